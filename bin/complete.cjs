@@ -1,0 +1,2 @@
+#!/usr/bin/env node
+require('./load.cjs').load().completeWords(process.argv.slice(2));

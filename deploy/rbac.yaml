@@ -1,0 +1,32 @@
+# All that `kubectl hpa` reads. Bind it with a ClusterRoleBinding, or a RoleBinding for one namespace.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: kubectl-hpa
+rules:
+  - apiGroups: [autoscaling]
+    resources: [horizontalpodautoscalers]
+    verbs: [get, list, watch]
+  - apiGroups: ['']
+    resources: [pods, events, replicationcontrollers]
+    verbs: [get, list, watch]
+  - apiGroups: [apps]
+    resources: [deployments, statefulsets, replicasets]
+    verbs: [get, list, watch]
+  - apiGroups: [apps.openshift.io, argoproj.io]
+    resources: [deploymentconfigs, rollouts]
+    verbs: [get, list, watch]
+  # The replica count and selector of any other kind of target.
+  - apiGroups: ['*']
+    resources: ['*/scale']
+    verbs: [get]
+  - apiGroups: [metrics.k8s.io]
+    resources: [pods]
+    verbs: [list]
+  - apiGroups: [custom.metrics.k8s.io, external.metrics.k8s.io]
+    resources: ['*']
+    verbs: [get, list]
+  # Only to say why a metrics API fails.
+  - apiGroups: [apiregistration.k8s.io]
+    resources: [apiservices]
+    verbs: [get]

@@ -1,0 +1,105 @@
+import type { Command } from '@oclif/core';
+import { RESOURCES } from '../model/collections.ts';
+import { unique } from '../model/lists.ts';
+import { parseWanted } from '../model/selection.ts';
+import { SECOND } from '../model/time.ts';
+import { printable } from '../model/words.ts';
+import { readWords, type FlagTable } from './argv.ts';
+import type { CommonFlags } from './flags.ts';
+import { connect } from './load.ts';
+import { print } from './terminal.ts';
+import { parseCommandLine } from './command.ts';
+
+/** Cobra's directives: offer file names, or do not. */
+const [FILES, NO_FILES] = [':0', ':4'];
+const NAMESPACES = { apiVersion: 'v1', kind: 'Namespace', plural: 'namespaces' };
+
+async function fromCluster(
+  flags: CommonFlags,
+  what: 'namespaces' | 'hpas',
+  typed: string,
+): Promise<string[]> {
+  const { Reader } = await import('../sources/cluster/reader.ts');
+  const client = await connect({ 'request-timeout': 2 * SECOND, ...flags });
+  const reader = new Reader(client);
+  try {
+    if (what === 'namespaces') {
+      const names: string[] = [];
+      await reader.pages(NAMESPACES, {}, (item) =>
+        names.push((item as { metadata: { name: string } }).metadata.name),
+      );
+      return names;
+    }
+    const namespace = flags['all-namespaces']
+      ? undefined
+      : (flags.namespace ?? client.connection.namespace);
+    const hpas = await reader.listOrNote('hpas', RESOURCES.hpas, { namespace });
+    const prefix = typed.slice(0, typed.indexOf('/') + 1);
+    const { kind } = parseWanted(`${prefix}name`);
+    return hpas.flatMap(({ metadata, spec: { scaleTargetRef: target } }) => {
+      if (kind === undefined) return prefix + metadata.name;
+      return target.kind.toLowerCase() === kind ? prefix + target.name : [];
+    });
+  } finally {
+    client.close();
+  }
+}
+
+/** Undefined asks the shell for file names. */
+async function valuesOf(
+  name: string,
+  table: FlagTable,
+  flags: CommonFlags,
+): Promise<string[] | undefined> {
+  const flag = table[name];
+  const form = flag?.type === 'option' ? String(flag.helpValue) : '';
+  if (/FILE|DIR/.test(form)) return undefined;
+  if (name === 'namespace') return fromCluster(flags, 'namespaces', '');
+  if (name === 'context' || name === 'cluster' || name === 'user') {
+    const { readConfigFiles } = await import('../sources/cluster/kubeconfig.ts');
+    return readConfigFiles(flags.kubeconfig, process.env).flatMap((file) =>
+      file[`${name}s`].flatMap((entry) => entry.name ?? []),
+    );
+  }
+  return /^[a-z|]+$/.test(form) ? form.split('|') : [];
+}
+
+async function candidates(
+  before: string[],
+  typed: string,
+  commands: Record<string, typeof Command>,
+) {
+  const [name, ...given] = before;
+  if (name === undefined)
+    return Object.entries(commands)
+      .map(([id, { summary = '' }]) => `${id}\t${summary}`)
+      .filter((line) => line.startsWith(typed));
+  const table = commands[name === 'describe-hpa' ? 'describe' : name]?.flags ?? {};
+  const { dangling, positional } = readWords(given, table);
+  const flags = (await parseCommandLine(dangling ? given.slice(0, -1) : given, table))
+    .flags as CommonFlags;
+  const [, inline, partial = typed] = /^--([\w-]+)=(.*)$/.exec(typed) ?? [];
+  const awaited = dangling ?? inline;
+  if (awaited)
+    return (await valuesOf(awaited, table, flags))
+      ?.map(printable)
+      .filter((value) => value.startsWith(partial));
+  if (typed.startsWith('-')) {
+    return Object.entries(table)
+      .map(([flag, { summary = '' }]) => `--${flag}\t${summary}`)
+      .filter((line) => line.startsWith(typed));
+  }
+  const names = flags.filename ? [] : await fromCluster(flags, 'hpas', typed);
+  return names
+    .map(printable)
+    .filter((each) => each.startsWith(typed) && !positional.includes(each));
+}
+
+/** Answers kubectl's completion request. A failure offers nothing, since the shell cannot show it. */
+export async function complete(
+  words: string[],
+  commands: Record<string, typeof Command>,
+): Promise<void> {
+  const found = await candidates(words.slice(0, -1), words.at(-1) ?? '', commands).catch(() => []);
+  print(found ? [...unique(found), NO_FILES] : [FILES]);
+}

@@ -1,0 +1,24 @@
+import { Errors } from '@oclif/core';
+import { EXIT, UserError } from '../model/errors.ts';
+import { tell } from './terminal.ts';
+
+/** Prints an expected failure with its next step, or a bug with its stack. Returns the exit code. */
+export function reportFailure(error: unknown, command: string): number {
+  const help = `See: kubectl hpa ${command && `${command} `}--help`;
+  if (error instanceof UserError) {
+    tell(
+      `error: ${error.message.replace(/^Parsing --\S+ \n\t|\nSee more help with --help$/g, '')}`,
+    );
+    const nextStep = error.nextStep ?? (error.exitCode === EXIT.wrongUsage ? help : undefined);
+    if (nextStep) tell(nextStep);
+    return error.exitCode;
+  }
+  if (error instanceof Errors.CLIError) {
+    tell(`error: ${error.message.replace(/\nSee more help with --help$/, '')}`);
+    tell(help);
+    return EXIT.wrongUsage;
+  }
+  tell('error: this is a bug in kubectl-hpa. Please report it with these lines:');
+  for (const line of String(error instanceof Error ? error.stack : error).split('\n')) tell(line);
+  return EXIT.couldNotAnswer;
+}

@@ -1,0 +1,77 @@
+import { resolveSettings, type Settings } from '../decision/settings.ts';
+import { Inventory } from '../model/inventory.ts';
+import { placeOf, type Selection } from '../model/selection.ts';
+import type { Snapshot } from '../model/snapshot.ts';
+import { Store } from '../model/store.ts';
+import type { Subject } from '../model/subject.ts';
+import type { Client } from '../sources/cluster/client.ts';
+import type { Depth } from '../sources/cluster/collect.ts';
+import type { CommonFlags } from './flags.ts';
+import { connectionOptions, selectionOf, settingOverrides } from './options.ts';
+import { tell, withProgress } from './terminal.ts';
+
+export interface Loaded {
+  snapshot: Snapshot;
+  selection: Selection;
+  settings: Settings;
+  store: Store;
+  subjects: Subject[];
+}
+
+export async function connect(flags: CommonFlags): Promise<Client> {
+  const { resolveConnection } = await import('../sources/cluster/kubeconfig.ts');
+  const { Client } = await import('../sources/cluster/client.ts');
+  const options = connectionOptions(flags);
+  return new Client(resolveConnection(options), options.requestTimeout);
+}
+
+async function fromCluster(names: string[], flags: CommonFlags, depth: Depth) {
+  const client = await connect(flags);
+  const { Reader } = await import('../sources/cluster/reader.ts');
+  const { collect } = await import('../sources/cluster/collect.ts');
+  const selection = selectionOf(names, flags, client.connection.namespace);
+  const reader = new Reader(client);
+  // Nothing is shown while a login plugin may be prompting.
+  const progress = () =>
+    client.loggedIn &&
+    `Reading ${new URL(client.connection.cluster.server).host}: ${reader.objectsRead} objects`;
+  try {
+    return {
+      selection,
+      snapshot: await withProgress(progress, collect(reader, selection, depth)),
+      store: reader.store,
+    };
+  } finally {
+    client.close();
+  }
+}
+
+async function fromFiles(files: string[], selection: Selection) {
+  const { readFiles } = await import('../sources/files/read-files.ts');
+  const snapshot = await readFiles(files, selection);
+  return { selection, snapshot, store: Store.of(snapshot) };
+}
+
+/** Reads what the flags point at, live or from files, and resolves the HPAs asked about. */
+export async function load(names: string[], flags: CommonFlags, depth: Depth): Promise<Loaded> {
+  const asked = selectionOf(names, flags);
+  const { snapshot, selection, store } = flags.filename
+    ? await fromFiles(flags.filename, asked)
+    : await fromCluster(names, flags, depth);
+  for (const { cause, metadata, message } of snapshot.gaps) {
+    if (cause === 'Malformed')
+      tell(`Skipped ${metadata.name} in ${metadata.namespace || 'the cluster'}: ${message}.`);
+  }
+  if (snapshot.selected.length === 0) {
+    const place = flags.filename && !selection.namespace ? 'in the files' : placeOf(selection);
+    tell(`No HPAs${selection.labels.length > 0 ? ' with those labels' : ''} found ${place}.`);
+  }
+  const settings = resolveSettings(settingOverrides(flags), snapshot);
+  return {
+    snapshot,
+    selection,
+    settings,
+    store,
+    subjects: new Inventory(store).subjects(snapshot.selected),
+  };
+}

@@ -1,0 +1,66 @@
+// From parsed flags to what the library takes.
+import type { ControllerFlags } from '../decision/settings.ts';
+import { UsageError } from '../model/errors.ts';
+import { groupBy } from '../model/lists.ts';
+import { parseWanted, type Selection } from '../model/selection.ts';
+import type { ConnectionOptions } from '../sources/cluster/kubeconfig.ts';
+import type { CommonFlags } from './flags.ts';
+
+export function selectionOf(
+  names: string[],
+  flags: CommonFlags,
+  contextNamespace?: string,
+): Selection {
+  if (names.length > 0 && flags.selector)
+    throw new UsageError('give names or a selector (-l), not both');
+  // kubectl also takes the kind as a word of its own: `describe hpa web`.
+  const withoutKind = names.length > 1 && names[0] === 'hpa' ? names.slice(1) : names;
+  return {
+    names: withoutKind.map(parseWanted),
+    namespace: flags['all-namespaces'] ? undefined : (flags.namespace ?? contextNamespace),
+    labels: flags.selector ?? [],
+  };
+}
+
+export function settingOverrides(flags: CommonFlags): Partial<ControllerFlags> {
+  return {
+    tolerance: flags.tolerance,
+    downscaleStabilization: flags['downscale-stabilization'],
+    cpuInitializationPeriod: flags['cpu-initialization-period'],
+    initialReadinessDelay: flags['initial-readiness-delay'],
+    syncPeriod: flags['sync-period'],
+    featureGates: flags['feature-gates'],
+    kubernetesVersion: flags['kubernetes-version'],
+  };
+}
+
+export function connectionOptions(flags: CommonFlags): ConnectionOptions {
+  const extras = [...groupBy(flags['as-user-extra'] ?? [], ([key = '']) => key)].map(
+    ([key, pairs]) => [key, pairs.map(([, value = '']) => value)] as const,
+  );
+  return {
+    kubeconfig: flags.kubeconfig,
+    contextName: flags.context,
+    clusterName: flags.cluster,
+    userName: flags.user,
+    requestTimeout: flags['request-timeout'],
+    cluster: {
+      server: flags.server,
+      'certificate-authority': flags['certificate-authority'],
+      'insecure-skip-tls-verify': flags['insecure-skip-tls-verify'],
+      'tls-server-name': flags['tls-server-name'],
+      'disable-compression': flags['disable-compression'],
+    },
+    user: {
+      token: flags.token,
+      username: flags.username,
+      password: flags.password,
+      'client-certificate': flags['client-certificate'],
+      'client-key': flags['client-key'],
+      as: flags.as,
+      'as-uid': flags['as-uid'],
+      'as-groups': flags['as-group'],
+      'as-user-extra': extras.length > 0 ? Object.fromEntries(extras) : undefined,
+    },
+  };
+}

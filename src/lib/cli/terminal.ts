@@ -1,0 +1,92 @@
+import { Chalk } from 'chalk';
+import { SECOND } from '../model/time.ts';
+import { printable, shellCommand } from '../model/words.ts';
+import { renderData } from '../render/data.ts';
+import type { Output } from '../render/documents.ts';
+import { truncate, wrap, type Style } from '../render/layout.ts';
+import type { CommonFlags } from './flags.ts';
+
+const PIPE_WIDTH = 80;
+const CLEAR_LINE = '\r\u001b[K';
+
+const widthOf = (stream: NodeJS.WriteStream): number =>
+  (stream.isTTY && stream.columns) || PIPE_WIDTH;
+
+export function styleOf({ color = 'auto', output }: CommonFlags): Style {
+  const terminal = process.stdout.isTTY;
+  const automatic = terminal && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
+  const colored = color === 'always' || (color === 'auto' && automatic);
+  return {
+    width: widthOf(process.stdout),
+    terminal,
+    wide: output === 'wide',
+    color: new Chalk({ level: colored ? 1 : 0 }),
+  };
+}
+
+export function print(lines: string[]): void {
+  if (lines.length > 0) process.stdout.write(`${lines.join('\n')}\n`);
+}
+
+/** Prints the document as data if -o asks for that, else as the text that `render` makes. */
+export function report(
+  document: Output,
+  flags: CommonFlags,
+  render: (style: Style) => string[],
+): void {
+  const { output } = flags;
+  print(
+    output === 'json' || output === 'yaml'
+      ? [renderData(document, output)]
+      : render(styleOf(flags)),
+  );
+}
+
+/** Says something that is not data. In a log it stays on one line. */
+export function tell(message: string): void {
+  const text = printable(message);
+  process.stderr.write(
+    `${(process.stderr.isTTY ? wrap(text, widthOf(process.stderr)) : [text]).join('\n')}\n`,
+  );
+}
+
+/** A tip that is of use only to someone reading a screen. */
+export function hint(message: string): void {
+  if (process.stdout.isTTY && process.stderr.isTTY) tell(message);
+}
+
+/** Keeps a status line on a terminal once the work has taken a second. */
+export async function withProgress<T>(status: () => string | false, work: Promise<T>): Promise<T> {
+  if (!process.stderr.isTTY) return work;
+  const started = Date.now();
+  let erase = '';
+  const timer = setInterval(() => {
+    const elapsed = Math.floor((Date.now() - started) / SECOND);
+    const text = elapsed > 0 && status();
+    if (!text) return;
+    erase = CLEAR_LINE;
+    process.stderr.write(
+      erase + truncate(printable(`${text}, ${elapsed}s`), widthOf(process.stderr) - 1),
+    );
+  }, 200);
+  try {
+    return await work;
+  } finally {
+    clearInterval(timer);
+    process.stderr.write(erase);
+  }
+}
+
+/** Points suggested kubectl commands at the cluster that was read, if flags chose it. */
+export function aimFixes(holders: { fix?: string }[], flags: CommonFlags): void {
+  const chosen = (['kubeconfig', 'context', 'cluster', 'server'] as const).flatMap((name) =>
+    flags[name] && !flags.filename ? `--${name}=${flags[name]}` : [],
+  );
+  if (chosen.length === 0) return;
+  for (const holder of holders) {
+    holder.fix &&= holder.fix.replace(
+      /^ {2}kubectl (?!hpa )/gm,
+      () => `  ${shellCommand('kubectl', ...chosen)} `,
+    );
+  }
+}

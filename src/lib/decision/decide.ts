@@ -1,0 +1,103 @@
+import type { Hpa } from '../model/hpa.ts';
+import { isPerPod } from '../model/metric.ts';
+import { conditionOf } from '../model/objects/fields.ts';
+import { toleranceTest } from './arithmetic.ts';
+import { evaluateMetric } from './evaluate-metric.ts';
+import { withRecommendation, withRescale, type Dated, type History } from './history.ts';
+import type { Rules } from './rules.ts';
+import type { Settings } from './settings.ts';
+import { settle } from './settle.ts';
+import type { ConditionReasons, DecisionInput, MetricResult, Reason, Trace } from './trace.ts';
+
+/** Whether an HPA whose target is at zero looks at its metrics at all. */
+export function wakesFromZero(hpa: Hpa, rules: Rules): boolean {
+  if (!rules.zeroNeedsCondition) return hpa.minReplicas === 0;
+  const parkedItself = conditionOf(hpa.object, 'ScaledToZero')?.status === 'True';
+  return rules.scalesFromZero && parkedItself && !hpa.metrics.every(isPerPod);
+}
+
+function largestProposal(metrics: MetricResult[]): Trace['leader'] {
+  let leader: Trace['leader'];
+  for (const result of metrics) {
+    if (result.proposal && (!leader || result.proposal.replicas > leader.proposal.replicas)) {
+      leader = result as Trace['leader'];
+    }
+  }
+  return leader;
+}
+
+/** One sync of the HPA controller, as a pure function. */
+export function decide(
+  input: DecisionInput,
+  settings: Settings,
+  history: History,
+  now: number,
+): Trace {
+  const { hpa, scale, pods, readings } = input;
+  const { rules } = settings;
+  // The controller's client refuses a whole scale whose selector does not parse.
+  if (!scale || (input.selector === 'invalid' && scale.selector !== '')) {
+    return { reason: 'FailedGetScale', conditions: { AbleToScale: 'FailedGetScale' }, metrics: [] };
+  }
+  const current = scale.replicas;
+  const early = (reason: Reason, desired: number, conditions: ConditionReasons = {}): Trace => ({
+    reason,
+    current,
+    desired,
+    conditions: {
+      AbleToScale: desired === current ? 'SucceededGetScale' : 'SucceededRescale',
+      ...conditions,
+    },
+    metrics: [],
+  });
+  const inactive = (reason: Reason): Trace => early(reason, current, { ScalingActive: reason });
+
+  if (current === 0 && !wakesFromZero(hpa, rules)) return inactive('ScalingDisabled');
+  if (current > hpa.maxReplicas) return early('AboveMaxReplicas', hpa.maxReplicas);
+  if (current > 0 && current < hpa.minReplicas) return early('BelowMinReplicas', hpa.minReplicas);
+  if (input.selector === 'invalid') return inactive('InvalidSelector');
+  if (input.selector === 'shared' && rules.refusesSharedPods) return inactive('AmbiguousSelector');
+
+  const context = { scale, rules, withinTolerance: toleranceTest(hpa, settings) };
+  const metrics = hpa.metrics.map((metric, index) => {
+    const reading = readings[index] ?? { kind: 'failed', failure: { cause: 'NoSamples' } };
+    return evaluateMetric(metric, reading, pods, context, settings, now);
+  });
+  const leader = largestProposal(metrics);
+  const failed = metrics.find(({ failure }) => failure);
+  if (!leader || (failed && leader.proposal.replicas < current)) {
+    const ScalingActive = `FailedGet${failed?.metric.type ?? ''}Metric`;
+    return { ...early('MetricFailed', current, { ScalingActive }), metrics, leader };
+  }
+
+  const recommended = Math.max(0, leader.proposal.replicas);
+  const settlement = settle(recommended, { hpa, current, history, settings, now });
+  const { desired, stabilizedBy, limitedBy } = settlement;
+  return {
+    reason: limitedBy ?? stabilizedBy ?? leader.proposal.verdict,
+    current,
+    desired,
+    conditions: {
+      AbleToScale: desired === current ? (stabilizedBy ?? 'ReadyForNewScale') : 'SucceededRescale',
+      ScalingActive: 'ValidMetricFound',
+      ScalingLimited: limitedBy ?? 'DesiredWithinRange',
+    },
+    metrics,
+    leader,
+    settlement,
+  };
+}
+
+/** What the controller remembers after the sync that `trace` describes. */
+export function remember(
+  history: History,
+  { current = 0, desired = 0, settlement }: Trace,
+  hpa: Hpa,
+  settings: Settings,
+  when: Dated,
+): History {
+  const recorded = settlement
+    ? withRecommendation(history, { ...when, replicas: settlement.recommended }, hpa, settings)
+    : history;
+  return withRescale(recorded, desired - current, when, hpa);
+}

@@ -1,0 +1,60 @@
+import type { Direction, Hpa } from '../model/hpa.ts';
+import { SECOND } from '../model/time.ts';
+import { windowOf, type Settings } from './settings.ts';
+
+export interface Dated {
+  at: number;
+  /** Bounds on `at`, where it is inferred. */
+  notBefore?: number;
+  notAfter?: number;
+}
+export interface Recommendation extends Dated {
+  replicas: number;
+}
+export interface ScaleEvent extends Dated {
+  pods: number;
+}
+
+/** What the controller remembers of one HPA between syncs. */
+export interface History extends Record<Direction, ScaleEvent[]> {
+  recommendations: Recommendation[];
+}
+
+export const NO_HISTORY: History = { recommendations: [], scaleUp: [], scaleDown: [] };
+
+/** On first seeing an HPA, the controller treats its present count as a recommendation. */
+export function firstSyncHistory(replicas: number, now: number): History {
+  return { ...NO_HISTORY, recommendations: [{ replicas, at: now }] };
+}
+
+export function longestPeriod(hpa: Hpa, direction: Direction): number {
+  const periods = hpa.behavior?.[direction].policies.map((policy) => policy.periodSeconds) ?? [];
+  return Math.max(0, ...periods) * SECOND;
+}
+
+export function withRecommendation(
+  history: History,
+  added: Recommendation,
+  hpa: Hpa,
+  settings: Settings,
+): History {
+  const kept = Math.max(windowOf(hpa, 'scaleUp', settings), windowOf(hpa, 'scaleDown', settings));
+  // Only the latest recommendation of each count can decide anything.
+  const others = history.recommendations.filter(
+    ({ replicas, at, notAfter = at }) => replicas !== added.replicas && added.at - notAfter < kept,
+  );
+  return { ...history, recommendations: [...others, added] };
+}
+
+/**
+ * A new event takes the place of one that has outlived its own direction's policies. The other
+ * direction's policies can look further back, so which one is lost changes their result.
+ */
+export function withRescale(history: History, change: number, when: Dated, hpa: Hpa): History {
+  if (!hpa.behavior || change === 0) return history;
+  const direction = change > 0 ? 'scaleUp' : 'scaleDown';
+  const events = history[direction];
+  const added = { ...when, pods: Math.abs(change) };
+  const slot = events.findLastIndex(({ at }) => when.at - at > longestPeriod(hpa, direction));
+  return { ...history, [direction]: slot < 0 ? [...events, added] : events.with(slot, added) };
+}

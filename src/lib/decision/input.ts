@@ -1,0 +1,56 @@
+import { lastSyncOf } from '../model/last-sync.ts';
+import { isResourceMetric, metricQuery, type Metric } from '../model/metric.ts';
+import type { Gap } from '../model/objects/readings.ts';
+import { factsOf } from '../model/pod.ts';
+import { toMilli } from '../model/quantity.ts';
+import type { Rival, Subject } from '../model/subject.ts';
+import { wakesFromZero } from './decide.ts';
+import type { Settings } from './settings.ts';
+import type { DecisionInput, Reading } from './trace.ts';
+
+/** Why a metric's values were not received, if they were not. */
+export function metricGap(subject: Subject, metric: Metric): Gap | undefined {
+  const { store, hpa, scale } = subject;
+  const name = metricQuery(metric, scale?.selector ?? '');
+  const gap = store.gap(hpa.namespace, name);
+  if (gap || isResourceMetric(metric) || store.get('metricValues', hpa.namespace, name)) return gap;
+  return { metadata: { namespace: hpa.namespace, name }, cause: 'NotInFiles', message: '' };
+}
+
+function readingOf(subject: Subject, metric: Metric): Reading {
+  const gap = metricGap(subject, metric);
+  if (gap) return { kind: 'failed', failure: { cause: 'FetchFailed', detail: gap.message } };
+  if (isResourceMetric(metric)) return { kind: 'podUsage', items: subject.podMetrics };
+  const query = metricQuery(metric, subject.scale?.selector ?? '');
+  const items = subject.store.get('metricValues', subject.hpa.namespace, query)?.items ?? [];
+  if (metric.type !== 'Pods' || items.length === 0) {
+    return { kind: 'values', values: items.map(({ value }) => toMilli(value)) };
+  }
+  const samples = items.map(
+    ({ pod = '', value }) => [pod, { value: toMilli(value), measuredFrom: 0 }] as const,
+  );
+  return { kind: 'samples', samples: new Map(samples) };
+}
+
+/** The rivals whose selector the controller knows: it learns one when that HPA reaches its metrics. */
+export function activeRivals({ hpa, rivals }: Subject, settings: Settings): Rival[] {
+  const alreadyRefused = lastSyncOf(hpa)?.scalingActive?.reason === 'AmbiguousSelector';
+  return rivals.filter(
+    (rival) =>
+      rival.sharedPods > 0 &&
+      (alreadyRefused || rival.scale?.replicas !== 0 || wakesFromZero(rival.hpa, settings.rules)),
+  );
+}
+
+/** What the controller would fetch for this HPA, taken from what we fetched. */
+export function decisionInput(subject: Subject, settings: Settings): DecisionInput {
+  const { hpa, scale, selectorIsValid } = subject;
+  const shared = activeRivals(subject, settings).length > 0;
+  return {
+    hpa,
+    scale,
+    selector: !selectorIsValid ? 'invalid' : shared ? 'shared' : 'valid',
+    pods: subject.pods.map(factsOf),
+    readings: hpa.metrics.map((metric) => readingOf(subject, metric)),
+  };
+}

@@ -1,0 +1,90 @@
+import { isResourceMetric, type Metric } from '../model/metric.ts';
+import type { PodSpec } from '../model/objects/pod.ts';
+import type { PodFacts } from '../model/pod.ts';
+import { podRequest } from './requests.ts';
+import type { Rules } from './rules.ts';
+import type { Settings } from './settings.ts';
+import type { CountedPod, MetricFailure, PodGroup, PodTally, Sample } from './trace.ts';
+
+/** Whether a cpu sample is distrusted because it may include the pod's start-up. */
+function mayBeStartUp(pod: PodFacts, sample: Sample, settings: Settings, now: number): boolean {
+  const { ready, startedAt } = pod;
+  if (!ready || startedAt === undefined) return true;
+  const notReady = ready.status === 'False';
+  if (now < startedAt + settings.cpuInitializationPeriod) {
+    return notReady || sample.measuredFrom < ready.since;
+  }
+  return notReady && ready.since < startedAt + settings.initialReadinessDelay;
+}
+
+/** The usage assumed for a pod without a sample when the others suggest scaling down. */
+export function assumedUsage(metric: Metric, request: bigint, rules: Rules): bigint {
+  if (metric.targetType !== 'Utilization') return metric.target;
+  const aboveRequest = rules.missingPodsCountAtLeastTarget && metric.target > 100n;
+  return aboveRequest ? (request * metric.target) / 100n : request;
+}
+
+/** Sorts the pods into the controller's four groups and sums each. */
+export function tallyPods(
+  metric: Metric,
+  pods: PodFacts[],
+  samples: ReadonlyMap<string, Sample>,
+  settings: Settings,
+  now: number,
+): { pods: CountedPod[]; tally: PodTally; failure?: MetricFailure } {
+  const isCpu = isResourceMetric(metric) && metric.name === 'cpu';
+  const groupOf = (pod: PodFacts, sample: Sample | undefined): PodGroup => {
+    if (pod.terminating || pod.phase === 'Failed') return 'ignored';
+    if (pod.phase === 'Pending') return 'unready';
+    if (!sample) return 'missing';
+    return isCpu && mayBeStartUp(pod, sample, settings, now) ? 'unready' : 'ready';
+  };
+  const needsRequests = metric.targetType === 'Utilization';
+  const requests = new Map<PodSpec, bigint | MetricFailure>();
+  const tally: PodTally = {
+    usage: 0n,
+    requests: 0n,
+    ready: 0,
+    strays: samples.size,
+    unready: { pods: 0, requests: 0n },
+    missing: { pods: 0, requests: 0n, assumedUsage: 0n },
+  };
+  let failure: MetricFailure | undefined;
+
+  const counted = pods.map((pod): CountedPod => {
+    const sample = samples.get(pod.name);
+    const group = groupOf(pod, sample);
+    let found = needsRequests ? requests.get(pod.spec) : 0n;
+    if (found === undefined) {
+      found = podRequest(pod.spec, metric, settings.rules);
+      requests.set(pod.spec, found);
+    }
+    // Requests are checked on every listed pod, even one that is otherwise ignored.
+    if (typeof found !== 'bigint') failure ??= { ...found, pod: pod.name };
+    const request = typeof found === 'bigint' ? found : 0n;
+    if (sample) tally.strays--;
+    if (group === 'ready') {
+      tally.ready++;
+      tally.usage += sample?.value ?? 0n;
+      tally.requests += request;
+    } else if (group !== 'ignored') {
+      tally[group].pods++;
+      tally[group].requests += request;
+    }
+    if (group === 'missing') {
+      tally.missing.assumedUsage += assumedUsage(metric, request, settings.rules);
+    }
+    const hasRequest = needsRequests && typeof found === 'bigint';
+    return { pod, group, usage: sample?.value, request: hasRequest ? request : undefined };
+  });
+
+  if (tally.strays > 0 && !needsRequests) {
+    const listed = new Set(pods.map(({ name }) => name));
+    for (const [name, { value }] of samples) if (!listed.has(name)) tally.usage += value;
+  }
+  if (pods.length === 0) failure = { cause: 'NoPods' };
+  else if (tally.ready + (needsRequests ? 0 : tally.strays) === 0) {
+    failure ??= { cause: 'NoUsableSamples' };
+  } else if (needsRequests && tally.requests === 0n) failure ??= { cause: 'ZeroRequests' };
+  return { pods: counted, tally, failure };
+}

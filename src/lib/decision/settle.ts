@@ -1,0 +1,88 @@
+import type { Direction, Hpa, Policy } from '../model/hpa.ts';
+import { SECOND } from '../model/time.ts';
+import { toInt32 } from './arithmetic.ts';
+import type { History } from './history.ts';
+import { windowOf, type Settings } from './settings.ts';
+import type { RateLimit, Settlement } from './trace.ts';
+
+/** One sync's circumstances, apart from its metrics. */
+export interface Moment {
+  hpa: Hpa;
+  current: number;
+  history: History;
+  settings: Settings;
+  now: number;
+}
+
+function stabilize(recommended: number, { hpa, current, history, settings, now }: Moment): number {
+  const upWindow = windowOf(hpa, 'scaleUp', settings);
+  const downWindow = windowOf(hpa, 'scaleDown', settings);
+  let lowest = recommended;
+  let highest = recommended;
+  for (const { replicas, at } of history.recommendations) {
+    const age = Math.max(0, now - at);
+    if (age < upWindow) lowest = Math.min(lowest, replicas);
+    if (age < downWindow) highest = Math.max(highest, replicas);
+  }
+  // Without `behavior`, an old high recommendation can even raise the count.
+  return hpa.behavior ? Math.min(Math.max(current, lowest), highest) : highest;
+}
+
+function policyLimit(policy: Policy, direction: Direction, moment: Moment): Required<RateLimit> {
+  const { current, history, settings, now } = moment;
+  const moved = (way: Direction): number => {
+    if (way !== direction && !settings.rules.periodCountsBothDirections) return 0;
+    const recent = history[way].filter(({ at }) => now - at < policy.periodSeconds * SECOND);
+    return recent.reduce((total, { pods }) => total + pods, 0);
+  };
+  const periodStart = current - moved('scaleUp') + moved('scaleDown');
+  const sign = direction === 'scaleUp' ? 1 : -1;
+  const round = direction === 'scaleUp' ? Math.ceil : Math.trunc;
+  const allows =
+    policy.type === 'Pods'
+      ? (periodStart + sign * policy.value) | 0
+      : toInt32(
+          round(periodStart * (1 + (sign * policy.value) / 100)),
+          settings.rules.everyCountSaturates,
+        );
+  return { allows, policy, periodStart };
+}
+
+/** How far one sync may move in a direction; undefined if nothing limits it. */
+export function rateLimitOf(direction: Direction, moment: Moment): RateLimit | undefined {
+  const { hpa, current } = moment;
+  const up = direction === 'scaleUp';
+  if (!hpa.behavior) return up ? { allows: Math.max(2 * current, 4) } : undefined;
+  const { selectPolicy, policies } = hpa.behavior[direction];
+  if (selectPolicy === 'Disabled') return { allows: current };
+  const takesHighest = up === (selectPolicy === 'Max');
+  const chosen = policies
+    .map((policy) => policyLimit(policy, direction, moment))
+    .reduce((best, next) =>
+      (takesHighest ? next.allows > best.allows : next.allows < best.allows) ? next : best,
+    );
+  return { ...chosen, allows: (up ? Math.max : Math.min)(chosen.allows, current) };
+}
+
+/** Takes the metrics' recommendation through the windows, the rate limit, and min and max. */
+export function settle(recommended: number, moment: Moment): Settlement {
+  const { hpa, current } = moment;
+  const stabilized = stabilize(recommended, moment);
+  const up = stabilized >= current;
+  const rateLimit = rateLimitOf(up ? 'scaleUp' : 'scaleDown', moment);
+  const rateLimited = (up ? Math.min : Math.max)(stabilized, rateLimit?.allows ?? stabilized);
+  const desired = Math.min(Math.max(rateLimited, hpa.minReplicas), hpa.maxReplicas);
+
+  const settlement: Settlement = { recommended, stabilized, rateLimit, rateLimited, desired };
+  if (stabilized !== recommended) {
+    const heldUp = hpa.behavior && recommended >= current;
+    settlement.stabilizedBy = heldUp ? 'ScaleUpStabilized' : 'ScaleDownStabilized';
+  }
+  // A rate limit gets the blame only where it is strictly tighter than the bound.
+  if (desired < stabilized) {
+    settlement.limitedBy = desired < hpa.maxReplicas ? 'ScaleUpLimit' : 'TooManyReplicas';
+  } else if (desired > stabilized) {
+    settlement.limitedBy = desired > hpa.minReplicas ? 'ScaleDownLimit' : 'TooFewReplicas';
+  }
+  return settlement;
+}

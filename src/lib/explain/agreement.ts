@@ -1,0 +1,133 @@
+import type { MetricResult } from '../decision/trace.ts';
+import type { Case } from '../findings/finding.ts';
+import { lastSyncOf, type LastSync } from '../model/last-sync.ts';
+import { formatLevel, metricLabel, reportedValue } from '../model/metric.ts';
+import { conditionOf } from '../model/objects/fields.ts';
+import { timeOf } from '../model/time.ts';
+import { listOf, withoutPeriod } from '../model/words.ts';
+import type { Agreement } from './explanation.ts';
+
+function levelText({ metric }: MetricResult, level: bigint): string {
+  return `${metricLabel(metric)} ${formatLevel(metric, level)}`;
+}
+
+/** The inputs that the status shows to have been different at the last sync. */
+function movedInputs({ hpa, trace }: Case, last: LastSync): string[] {
+  const moved: string[] = [];
+  if (
+    trace.current !== undefined &&
+    trace.current !== last.currentReplicas &&
+    last.desiredReplicas !== undefined
+  ) {
+    moved.push(`${last.currentReplicas} replicas`);
+  }
+  for (const result of last.recommended ? trace.metrics : []) {
+    const then = reportedValue(result.metric, hpa.object.status?.currentMetrics)?.value;
+    const first = result.proposal?.first;
+    if (then === first?.level || first?.divisor === 0n) continue;
+    moved.push(
+      then === undefined ? `no ${metricLabel(result.metric)} value` : levelText(result, then),
+    );
+  }
+  return moved;
+}
+
+/** A change so recent that the controller may not have synced since. */
+function recentChange({ hpa, pods, workload, settings, now }: Case): string | undefined {
+  const isRecent = (time: string | undefined) =>
+    now - (timeOf(time) ?? -Infinity) <= 2 * settings.syncPeriod;
+  const edited = (entries = hpa.object.metadata.managedFields) =>
+    entries?.some(
+      ({ subresource, fieldsV1, time }) =>
+        subresource !== 'status' && fieldsV1?.['f:spec'] && isRecent(time),
+    );
+  if (edited()) return 'the HPA was edited';
+  if (isRecent(workload?.metadata.creationTimestamp)) return 'the target was created';
+  const changed = pods.find(
+    (pod) =>
+      isRecent(pod.metadata.creationTimestamp) ||
+      isRecent(conditionOf(pod, 'Ready')?.lastTransitionTime),
+  );
+  return changed && `pod ${changed.metadata.name} changed`;
+}
+
+function sameOutcome({ trace }: Case, last: LastSync): boolean {
+  const written = {
+    AbleToScale: last.ableToScale,
+    ScalingActive: last.scalingActive,
+    ScalingLimited: last.scalingLimited,
+  };
+  const sameReasons = (Object.keys(trace.conditions) as (keyof typeof written)[]).every(
+    (type) => !last.ableToScale || written[type]?.reason === trace.conditions[type],
+  );
+  // A sync that stops early leaves the old desired count in place.
+  const setsDesired = trace.settlement !== undefined || trace.desired !== trace.current;
+  return sameReasons && (!setsDesired || trace.desired === last.desiredReplicas);
+}
+
+function likelyCause({ trace, settings }: Case, last: LastSync): string {
+  const failing = [last.ableToScale, last.scalingActive].find(
+    (condition) => condition?.status === 'False',
+  );
+  if (failing)
+    return `it reports ${failing.reason ?? 'a failure'}: ${withoutPeriod(failing.message ?? '')}`;
+  if (settings.approximation) return 'its rules differ from the ones used here';
+  const proposal = trace.leader?.proposal;
+  const unseen = (flag: keyof typeof settings.sources) =>
+    settings.sources[flag] === 'default' && !settings.controllerVisible;
+  if (
+    last.ableToScale?.reason === 'ScaleDownStabilized' ||
+    (last.rescaled && trace.settlement?.stabilizedBy)
+  ) {
+    return 'its scale-down window is not the one used here (set --downscale-stabilization)';
+  }
+  if (
+    proposal &&
+    Math.abs((proposal.padded ?? proposal.first).ratio - 1) < 1 &&
+    unseen('tolerance')
+  ) {
+    return 'it runs with another tolerance (set --tolerance), or has stopped syncing';
+  }
+  if (proposal?.padded && unseen('cpuInitializationPeriod')) {
+    return 'it judges readiness by other periods (set --cpu-initialization-period or --initial-readiness-delay)';
+  }
+  return 'it has not synced since the pods or the spec changed, or runs with other flags';
+}
+
+/** Checks the predicted sync against the last one, which the status reports. */
+export function agreementOf(subject: Case): Agreement {
+  const { hpa, trace } = subject;
+  const last = lastSyncOf(hpa);
+  if (!last) return { state: 'NoStatus', message: 'has written no status for this HPA yet' };
+  const failing = [last.ableToScale, last.scalingActive].find(
+    (condition) => condition?.status === 'False',
+  );
+  const outcome = failing?.reason ?? `desired ${last.desiredReplicas ?? 'nothing'}`;
+  const moved = movedInputs(subject, last);
+  if (moved.length > 0) {
+    const same = !failing && last.desiredReplicas === trace.desired ? ', the same count' : '';
+    return { state: 'InputsChanged', message: `last saw ${listOf(moved)}: ${outcome}${same}` };
+  }
+  if (trace.reason === 'Undetermined' || sameOutcome(subject, last)) {
+    const levels = trace.settlement
+      ? trace.metrics.flatMap((result) =>
+          result.proposal ? levelText(result, result.proposal.first.level) : [],
+        )
+      : [];
+    return { state: 'Agrees', message: `agrees: ${[outcome, ...levels].join(', ')}` };
+  }
+  const change = failing?.reason === 'FailedUpdateScale' ? undefined : recentChange(subject);
+  if (change)
+    return { state: 'InputsChanged', message: `last gave ${outcome}, but ${change} moments ago` };
+  const wasLimited = last.scalingLimited?.reason?.endsWith('Limit') && !last.rescaled;
+  if (!failing && wasLimited && trace.desired !== trace.current) {
+    return {
+      state: 'InputsChanged',
+      message: `last gave ${outcome}, but the rate limit's period has since ended`,
+    };
+  }
+  return {
+    state: 'Differs',
+    message: `differs: ${outcome} from the same values; likely cause: ${likelyCause(subject, last)}`,
+  };
+}

@@ -1,0 +1,39 @@
+import { decide } from '../decision/decide.ts';
+import type { Settings } from '../decision/settings.ts';
+import type { Trace } from '../decision/trace.ts';
+import type { Case } from '../findings/finding.ts';
+import { lastSyncOf } from '../model/last-sync.ts';
+import type { Gap } from '../model/objects/readings.ts';
+import type { Subject } from '../model/subject.ts';
+import { bestInput } from './from-status.ts';
+import { inferHistory, type KnownHistory } from './inferred-history.ts';
+
+/** An HPA's next sync, with what it was decided from. */
+export interface DecidedCase extends Case {
+  known: KnownHistory;
+  /** Input that we lack and that bears on the decision. */
+  gaps: Gap[];
+}
+
+/** Runs the decision on the best input there is. `observed` replaces the inferred history. */
+export function decideCase(
+  subject: Subject,
+  settings: Settings,
+  now: number,
+  observed?: KnownHistory,
+): DecidedCase {
+  const { input, gaps } = bestInput(subject, settings);
+  const current = input?.scale?.replicas;
+  const known = observed ?? inferHistory(subject, current ?? 0, settings, now);
+  let trace: Trace | undefined = input && decide(input, settings, known.history, now);
+  const stoppedEarly = trace?.metrics.length === 0;
+  const last = lastSyncOf(subject.hpa);
+  // A metric that we cannot read is only known to fail if the status says so.
+  const statusHasVerdict =
+    last?.recommended === true || last?.scalingActive?.reason?.startsWith('FailedGet') === true;
+  if (!trace || (gaps.length > 0 && !stoppedEarly && !statusHasVerdict)) {
+    trace = { reason: 'Undetermined', current, desired: current, conditions: {}, metrics: [] };
+  }
+  const bearing = stoppedEarly && !subject.targetGap ? [] : gaps;
+  return { ...subject, settings, now, trace, known, gaps: bearing };
+}

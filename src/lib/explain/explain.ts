@@ -1,0 +1,115 @@
+import type { Settlement } from '../decision/trace.ts';
+import { findingsFor } from '../findings/index.ts';
+import { identityOf } from '../model/hpa.ts';
+import { unique } from '../model/lists.ts';
+import { isManifest } from '../model/target.ts';
+import { toRfc3339 } from '../model/time.ts';
+import { listOf } from '../model/words.ts';
+import { agreementOf } from './agreement.ts';
+import type { DecidedCase } from './case.ts';
+import type { Explanation, Step } from './explanation.ts';
+import { headlineOf, isTrouble } from './headline.ts';
+import { describeGap, permissionsFor, restsOnHistory } from './inferences.ts';
+import { metricAccount } from './metric-account.ts';
+import { nextChangeOf, remedyOf } from './next-change.ts';
+import { lastChangeOf } from './past-rescales.ts';
+import { releaseOf } from './release.ts';
+import { settingsAccount, settingsUsed } from './settings-account.ts';
+import { summarize } from './summary.ts';
+import { thresholdsOf } from './thresholds.ts';
+
+function stepsOf({ recommended, stabilized, rateLimit, rateLimited, desired }: Settlement): Step[] {
+  return [
+    { step: 'proposal', replicas: recommended },
+    { step: 'stabilization', replicas: stabilized },
+    {
+      step: 'rate limit',
+      replicas: rateLimited,
+      note: rateLimit && `allows ${Math.max(0, rateLimit.allows)}`,
+    },
+    { step: 'min/max', replicas: desired },
+  ];
+}
+
+function unread(subject: DecidedCase): string {
+  return listOf(unique(subject.gaps.map((gap) => describeGap(gap, subject))));
+}
+
+function undetermined(subject: DecidedCase): string {
+  if (isManifest(subject.hpa.object)) {
+    return 'Cannot tell: this is a manifest, with no status, pods or metrics. Run this against the cluster, or on a snapshot or a dump of hpa,deploy,rs,pods,podmetrics.';
+  }
+  return `Cannot tell: could not read ${unread(subject) || "the target's live count"}, and the HPA's status does not hold the answer either.`;
+}
+
+function inferencesOf(subject: DecidedCase): string[] {
+  const { gaps, known, settings, trace, store, hpa } = subject;
+  const undecided = trace.reason === 'Undetermined';
+  const rivalsUnseen =
+    settings.rules.refusesSharedPods &&
+    store.gap(hpa.namespace, 'horizontalpodautoscalers.autoscaling');
+  return [
+    gaps.length > 0 &&
+      !undecided &&
+      `Could not read ${unread(subject)}, so the HPA's status stands in.`,
+    known.basis === 'Inferred' &&
+      restsOnHistory(subject) &&
+      'Only the controller knows its recent recommendations and rescales; they are inferred from the status and events.',
+    rivalsUnseen &&
+      trace.settlement &&
+      !hpa.object.status?.conditions &&
+      'Other HPAs could not be listed, so one that shares these pods would be missed.',
+    settings.approximation,
+  ].filter((line) => typeof line === 'string');
+}
+
+/** The account of one HPA's next sync. `brief` leaves out what a one-line list does not show. */
+export function explain(subject: DecidedCase, { brief = false } = {}): Explanation {
+  const { hpa, trace, settings, known, now } = subject;
+  const { current, desired, settlement, reason } = trace;
+  const moment = { hpa, current: current ?? 0, history: known.history, settings, now };
+  const metrics = trace.metrics.map((result) =>
+    brief
+      ? metricAccount({ ...result, pods: [] }, subject, {})
+      : metricAccount(result, subject, thresholdsOf(result, trace, moment)),
+  );
+  const release = releaseOf(trace, moment);
+  const findings = findingsFor(subject);
+  const inferences = inferencesOf(subject);
+  const change = (desired ?? 0) - (current ?? 0);
+  const undecided = reason === 'Undetermined';
+  return {
+    ...identityOf(hpa),
+    time: toRfc3339(now),
+    currentReplicas: current ?? null,
+    recommendedReplicas: settlement?.recommended ?? null,
+    desiredReplicas: desired ?? null,
+    action: change > 0 ? 'ScaleUp' : change < 0 ? 'ScaleDown' : 'Hold',
+    reason,
+    summary: undecided
+      ? undetermined(subject)
+      : brief
+        ? ''
+        : summarize(subject, metrics, known.basis),
+    headline: headlineOf(subject),
+    trouble: isTrouble(subject, findings),
+    certainty: inferences.length > 0 || undecided ? 'Inferred' : 'Exact',
+    inferences,
+    missingPermissions: permissionsFor(subject.gaps, subject),
+    conditions: trace.conditions,
+    metrics,
+    steps: settlement ? stepsOf(settlement) : [],
+    heldUntil: release && {
+      earliest: toRfc3339(release.earliest),
+      latest: toRfc3339(release.latest),
+      replicas: release.replicas,
+    },
+    nextChange: nextChangeOf(subject, metrics, release),
+    lastChange: lastChangeOf(subject, now),
+    fix: remedyOf(subject),
+    agreement: agreementOf(subject),
+    settings: settingsAccount(hpa, settings, settingsUsed(trace, settings, release !== undefined)),
+    controllerFlagsVisible: settings.controllerVisible,
+    findings,
+  };
+}

@@ -1,0 +1,134 @@
+// The JSON form of an explanation. schema/output.schema.json is generated from these types.
+import type { SettingSource } from '../decision/settings.ts';
+import type { ConditionReasons, PodGroup, Reason, Verdict } from '../decision/trace.ts';
+import type { Finding } from '../findings/finding.ts';
+import type { HpaIdentity } from '../model/hpa.ts';
+import type { TargetType } from '../model/metric.ts';
+import type { MetricType } from '../model/objects/hpa.ts';
+
+/** @asType integer */
+export type Integer = number;
+
+/** @format date-time */
+export type Time = string;
+
+/** `value` is in percent for a utilization, else in base units (cores, bytes). */
+export interface Amount {
+  value: number;
+  text: string;
+}
+
+export interface PodAccount {
+  name: string;
+  owner: string | null;
+  /** The pod belongs to another workload than the target. */
+  foreign: boolean;
+  state: string;
+  group: PodGroup;
+  request?: Amount;
+  usage?: Amount;
+  /** What it adds to the last ratio; null if it is left out. */
+  countedAs: Amount | null;
+  /** Why it does not count with its own usage. */
+  note?: string;
+}
+
+export interface Calculation {
+  label: string;
+  /** The division that gives `level`, for people. */
+  working: string;
+  level: Amount;
+  /** Null when it is not finite, as for an average over zero replicas. */
+  ratio: number | null;
+  /** What follows from this ratio, for people. */
+  outcome?: string;
+}
+
+export interface Threshold extends Amount {
+  /** The count that this value leads to, once no window or earlier rescale holds it. */
+  replicas: Integer;
+}
+
+export interface MetricAccount {
+  type: MetricType;
+  name: string;
+  label: string;
+  container?: string;
+  selector?: string;
+  targetType: TargetType;
+  target: Amount;
+  current?: Amount;
+  proposedReplicas?: Integer;
+  verdict?: Verdict;
+  error?: string;
+  /** This metric has the largest proposal. */
+  decides: boolean;
+  /** `status` when the metric could not be read and the controller's last value stands in. */
+  source: 'metrics' | 'status';
+  arithmetic: Calculation[];
+  /** For an Object or External metric these are totals, not averages. */
+  thresholds: { scaleUp?: Threshold; scaleDown?: Threshold };
+  pods: PodAccount[];
+}
+
+export interface Step {
+  step: 'proposal' | 'stabilization' | 'rate limit' | 'min/max';
+  replicas: Integer;
+  note?: string;
+}
+
+export interface Agreement {
+  state: 'Agrees' | 'InputsChanged' | 'Differs' | 'NoStatus';
+  message: string;
+}
+
+export interface LastChange {
+  time: Time;
+  from: Integer | null;
+  to: Integer | null;
+  cause: string | null;
+  text: string;
+}
+
+export interface Setting {
+  /** The name of the flag that overrides it. */
+  name: string;
+  value: string;
+  source: SettingSource | 'hpa';
+  /** It bears on this answer. */
+  used: boolean;
+}
+
+export interface Explanation extends HpaIdentity {
+  /** The moment explained. */
+  time: Time;
+  /** Null, like `desiredReplicas`, when the target's count is not known. */
+  currentReplicas: Integer | null;
+  recommendedReplicas: Integer | null;
+  desiredReplicas: Integer | null;
+  action: 'ScaleUp' | 'ScaleDown' | 'Hold';
+  reason: Reason;
+  summary: string;
+  /** The summary in a few words, for lists. */
+  headline: string;
+  /** The HPA is broken, capped or fought over. Resting at the minimum is not trouble. */
+  trouble: boolean;
+  certainty: 'Exact' | 'Inferred';
+  /** What the answer rests on that could not be read or seen. */
+  inferences: string[];
+  /** Permissions that would make the answer exact. */
+  missingPermissions: string[];
+  conditions: ConditionReasons;
+  metrics: MetricAccount[];
+  steps: Step[];
+  heldUntil?: { earliest: Time; latest: Time; replicas: Integer };
+  nextChange: string | null;
+  lastChange: LastChange | null;
+  /** How to change the outcome, where the HPA's own spec is what holds it. Shaped like a finding's. */
+  fix?: string;
+  agreement: Agreement;
+  settings: Setting[];
+  /** The controller manager's pod could be read, so a default really is the value in force. */
+  controllerFlagsVisible: boolean;
+  findings: Finding[];
+}

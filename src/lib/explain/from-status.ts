@@ -1,0 +1,118 @@
+import { toleranceTest } from '../decision/arithmetic.ts';
+import { decisionInput, metricGap } from '../decision/input.ts';
+import type { Settings } from '../decision/settings.ts';
+import type { DecisionInput, Reading, Verdict } from '../decision/trace.ts';
+import type { Hpa } from '../model/hpa.ts';
+import { countAfter, lastSyncOf, type LastSync } from '../model/last-sync.ts';
+import { isPerPod, reportedValue, type Metric } from '../model/metric.ts';
+import type { Gap } from '../model/objects/readings.ts';
+import { targetIsAbsent, type Subject } from '../model/subject.ts';
+import { isManifest } from '../model/target.ts';
+
+type Reported = Extract<Reading, { kind: 'reported' }>;
+
+/** The decision's input, with the status standing in for what we could not read. */
+export interface BestInput {
+  /** Undefined when not even the status says enough. */
+  input?: DecisionInput;
+  /** What we lack and the controller, as far as we know, has. */
+  gaps: Gap[];
+}
+
+/** The bounds that the last sync's conditions put on its largest proposal. */
+export function lastProposalBounds(hpa: Hpa, last: LastSync): [number, number] {
+  const desired = last.desiredReplicas ?? last.currentReplicas;
+  const held = last.ableToScale?.reason;
+  const limited = last.scalingLimited?.status === 'True' ? last.scalingLimited.reason : undefined;
+  const cutDown = limited === 'TooManyReplicas' || limited === 'ScaleUpLimit';
+  if (held === 'ScaleDownStabilized') return [0, cutDown && !hpa.behavior ? Infinity : desired - 1];
+  if (held === 'ScaleUpStabilized' || cutDown) return [desired + 1, Infinity];
+  if (limited) return [0, desired - 1];
+  // A rescale hides whether a window was involved, but a window only ever shortens a step.
+  if (last.rescaled)
+    return desired > last.currentReplicas
+      ? [hpa.behavior ? desired : 0, hpa.behavior ? Infinity : desired]
+      : [0, desired];
+  return [desired, desired];
+}
+
+/**
+ * Each metric's last proposal, estimated from its reported value and held to what the conditions
+ * prove. The documented formula alone is wrong whenever pods were unready or missing.
+ */
+export function reportedReadings(
+  hpa: Hpa,
+  last: LastSync,
+  settings: Settings,
+): (Reported | undefined)[] {
+  const withinTolerance = toleranceTest(hpa, settings);
+  const [least, most] = lastProposalBounds(hpa, last);
+  const pods = last.currentReplicas;
+  const estimates = hpa.metrics.map((metric) => {
+    const level = reportedValue(metric, hpa.object.status?.currentMetrics)?.value;
+    if (level === undefined) return undefined;
+    const ratio = Number(level) / Number(metric.target);
+    const formula = withinTolerance(ratio) ? pods : Math.ceil(ratio * Math.max(pods, 1));
+    return { level, ratio, formula };
+  });
+  const largest = Math.max(...estimates.map((estimate) => estimate?.formula ?? 0));
+  const current = countAfter(last);
+  return estimates.map((estimate) => {
+    if (!estimate) return undefined;
+    const { level, ratio, formula } = estimate;
+    const replicas = Math.max(
+      0,
+      Math.min(most, formula === largest ? Math.max(least, formula) : formula),
+    );
+    let verdict: Verdict = replicas > current ? 'AboveTarget' : 'BelowTarget';
+    if (replicas === current) {
+      if (withinTolerance(ratio)) verdict = 'WithinTolerance';
+      else if (formula === current || last.rescaled) verdict = 'Rounding';
+      else verdict = ratio > 1 ? 'UnreadyPods' : 'MissingMetrics';
+    }
+    return { kind: 'reported', level, replicas, verdict };
+  });
+}
+
+/** The gap that keeps us from computing a metric that the controller may well be computing. */
+function ourGap(subject: Subject, metric: Metric, controllerHasValue: boolean): Gap | undefined {
+  const needsPods = isPerPod(metric) || metric.targetType === 'Value';
+  if (subject.targetGap) return subject.targetGap;
+  if (needsPods && subject.podsGap) return subject.podsGap;
+  const gap = metricGap(subject, metric);
+  if (gap?.cause === 'Forbidden' || gap?.cause === 'NotInFiles') return gap;
+  const outage = gap?.cause === 'Failed' || gap?.cause === 'TimedOut';
+  return outage && controllerHasValue ? gap : undefined;
+}
+
+export function bestInput(subject: Subject, settings: Settings): BestInput {
+  const { hpa, targetGap, workload } = subject;
+  const input = decisionInput(subject, settings);
+  if (targetIsAbsent(targetGap)) return { input, gaps: [] };
+  const last = lastSyncOf(hpa);
+  const reported = last?.recommended ? reportedReadings(hpa, last, settings) : [];
+  const gapsByMetric = hpa.metrics.map((metric, i) =>
+    ourGap(subject, metric, reported[i] !== undefined),
+  );
+  const gaps = gapsByMetric.filter((gap) => gap !== undefined);
+  // The manifest of a workload says nothing about how many replicas it has now.
+  const countUnknown = targetGap !== undefined || (workload !== undefined && isManifest(workload));
+  if (gaps.length === 0 && !countUnknown) return { input, gaps };
+  if (!last) return { input: countUnknown ? undefined : input, gaps };
+
+  const failing = last.scalingActive?.status === 'False' ? last.scalingActive : undefined;
+  const readings = input.readings.map((reading, index): Reading => {
+    if (!gapsByMetric[index]) return reading;
+    const detail = failing?.message ?? 'the status holds no value for it';
+    return reported[index] ?? { kind: 'failed', failure: { cause: 'FetchFailed', detail } };
+  });
+  const replicas = countAfter(last);
+  const statusScale = { replicas, statusReplicas: replicas, selector: input.scale?.selector ?? '' };
+  const noScale = last.ableToScale?.reason === 'FailedGetScale';
+  let { selector } = input;
+  if (targetGap) selector = failing?.reason === 'InvalidSelector' ? 'invalid' : 'valid';
+  if ((targetGap ?? subject.podsGap) && failing?.reason === 'AmbiguousSelector')
+    selector = 'shared';
+  const scale = countUnknown ? (noScale ? undefined : statusScale) : input.scale;
+  return { input: { ...input, scale, selector, readings }, gaps };
+}

@@ -1,0 +1,72 @@
+import type { Reason } from '../decision/trace.ts';
+import type { Case, Finding } from '../findings/finding.ts';
+import { refText, scaledObjectName } from '../model/hpa.ts';
+import { formatLevel } from '../model/metric.ts';
+import { count } from '../model/words.ts';
+import type { Explanation } from './explanation.ts';
+import { whyFailed } from './metric-failure.ts';
+
+const BROKEN: Reason[] = [
+  'FailedGetScale',
+  'AboveMaxReplicas',
+  'BelowMinReplicas',
+  'InvalidSelector',
+  'AmbiguousSelector',
+  'MetricFailed',
+  'TooManyReplicas',
+  'UnreadyPods',
+  'MissingMetrics',
+];
+
+export function isTrouble({ trace, hpa }: Case, findings: Finding[]): boolean {
+  const proposal = trace.leader?.proposal;
+  const shrinksUnderLoad =
+    proposal && proposal.first.ratio > 1 && proposal.replicas < (trace.current ?? 0);
+  return (
+    BROKEN.includes(trace.reason) ||
+    Boolean(shrinksUnderLoad) ||
+    (trace.reason === 'ScalingDisabled' && !scaledObjectName(hpa)) ||
+    trace.metrics.some(({ failure }) => failure) ||
+    findings.some(({ severity }) => severity === 'error')
+  );
+}
+
+/** The cause in a few words, to stand beside the reason code in a list. */
+export function headlineOf(subject: Case): string {
+  const { hpa, trace } = subject;
+  const { leader, settlement, reason } = trace;
+  const failed = trace.metrics.find(({ failure }) => failure);
+  if (leader && settlement) {
+    const { metric, proposal, tally } = leader;
+    const level = `${metric.name} ${formatLevel(metric, proposal.first.level)}/${formatLevel(metric, metric.target)}`;
+    const details = [
+      reason === 'UnreadyPods' && tally && `${tally.unready.pods} not ready`,
+      reason === 'MissingMetrics' && tally && `${count(tally.missing.pods, 'pod')} unmeasured`,
+      reason === 'TooFewReplicas' && trace.desired === trace.current
+        ? 'at min'
+        : settlement.recommended !== settlement.desired && `wants ${settlement.recommended}`,
+      failed && `${failed.metric.name} fails`,
+    ];
+    return [level, ...details].filter(Boolean).join(', ');
+  }
+  if (failed?.failure?.cause === 'MissingRequest')
+    return `a pod has no ${failed.metric.name} request`;
+  if (failed?.failure?.cause === 'FetchFailed') return `no value for ${failed.metric.name}`;
+  if (failed) return `${failed.metric.name}: ${whyFailed(failed, subject)}`;
+  const phrases: Partial<Record<Reason, string>> = {
+    FailedGetScale: subject.scale ? 'malformed pod selector' : `no ${refText(hpa.target)}`,
+    ScalingDisabled: scaledObjectName(hpa) ? 'KEDA keeps it at zero' : 'scaled to zero, HPA off',
+    AboveMaxReplicas: `above max ${hpa.maxReplicas}`,
+    BelowMinReplicas: `below min ${hpa.minReplicas}`,
+    InvalidSelector: 'no usable pod selector',
+    AmbiguousSelector: `shares pods with ${subject.rivals[0]?.hpa.name ?? 'another HPA'}`,
+  };
+  return phrases[reason] ?? 'too little input';
+}
+
+/** Trouble, then HPAs that are moving or held, then the rest; otherwise in the order given. */
+export function troubleFirst(items: Explanation[]): Explanation[] {
+  const rank = ({ trouble, action, heldUntil }: Explanation): number =>
+    trouble ? 0 : action !== 'Hold' || heldUntil ? 1 : 2;
+  return items.toSorted((a, b) => rank(a) - rank(b));
+}

@@ -1,0 +1,64 @@
+import { longestPeriod } from '../decision/history.ts';
+import { windowOf } from '../decision/settings.ts';
+import type { Case } from '../findings/finding.ts';
+import { refText } from '../model/hpa.ts';
+import { lastSyncOf } from '../model/last-sync.ts';
+import { unique } from '../model/lists.ts';
+import { metricQuery } from '../model/metric.ts';
+import type { Gap } from '../model/objects/readings.ts';
+import { targetKey } from '../model/target.ts';
+import { withoutPeriod } from '../model/words.ts';
+
+function nameOfGap({ metadata: { name } }: Gap, { hpa }: Case): string {
+  if (name === targetKey(hpa.target)) return refText(hpa.target);
+  if (name === 'pods') return 'the pods';
+  return name === 'pods.metrics.k8s.io'
+    ? 'the pod metrics'
+    : `the metric ${/^\w+ ([^{]*)/.exec(name)?.[1] ?? name}`;
+}
+
+/** "the pods (not permitted)" */
+export function describeGap(gap: Gap, subject: Case): string {
+  const why = { Forbidden: 'not permitted', NotInFiles: 'not in the files' }[gap.cause as string];
+  return `${nameOfGap(gap, subject)} (${why ?? withoutPeriod(gap.message)})`;
+}
+
+/** Reading stops at the first gap, so the permissions for the later steps are named too. */
+export function permissionsFor(gaps: Gap[], subject: Case): string[] {
+  const denied = gaps.filter(({ cause }) => cause === 'Forbidden');
+  if (denied.length === 0) return [];
+  const { store, hpa } = subject;
+  const others = [...store.list('gaps', hpa.namespace), ...store.list('gaps', '')].filter(
+    ({ metadata: { name } }) =>
+      [
+        'pods',
+        'pods.metrics.k8s.io',
+        'events',
+        ...hpa.metrics.map((metric) => metricQuery(metric, subject.scale?.selector ?? '')),
+      ].includes(name),
+  );
+  return unique([...denied, ...others].flatMap(({ permission }) => permission ?? []));
+}
+
+/** Whether the count or its reason could be otherwise under a history that we cannot see. */
+export function restsOnHistory({ trace, hpa, settings, now }: Case): boolean {
+  const { settlement, current = 0 } = trace;
+  if (!settlement) return false;
+  const { recommended, stabilizedBy, desired, limitedBy } = settlement;
+  const last = lastSyncOf(hpa);
+  const wanted = Math.min(Math.max(recommended, hpa.minReplicas), hpa.maxReplicas);
+  if (wanted === current && desired === current) return false;
+  const direction = wanted > current ? 'scaleUp' : 'scaleDown';
+  if (stabilizedBy ?? windowOf(hpa, direction, settings) > 0) return true;
+  if (hpa.behavior) {
+    const sinceRescale = now - (last?.lastScaleTime ?? -Infinity);
+    return (
+      hpa.behavior[direction].selectPolicy !== 'Disabled' &&
+      sinceRescale <= longestPeriod(hpa, direction)
+    );
+  }
+  // Without `behavior` an unseen higher recommendation would raise the count further.
+  const nothingHidden =
+    last?.ableToScale?.reason === 'ReadyForNewScale' || windowOf(hpa, 'scaleDown', settings) === 0;
+  return !limitedBy && !nothingHidden;
+}

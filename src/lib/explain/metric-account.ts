@@ -1,0 +1,89 @@
+import { toleranceOf } from '../decision/settings.ts';
+import type { MetricResult, Proposal, Ratio } from '../decision/trace.ts';
+import type { Case } from '../findings/finding.ts';
+import { isPerPod, metricLabel, targetUnit, type Metric } from '../model/metric.ts';
+import { formatAmount } from '../model/quantity.ts';
+import { count } from '../model/words.ts';
+import { amount, formatExact } from './amount.ts';
+import type { Calculation, MetricAccount } from './explanation.ts';
+import { whyFailed } from './metric-failure.ts';
+import { podAccounts } from './pod-account.ts';
+
+function outcomeOf(metric: Metric, proposal: Proposal, { hpa, settings }: Case): string {
+  const { rule, replicas, first, padded = first } = proposal;
+  const edge = (ratio: number): string => ratio.toFixed(3).replace(/0$/, '');
+  switch (rule.kind) {
+    case 'tolerance': {
+      const low = edge(Math.max(0, 1 - toleranceOf(hpa, 'scaleDown', settings)));
+      return `inside ${low}-${edge(1 + toleranceOf(hpa, 'scaleUp', settings))}, proposes ${replicas}`;
+    }
+    case 'crossedTarget':
+      return `now ${padded.ratio < 1 ? 'below' : 'above'} 1, proposes ${replicas}`;
+    case 'reported':
+      return `proposes about ${replicas}`;
+    case 'wrongDirection':
+      return `x ${rule.pods} = ${formatExact(rule.exact)} is the wrong way, proposes ${replicas}`;
+    case 'scaled': {
+      const result = rule.overflowed ? 'overflows to 0' : `proposes ${replicas}`;
+      if (!isPerPod(metric) && metric.targetType === 'AverageValue') {
+        const [total, each] = [first.usage, metric.target].map((value) =>
+          formatAmount(value, metric.unit),
+        );
+        return `${total ?? ''} / ${each ?? ''} = ${formatExact(rule.exact)}, ${result}`;
+      }
+      const pods = count(rule.pods, isPerPod(metric) ? 'pod' : 'Ready pod');
+      return `x ${pods} = ${formatExact(rule.exact)}, ${result}`;
+    }
+  }
+}
+
+function arithmeticOf({ metric, proposal, tally }: MetricResult, subject: Case): Calculation[] {
+  if (!proposal) return [];
+  const reported = proposal.rule.kind === 'reported';
+  const line = (label: string, { usage, divisor, level, ratio }: Ratio): Calculation => {
+    const by =
+      metric.targetType === 'Utilization' ? formatAmount(divisor, metric.unit) : String(divisor);
+    const divides = !reported && metric.targetType !== 'Value' && divisor > 0n;
+    return {
+      label,
+      working: divides ? `${formatAmount(usage, metric.unit)} / ${by}` : '',
+      level: amount(level, targetUnit(metric)),
+      ratio: Number.isFinite(ratio) ? ratio : null,
+    };
+  };
+  let label = metric.targetType === 'Value' ? 'value' : 'per replica';
+  if (isPerPod(metric))
+    label = tally?.strays && metric.targetType !== 'Utilization' ? 'all samples' : 'ready pods';
+  const first = line(reported ? 'status' : label, proposal.first);
+  const outcome = outcomeOf(metric, proposal, subject);
+  return proposal.padded
+    ? [first, { ...line('all pods', proposal.padded), outcome }]
+    : [{ ...first, outcome }];
+}
+
+/** One metric's part of the decision, as the output shows it. */
+export function metricAccount(
+  result: MetricResult,
+  subject: Case,
+  thresholds: MetricAccount['thresholds'],
+): MetricAccount {
+  const { metric, proposal, failure } = result;
+  return {
+    type: metric.type,
+    name: metric.name,
+    label: metricLabel(metric),
+    container: metric.container,
+    selector: metric.selector || undefined,
+    targetType: metric.targetType,
+    target: amount(metric.target, targetUnit(metric)),
+    current: proposal && amount(proposal.first.level, targetUnit(metric)),
+    proposedReplicas: proposal && Math.max(0, proposal.replicas),
+    verdict: proposal?.verdict,
+    error: failure && whyFailed(result, subject),
+    decides: metric === subject.trace.leader?.metric && subject.trace.settlement !== undefined,
+    source: proposal?.rule.kind === 'reported' ? 'status' : 'metrics',
+    arithmetic: arithmeticOf(result, subject),
+    thresholds,
+    pods: podAccounts(result, subject),
+  };
+}

@@ -1,0 +1,49 @@
+import { metricGap } from '../decision/input.ts';
+import type { MetricResult } from '../decision/trace.ts';
+import { metricsApiGroup } from '../model/metric.ts';
+import { ownerText } from '../model/pod.ts';
+import type { Subject } from '../model/subject.ts';
+import { withoutPeriod } from '../model/words.ts';
+
+/** Why a metric has no proposal, as a clause. */
+export function whyFailed({ metric, failure, pods = [] }: MetricResult, subject: Subject): string {
+  const group = metricsApiGroup(metric);
+  const pod = subject.pods.find(({ metadata }) => metadata.name === failure?.pod);
+  const owner = pod && subject.ownerOf(pod);
+  const finished = ['Succeeded', 'Failed'].includes(pod?.status?.phase ?? '')
+    ? `${pod?.status?.phase ?? ''} `
+    : '';
+  const podText = `${finished}pod ${failure?.pod ?? ''}${owner ? ` (${ownerText(owner)})` : ''}`;
+  const container = `container ${failure?.container ?? ''}`;
+  switch (failure?.cause) {
+    case undefined:
+      return '';
+    case 'FetchFailed': {
+      const detail = withoutPeriod(failure.detail ?? '');
+      if (failure.detail !== metricGap(subject, metric)?.message)
+        return `the controller reports: ${detail}`;
+      if (subject.store.gap('', group)?.cause === 'NotFound') return `nothing serves ${group}`;
+      return `${group} gives an error (${detail})`;
+    }
+    case 'NoSamples':
+      return `${group} has no ${metric.type === 'Object' ? 'single value' : 'values'} for it`;
+    case 'NoPods':
+      return `no pod matches the selector ${subject.scale?.selector ?? ''}`;
+    case 'NoUsableSamples':
+      return pods.some((each) => each.group === 'unready')
+        ? 'no pod is ready yet, and only ready pods give usable samples'
+        : 'no running pod has a sample';
+    case 'MissingRequest':
+      return `${failure.container === undefined ? '' : `${container} of `}${podText} has no ${metric.name} request`;
+    case 'ZeroRequests':
+      return `the pods' ${metric.name} requests add up to 0`;
+    case 'ContainerNotInSample':
+      return `the sample of ${podText} has no ${container}`;
+    case 'ContainerNotInSpec':
+      return `${podText} has no ${container}`;
+    case 'GateOff':
+      return 'the HPAContainerMetrics feature gate is off';
+    case 'NoTarget':
+      return "its target lacks the field that the target's type needs";
+  }
+}

@@ -1,0 +1,168 @@
+// The clauses that say what the deciding metric reads and why it proposes what it does.
+import { toleranceOf } from '../decision/settings.ts';
+import type { MetricResult, Proposal } from '../decision/trace.ts';
+import type { Case } from '../findings/finding.ts';
+import { unique } from '../model/lists.ts';
+import { formatLevel, isPerPod, metricLabel } from '../model/metric.ts';
+import { whyWaiting } from '../model/pod.ts';
+import { divideUp, formatAmount } from '../model/quantity.ts';
+import { count, listOf } from '../model/words.ts';
+import { formatExact, formatFraction } from './amount.ts';
+import type { MetricAccount } from './explanation.ts';
+
+export type Leader = MetricResult & { proposal: Proposal };
+
+/** "cpu reads 100% against a 50% target" */
+export function reading({ metric, proposal }: Leader): string {
+  const { usage, divisor, level } = proposal.first;
+  const [value, target] = [formatLevel(metric, level), formatLevel(metric, metric.target)];
+  const label = metricLabel(metric);
+  const reported = proposal.rule.kind === 'reported';
+  const reads = `${label} ${reported ? 'last read' : 'reads'}`;
+  if (metric.targetType === 'Utilization') {
+    // People expect memory to be measured against its limit.
+    const base = metric.name === 'memory' ? ' of its request (not its limit)' : '';
+    const article = /^(8|1[18]%)/.test(target) ? 'an' : 'a';
+    return `${reads} ${value}${base} against ${article} ${target} target`;
+  }
+  if (metric.targetType === 'Value') return `${reads} ${value} against a target of ${target}`;
+  if (isPerPod(metric) || reported)
+    return `${reads} ${value} per pod against a target of ${target}`;
+  const total = formatAmount(usage, metric.unit);
+  if (divisor === 0n) return `${reads} ${total} in total against a target of ${target} per replica`;
+  return `${reads} ${total} / ${divisor} = ${value} per replica against a target of ${target}`;
+}
+
+function podsIn({ pods = [] }: Leader, group: 'unready' | 'missing') {
+  const members = pods.filter((each) => each.group === group).map(({ pod }) => pod);
+  const names = members.map(({ name }) => name);
+  const named =
+    names.length <= 2 ? listOf(names) : `${names[0] ?? ''} and ${names.length - 1} more`;
+  return { members, one: names.length === 1, text: `${count(names.length, 'pod')} (${named})` };
+}
+
+function unreadyClause(leader: Leader, subject: Case): string {
+  const { members, one, text } = podsIn(leader, 'unready');
+  const waiting = unique(
+    members.flatMap(({ name }) => {
+      const pod = subject.store.get('pods', subject.hpa.namespace, name);
+      return (pod && whyWaiting(pod)) ?? [];
+    }),
+  );
+  const young = members.every(
+    ({ startedAt = subject.now }) =>
+      subject.now - startedAt < subject.settings.cpuInitializationPeriod,
+  );
+  let state = young ? 'still starting' : 'not ready';
+  if (members.every(({ phase }) => phase === 'Pending')) state = 'Pending';
+  return `${text} ${one ? 'is' : 'are'} ${state}${waiting[0] ? ` (${waiting[0]})` : ''}`;
+}
+
+/** Who was given a stand-in value, and what that did to the average. */
+function paddingStory(leader: Leader, subject: Case): string {
+  const { metric, proposal } = leader;
+  const { padded, rule } = proposal;
+  if (!padded) return '';
+  const missing = podsIn(leader, 'missing');
+  const clauses = [
+    ...(padded.unready ? [unreadyClause(leader, subject)] : []),
+    ...(padded.missing === 'none'
+      ? []
+      : [`${missing.text} ${missing.one ? 'has' : 'have'} no sample`]),
+  ];
+  if (clauses.length === 0) return '';
+  const padsOne =
+    clauses.length === 1 && (padded.unready ? podsIn(leader, 'unready').one : missing.one);
+  const full = metric.target > 100n && subject.settings.rules.missingPodsCountAtLeastTarget;
+  let value = '0 on a scale-up';
+  if (padded.missing === 'assumed') {
+    value = `${metric.targetType === 'Utilization' && !full ? '100% of the request' : 'on target'} on a scale-down`;
+  }
+  const wrongWay =
+    rule.kind === 'wrongDirection'
+      ? ` That gives ${Math.ceil(rule.exact)}, a move against the metric, so the count stays.`
+      : '';
+  return `${clauses.join(' and ')}. ${padsOne ? 'It counts' : 'They count'} as ${value}, which brings the average to ${formatLevel(metric, padded.level)}.${wrongWay}`;
+}
+
+function toleranceStory(leader: Leader, subject: Case, { thresholds }: MetricAccount): string {
+  const { hpa, settings, trace } = subject;
+  const { metric, proposal } = leader;
+  const above = proposal.first.ratio >= 1;
+  const tolerance = formatFraction(toleranceOf(hpa, above ? 'scaleUp' : 'scaleDown', settings));
+  const sentences = [`${reading(leader)}, within the ${tolerance} tolerance.`];
+  const isAverageOfTotal =
+    !isPerPod(metric) && metric.targetType === 'AverageValue' && proposal.rule.kind !== 'reported';
+  const byDivision = Number(divideUp(proposal.first.usage, metric.target));
+  if (proposal.replicas !== trace.current) {
+    sentences.push(
+      `Within tolerance the controller adopts status.replicas (${proposal.replicas}), which ${proposal.replicas > (trace.current ?? 0) ? 'includes surge pods' : 'has not caught up with spec.replicas'}.`,
+    );
+  } else if (isAverageOfTotal && byDivision !== proposal.replicas) {
+    sentences.push(
+      `That is why it stops ${byDivision > proposal.replicas ? 'short of' : 'above'} ${byDivision}.`,
+    );
+  }
+  const threshold = above ? thresholds.scaleUp : thresholds.scaleDown;
+  if (threshold && proposal.first.ratio !== 1 && proposal.replicas === trace.current) {
+    sentences.push(
+      `It scales ${above ? 'up' : 'down'} at ${isAverageOfTotal ? 'a total of ' : ''}${threshold.text}.`,
+    );
+  }
+  return sentences.join(' ');
+}
+
+function roundingStory(leader: Leader, { trace }: Case, { thresholds }: MetricAccount): string {
+  const { rule, replicas, first } = leader.proposal;
+  if (rule.kind !== 'scaled')
+    return `${reading(leader)}, which comes to ${replicas} once rounded up.`;
+  if (replicas === 0) return `${reading(leader)}, so there is nothing to start a pod for.`;
+  const rounds = Number.isInteger(rule.exact) ? '' : ', which rounds up';
+  const fewPods =
+    first.ratio > 1 && rule.pods < (trace.current ?? 0)
+      ? ` Only ${count(rule.pods, 'pod')} can be counted.`
+      : '';
+  const down = thresholds.scaleDown;
+  const next =
+    down && first.ratio < 1 ? ` It goes to ${count(down.replicas, 'pod')} at ${down.text}.` : '';
+  return `${reading(leader)}. That needs ${formatExact(rule.exact)} pods${rounds}${rounds && ` to ${replicas}`}.${fewPods}${next}`;
+}
+
+/** The whole cause, where the metric itself keeps the count where it is. */
+export function holdStory(leader: Leader, subject: Case, account: MetricAccount): string {
+  const { verdict, rule, padded } = leader.proposal;
+  if (verdict === 'WithinTolerance') return toleranceStory(leader, subject, account);
+  if (verdict === 'Rounding') return roundingStory(leader, subject, account);
+  if (padded) return `${reading(leader)}, but ${paddingStory(leader, subject)}`;
+  if (rule.kind === 'scaled') {
+    return `${reading(leader)}, but that ratio multiplies only the ${count(rule.pods, 'Ready pod')}.`;
+  }
+  const guess =
+    verdict === 'UnreadyPods'
+      ? 'are not ready and count as 0'
+      : 'have no sample and count as fully used';
+  return `${reading(leader)}, yet the controller keeps the count. Most likely some pods ${guess}; the status does not say.`;
+}
+
+/** What is surprising about a proposal that does move the count; often nothing. */
+export function proposalCaveat(leader: Leader, subject: Case): string {
+  const { metric, proposal } = leader;
+  const { rule, first, replicas, padded } = proposal;
+  const current = subject.trace.current ?? 0;
+  if (rule.kind !== 'scaled') return '';
+  if (rule.overflowed)
+    return "The count this asks for overflows the controller's 32-bit arithmetic and is taken as 0.";
+  if (padded) return paddingStory(leader, subject);
+  const multiplies = isPerPod(metric) || metric.targetType === 'Value';
+  const counted = `${count(rule.pods, 'pod')} ${rule.pods === 1 ? 'is' : 'are'}`;
+  if (multiplies && first.ratio > 1 && replicas < current) {
+    return `It scales down under overload because the ratio multiplies the Ready pods, and ${counted} Ready.`;
+  }
+  if (multiplies && first.ratio < 1 && replicas > current) {
+    return `It scales up although below target because ${counted} selected, more than the ${current} asked for.`;
+  }
+  if (metric.targetType === 'Value' && first.ratio > 1 && current > 0) {
+    return `A Value target keeps multiplying the count for as long as the value stays high; an AverageValue target would settle at ${Math.ceil(first.ratio)}.`;
+  }
+  return '';
+}

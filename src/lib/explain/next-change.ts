@@ -1,0 +1,134 @@
+import { windowOf } from '../decision/settings.ts';
+import type { Case } from '../findings/finding.ts';
+import { changeHpa, fix, kubectl, objectArgument } from '../findings/fix.ts';
+import { scaledObjectName } from '../model/hpa.ts';
+import { isPerPod } from '../model/metric.ts';
+import { formatDuration, SECOND } from '../model/time.ts';
+import { listOf } from '../model/words.ts';
+import type { MetricAccount, Threshold } from './explanation.ts';
+import type { Release } from './release.ts';
+
+/** "in 2m10s" when the time is known to about one sync, else the range. */
+export function whenText(
+  earliest: number,
+  latest: number,
+  now: number,
+  syncPeriod: number,
+): string {
+  const [from, to] = [earliest, latest].map((time) =>
+    formatDuration(Math.ceil((time - now) / SECOND) * SECOND),
+  );
+  if (latest - now <= syncPeriod) return 'at the next sync';
+  if (earliest - now < SECOND) return `within ${to ?? ''}`;
+  return latest - earliest <= syncPeriod + 2 * SECOND
+    ? `in ${from ?? ''}`
+    : `in ${from ?? ''} to ${to ?? ''}`;
+}
+
+function level(account: MetricAccount, { text }: Threshold, named: boolean): string {
+  const isTotal = !isPerPod(account) && account.targetType === 'AverageValue';
+  const onReady = account.pods.some(({ group }) => group === 'unready' || group === 'missing');
+  return `${named ? `${account.name} ` : ''}${text}${isTotal ? ' in total' : ''}${onReady ? ' on the ready pods' : ''}`;
+}
+
+function stepUp(accounts: MetricAccount[]): string | undefined {
+  const ways = accounts.flatMap((account) => {
+    const { scaleUp } = account.thresholds;
+    return scaleUp
+      ? `to ${scaleUp.replicas} at ${level(account, scaleUp, accounts.length > 1)}`
+      : [];
+  });
+  return ways.length > 0 ? `up ${listOf(ways, 3, 'or')}` : undefined;
+}
+
+/** Scaling down takes every metric, so each that still holds the count needs a threshold. */
+function stepDown(accounts: MetricAccount[], current: number, ofAll = false): string | undefined {
+  const holding = accounts.filter(
+    ({ proposedReplicas = current }) => ofAll || proposedReplicas >= current,
+  );
+  const levels = holding.flatMap((account) => {
+    const { scaleDown } = account.thresholds;
+    return scaleDown
+      ? { ...scaleDown, text: level({ ...account, pods: [] }, scaleDown, accounts.length > 1) }
+      : [];
+  });
+  if (levels.length === 0 || levels.length < holding.length) return undefined;
+  const to = Math.max(...levels.map(({ replicas }) => replicas));
+  return `down to ${to} at ${listOf(levels.map(({ text }) => text))}`;
+}
+
+function releaseText(
+  subject: Case,
+  accounts: MetricAccount[],
+  { earliest, latest, replicas }: Release,
+): string {
+  const { trace, now, settings } = subject;
+  const { current = 0, desired = 0 } = trace;
+  const down = replicas < desired;
+  const when = whenText(earliest, latest, now, settings.syncPeriod).replace(
+    'next sync',
+    desired === current ? 'next sync' : 'sync after',
+  );
+  const leader = accounts.find(({ decides }) => decides);
+  const limit = down && desired === current ? leader?.thresholds.scaleDown : undefined;
+  const unless =
+    leader && limit
+      ? `, unless ${leader.name} passes ${level({ ...leader, pods: [] }, limit, false)}`
+      : ', if the load stays';
+  return `${down ? 'down' : 'up'} to ${replicas} ${when}${unless}`;
+}
+
+/** Thresholds belong to a count, so while it is moving they say where the move begins. */
+function afterThisMove(accounts: MetricAccount[], current: number): string | null {
+  const steps = [stepUp(accounts), stepDown(accounts, current, true)].filter(Boolean);
+  return steps.length > 0
+    ? `this one, at the next sync; from ${current} it goes ${steps.join('; ')}`
+    : null;
+}
+
+/** What would move the count after this sync. */
+export function nextChangeOf(
+  subject: Case,
+  accounts: MetricAccount[],
+  release: Release | undefined,
+): string | null {
+  const { trace, hpa, settings } = subject;
+  if (release) return releaseText(subject, accounts, release);
+  if (trace.current === undefined) return null;
+  if (trace.desired !== trace.current) return afterThisMove(accounts, trace.current);
+  const delayed = (text: string | undefined, direction: 'scaleUp' | 'scaleDown') => {
+    const window = windowOf(hpa, direction, settings);
+    return text && (window > 0 ? `${text}, held for ${formatDuration(window)}` : text);
+  };
+  const steps = [
+    delayed(stepUp(accounts), 'scaleUp'),
+    delayed(stepDown(accounts, trace.current), 'scaleDown'),
+  ];
+  return steps.filter(Boolean).join('; ') || null;
+}
+
+/** The remedy, where it is the HPA's own spec or a parked target that holds the count. */
+export function remedyOf({ trace, hpa, scale }: Case): string | undefined {
+  const wanted = trace.settlement?.recommended ?? 0;
+  if (trace.reason === 'TooManyReplicas' && wanted > hpa.maxReplicas) {
+    // A proposal far above the maximum is more often a spike than a size to commit to.
+    const max = Math.min(wanted, 2 * hpa.maxReplicas);
+    return fix(
+      'If the load is real and the cluster has room, raise the maximum.',
+      ...changeHpa(hpa, { maxReplicas: max }, { maxReplicaCount: max }),
+    );
+  }
+  if (trace.reason === 'ScalingDisabled' && !scaledObjectName(hpa)) {
+    const replicas = `--replicas=${Math.max(1, hpa.minReplicas)}`;
+    return fix(
+      'If it is not parked on purpose, start it, and the HPA takes over again:',
+      kubectl(hpa.namespace, 'scale', objectArgument(hpa.target), replicas),
+    );
+  }
+  if (trace.reason === 'InvalidSelector' || (trace.reason === 'FailedGetScale' && scale)) {
+    return fix(
+      `Set labelSelectorPath in the scale subresource of the ${hpa.target.kind} CRD, and have its operator write a selector string there.`,
+    );
+  }
+  return undefined;
+}

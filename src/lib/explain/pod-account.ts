@@ -1,0 +1,67 @@
+import { assumedUsage } from '../decision/pod-tally.ts';
+import type { CountedPod, MetricResult } from '../decision/trace.ts';
+import type { Case } from '../findings/finding.ts';
+import { refText } from '../model/hpa.ts';
+import type { Pod } from '../model/objects/pod.ts';
+import { whyWaiting, type PodFacts } from '../model/pod.ts';
+import { formatAge } from '../model/time.ts';
+import { amount } from './amount.ts';
+import type { PodAccount } from './explanation.ts';
+
+function stateOf(facts: PodFacts, pod: Pod | undefined, now: number): string {
+  const { terminating, phase, ready, startedAt } = facts;
+  if (terminating) return 'terminating';
+  if (phase === 'Succeeded' || phase === 'Failed') return phase;
+  const waiting = pod && whyWaiting(pod)?.replace(/:.*/, '');
+  if (phase === 'Pending') return waiting ? `Pending, ${waiting}` : 'Pending';
+  if (ready?.status === 'True') {
+    return Number.isFinite(ready.since) ? `Ready ${formatAge(ready.since, now)}` : 'Ready';
+  }
+  return (
+    waiting ??
+    (startedAt === undefined ? 'not Ready' : `not Ready, ${formatAge(startedAt, now)} old`)
+  );
+}
+
+function noteOn({ group, pod }: CountedPod, { settings, now }: Case): string | undefined {
+  if (group === 'ready') return undefined;
+  if (group === 'missing') return 'no sample';
+  if (group === 'ignored') return pod.terminating ? 'terminating' : 'failed';
+  if (pod.phase === 'Pending') return 'Pending';
+  if (pod.ready?.status === 'True') return 'just Ready';
+  return now - (pod.startedAt ?? now) < settings.cpuInitializationPeriod
+    ? 'starting'
+    : 'never Ready';
+}
+
+/** Each pod of a per-pod metric, and the value with which it entered the last ratio. */
+export function podAccounts(
+  { metric, pods = [], proposal }: MetricResult,
+  subject: Case,
+): PodAccount[] {
+  const padded = proposal?.padded;
+  const countedAs = ({ group, usage, request = 0n }: CountedPod): bigint | undefined => {
+    if (group === 'ready') return proposal ? usage : undefined;
+    if (group === 'unready') return padded?.unready ? 0n : undefined;
+    if (group === 'ignored' || !padded || padded.missing === 'none') return undefined;
+    return padded.missing === 'zero' ? 0n : assumedUsage(metric, request, subject.settings.rules);
+  };
+  const inUnit = (value: bigint | undefined) =>
+    value === undefined ? undefined : amount(value, metric.unit);
+  const foreign = new Set(subject.foreignPods);
+  return pods.map((counted) => {
+    const pod = subject.store.get('pods', subject.hpa.namespace, counted.pod.name);
+    const owner = pod && subject.ownerOf(pod);
+    return {
+      name: counted.pod.name,
+      owner: owner ? refText(owner) : null,
+      foreign: pod !== undefined && foreign.has(pod),
+      state: stateOf(counted.pod, pod, subject.now),
+      group: counted.group,
+      request: inUnit(counted.request),
+      usage: inUnit(counted.usage),
+      countedAs: inUnit(countedAs(counted)) ?? null,
+      note: noteOn(counted, subject),
+    };
+  });
+}

@@ -1,0 +1,58 @@
+import { toleranceOf, windowOf, type Settings } from '../decision/settings.ts';
+import type { Trace } from '../decision/trace.ts';
+import type { Hpa } from '../model/hpa.ts';
+import { formatDuration } from '../model/time.ts';
+import type { Setting } from './explanation.ts';
+
+/** The names of the settings that went into a decision. `timed` if a countdown is given. */
+export function settingsUsed(trace: Trace, { sources }: Settings, timed: boolean): string[] {
+  const judgedReadiness = trace.metrics.some(
+    ({ metric, pods }) => metric.name === 'cpu' && pods?.some(({ group }) => group === 'unready'),
+  );
+  const uses = {
+    tolerance: trace.leader,
+    'downscale-stabilization': trace.leader,
+    'cpu-initialization-period': judgedReadiness && sources.cpuInitializationPeriod !== 'default',
+    'initial-readiness-delay': judgedReadiness && sources.initialReadinessDelay !== 'default',
+    'sync-period': timed,
+    'kubernetes-version': true,
+  };
+  return Object.entries(uses).flatMap(([name, used]) => (used ? name : []));
+}
+
+/** The settings in force for one HPA, and where each came from. */
+export function settingsAccount(hpa: Hpa, settings: Settings, used: string[]): Setting[] {
+  const { sources, featureGates } = settings;
+  const tolerance = (way: 'scaleUp' | 'scaleDown') =>
+    Number(toleranceOf(hpa, way, settings).toPrecision(9));
+  const [up, down] = [tolerance('scaleUp'), tolerance('scaleDown')];
+  const ownTolerance = up !== settings.tolerance || down !== settings.tolerance;
+  const ownWindow = hpa.behavior?.scaleDown.window !== undefined;
+  const gates = Object.entries(featureGates).map((pair) => pair.join('='));
+  const rows: [string, string, Setting['source']][] = [
+    [
+      'tolerance',
+      up === down ? String(up) : `${up} up and ${down} down`,
+      ownTolerance ? 'hpa' : sources.tolerance,
+    ],
+    [
+      'downscale-stabilization',
+      formatDuration(windowOf(hpa, 'scaleDown', settings)),
+      ownWindow ? 'hpa' : sources.downscaleStabilization,
+    ],
+    [
+      'cpu-initialization-period',
+      formatDuration(settings.cpuInitializationPeriod),
+      sources.cpuInitializationPeriod,
+    ],
+    [
+      'initial-readiness-delay',
+      formatDuration(settings.initialReadinessDelay),
+      sources.initialReadinessDelay,
+    ],
+    ['sync-period', formatDuration(settings.syncPeriod), sources.syncPeriod],
+    ['feature-gates', gates.join(','), sources.featureGates],
+    ['kubernetes-version', `1.${settings.kubernetesVersion}`, sources.kubernetesVersion],
+  ];
+  return rows.map(([name, value, source]) => ({ name, value, source, used: used.includes(name) }));
+}

@@ -1,0 +1,172 @@
+import { activeRivals } from '../decision/input.ts';
+import { windowOf } from '../decision/settings.ts';
+import type { RateLimit, Settlement } from '../decision/trace.ts';
+import type { Case } from '../findings/finding.ts';
+import { countWithoutForeignPods } from '../findings/selector-overlap.ts';
+import { whyNoTarget } from '../findings/target-not-found.ts';
+import { refText, scaledObjectName } from '../model/hpa.ts';
+import { lastSyncOf } from '../model/last-sync.ts';
+import { unique } from '../model/lists.ts';
+import { metricLabel } from '../model/metric.ts';
+import { ownerText } from '../model/pod.ts';
+import { targetIsAbsent } from '../model/subject.ts';
+import { formatDuration, SECOND } from '../model/time.ts';
+import { capitalize, count, listOf, withoutPeriod } from '../model/words.ts';
+import { otherWriter, writerText } from '../model/writers.ts';
+import type { MetricAccount } from './explanation.ts';
+import type { KnownHistory } from './inferred-history.ts';
+import { whyFailed } from './metric-failure.ts';
+import { holdStory, proposalCaveat, reading, type Leader } from './metric-story.ts';
+
+function opening({ trace: { current, desired } }: Case): string {
+  if (current === undefined || desired === undefined) return 'Not scaling';
+  if (desired === current) return `Holding at ${current}`;
+  return `Scaling ${desired > current ? 'up' : 'down'} from ${current} to ${desired}`;
+}
+
+function whoSetIt({ workload, trace }: Case): string {
+  const writer = otherWriter(workload);
+  return writer ? ` It was set to ${trace.current ?? 0} by ${writerText(writer)}.` : '';
+}
+
+function beforeMetrics(subject: Case): string {
+  const { hpa, trace, targetGap, scale } = subject;
+  const last = lastSyncOf(hpa);
+  const target = refText(hpa.target);
+  const outOfRange = (side: string) =>
+    `${target} is ${side}, so the controller goes straight there; metrics were not consulted.${whoSetIt(subject)}`;
+  switch (trace.reason) {
+    case 'FailedGetScale': {
+      if (scale)
+        return `the scale of ${target} has a malformed pod selector (${scale.selector}), so the controller cannot read it.`;
+      if (!targetGap || !targetIsAbsent(targetGap)) {
+        return `the controller cannot read the scale of ${target}: ${withoutPeriod(last?.ableToScale?.message ?? '')}.`;
+      }
+      const meant = targetGap.candidates?.[0];
+      return `${whyNoTarget(subject, targetGap)}.${meant ? ` Did you mean ${meant}?` : ''}`;
+    }
+    case 'ScalingDisabled': {
+      const owner = scaledObjectName(hpa);
+      return owner
+        ? `KEDA keeps ${target} at zero and starts it again when a trigger of ScaledObject/${owner} is active. The HPA is idle until then.`
+        : `${target} is scaled to zero, which switches the HPA off until something else raises the count.${whoSetIt(subject)}`;
+    }
+    case 'AboveMaxReplicas':
+      return outOfRange(`above the maximum of ${hpa.maxReplicas}`);
+    case 'BelowMinReplicas':
+      return outOfRange(`below the minimum of ${hpa.minReplicas}`);
+    case 'InvalidSelector':
+      return `the scale of ${target} has no pod selector, so the controller cannot find its pods and evaluates no metric.`;
+    default: {
+      const names = activeRivals(subject, subject.settings).map((rival) => rival.hpa.name);
+      return `${names.length > 0 ? `HPA ${listOf(names)}` : 'another HPA'} selects the same pods, and the controller scales on metrics only while one HPA does.`;
+    }
+  }
+}
+
+function failureStory(subject: Case): string {
+  const { metrics, leader, settlement } = subject.trace;
+  const failed = metrics.filter(({ failure }) => failure);
+  const [first] = failed;
+  if (!first) return '';
+  const labels = listOf(unique(failed.map(({ metric }) => metricLabel(metric))));
+  const cause = `the ${labels} ${failed.length > 1 ? 'metrics fail' : 'metric fails'} because ${whyFailed(first, subject)}.`;
+  if (settlement) return `${capitalize(cause)} That blocks scale-down until it is fixed.`;
+  if (!leader) return `${cause} With no working metric, the count cannot move.`;
+  const wanted = Math.max(leader.proposal.replicas, subject.hpa.minReplicas);
+  const rule = 'failed metric blocks scale-down only, not scale-up.';
+  if (wanted >= (subject.trace.current ?? 0)) return `${cause} A ${rule}`;
+  return `${cause} On ${metricLabel(leader.metric)} alone it would go down to ${wanted}, but a ${rule}`;
+}
+
+function rateRule({ allows, policy }: RateLimit, { hpa, trace }: Case, way: string): string {
+  if (!hpa.behavior) return `one step allows ${allows} (double the count, or 4 if that is more)`;
+  if (!policy) return `scaling ${way} is switched off (selectPolicy: Disabled)`;
+  const size = policy.type === 'Pods' ? count(policy.value, 'pod') : `${policy.value}%`;
+  const rule = `the scale-${way} policy of ${size} per ${formatDuration(policy.periodSeconds * SECOND)}`;
+  return allows === trace.current
+    ? `${rule} allows no more for now`
+    : `${rule} allows only ${allows} for now`;
+}
+
+function windowRule(settlement: Settlement, subject: Case, basis: KnownHistory['basis']): string {
+  const up = settlement.stabilizedBy === 'ScaleUpStabilized';
+  const window = formatDuration(
+    windowOf(subject.hpa, up ? 'scaleUp' : 'scaleDown', subject.settings),
+  );
+  if (basis === 'FirstSync') {
+    return `a new HPA keeps the count it finds for one scale-${up ? 'up' : 'down'} window (${window})`;
+  }
+  return `the scale-${up ? 'up' : 'down'} window keeps the ${up ? 'lowest' : 'highest'} recommendation of the last ${window}`;
+}
+
+function afterMetrics(
+  leader: Leader,
+  settlement: Settlement,
+  subject: Case,
+  basis: KnownHistory['basis'],
+): string {
+  const { hpa, trace } = subject;
+  const { recommended, stabilized, rateLimit, stabilizedBy, limitedBy } = settlement;
+  const about = leader.proposal.rule.kind === 'reported' ? 'about ' : '';
+  const wants = `${reading(leader)} and wants ${about}${recommended}`;
+  const window = stabilizedBy && windowRule(settlement, subject, basis);
+  const resting =
+    trace.current === hpa.minReplicas &&
+    recommended < hpa.minReplicas &&
+    leader.proposal.first.ratio <= 1;
+  if (resting && trace.desired === trace.current) {
+    return `${reading(leader)}, which needs no more than the minimum of ${hpa.minReplicas}. Resting at the minimum is normal.`;
+  }
+  if (!limitedBy) return `${wants}, but ${window ?? ''}.`;
+  let limit =
+    limitedBy === 'TooManyReplicas'
+      ? `the maximum is ${hpa.maxReplicas}`
+      : `the minimum is ${hpa.minReplicas}`;
+  if (rateLimit && limitedBy.endsWith('Limit'))
+    limit = rateRule(rateLimit, subject, limitedBy === 'ScaleUpLimit' ? 'up' : 'down');
+  return window ? `${wants}; ${window} (${stabilized}), and ${limit}.` : `${wants}, but ${limit}.`;
+}
+
+function foreignStory(subject: Case): string {
+  const { foreignPods, trace } = subject;
+  const without =
+    foreignPods.length > 0 && trace.metrics.length > 0
+      ? countWithoutForeignPods(subject)
+      : undefined;
+  if (without === undefined || without === trace.desired || trace.settlement?.stabilizedBy)
+    return '';
+  const owners = listOf(unique(foreignPods.map((pod) => ownerText(subject.ownerOf(pod)))));
+  const one = foreignPods.length === 1;
+  return `${foreignPods.length} of the selected pods ${one ? 'belongs' : 'belong'} to ${owners}; without ${one ? 'it' : 'them'} the answer is ${without}.`;
+}
+
+function cause(subject: Case, accounts: MetricAccount[], basis: KnownHistory['basis']): string[] {
+  const { metrics, leader, settlement, reason } = subject.trace;
+  if (metrics.length === 0) return [beforeMetrics(subject)];
+  const account = accounts.find(({ decides }) => decides);
+  if (!leader || !settlement || !account) return [failureStory(subject)];
+  const caveat = capitalize(proposalCaveat(leader, subject));
+  const others = metrics.filter((result) => result !== leader && result.proposal);
+  const decides =
+    others.some(({ proposal }) => proposal?.replicas !== leader.proposal.replicas) &&
+    settlement.recommended >= subject.hpa.minReplicas
+      ? `Of the ${metrics.length} metrics, ${metricLabel(leader.metric)} decides: it asks for the most.`
+      : '';
+  let main = [holdStory(leader, subject, account)];
+  if (settlement.limitedBy ?? settlement.stabilizedBy)
+    main = [afterMetrics(leader, settlement, subject, basis), caveat];
+  else if (reason === 'AboveTarget' || reason === 'BelowTarget')
+    main = [`${reading(leader)}.`, caveat];
+  return [...main, decides, failureStory(subject)];
+}
+
+/** The answer, for someone woken at 3 a.m.: what happens, and the whole cause. */
+export function summarize(
+  subject: Case,
+  accounts: MetricAccount[],
+  basis: KnownHistory['basis'],
+): string {
+  const sentences = [...cause(subject, accounts, basis), foreignStory(subject)];
+  return `${opening(subject)}: ${sentences.filter(Boolean).join(' ')}`;
+}

@@ -1,0 +1,83 @@
+import { toleranceTest } from '../decision/arithmetic.ts';
+import { NO_HISTORY } from '../decision/history.ts';
+import { settle, type Moment } from '../decision/settle.ts';
+import type { MetricResult, Trace } from '../decision/trace.ts';
+import { isPerPod, targetUnit } from '../model/metric.ts';
+import { divideUp } from '../model/quantity.ts';
+import { amount } from './amount.ts';
+import type { MetricAccount, Threshold } from './explanation.ts';
+
+/** The level nearest `from` at which `holds` is true, given that it turns true once and stays so. */
+function firstWhere(
+  from: bigint,
+  to: bigint,
+  holds: (level: bigint) => boolean,
+): bigint | undefined {
+  if (holds(from)) return from;
+  if (!holds(to)) return undefined;
+  let [no, yes] = [from, to];
+  while (no - yes > 1n || yes - no > 1n) {
+    const middle = (no + yes) / 2n;
+    if (holds(middle)) yes = middle;
+    else no = middle;
+  }
+  return yes;
+}
+
+/** No threshold is looked for beyond this many times the target for every replica. */
+const SEARCH_RANGE = 16n;
+
+/** The metric values, found by running the decision itself, at which the count moves each way. */
+export function thresholdsOf(
+  result: MetricResult,
+  trace: Trace,
+  moment: Moment,
+): MetricAccount['thresholds'] {
+  const { metric, proposal, proposeAt } = result;
+  if (!proposal || !proposeAt) return {};
+  const { current, hpa, settings } = moment;
+  const { divisor, level, usage } = proposal.first;
+  const perPod = isPerPod(metric);
+  const usageAt = (value: bigint): bigint => {
+    if (!perPod) return value;
+    return metric.targetType === 'Utilization' ? divideUp(value * divisor, 100n) : value * divisor;
+  };
+  const now = perPod ? level : usage;
+  const onTarget = perPod ? metric.target : metric.target * divisor;
+  const ceiling =
+    (now > 0n ? now : 0n) +
+    metric.target * SEARCH_RANGE * BigInt(current + (result.pods?.length ?? 0) + 1);
+  const others = trace.metrics.filter((other) => other !== result);
+  const withinTolerance = toleranceTest(hpa, settings);
+
+  const search = (sign: 1 | -1): Threshold | undefined => {
+    const at = (value: bigint) => proposeAt(usageAt(value));
+    const moves = (value: bigint) => sign * ((at(value)?.replicas ?? current) - current) > 0;
+    const side = (value: bigint): number => {
+      const ratio = at(value)?.first.ratio ?? 1;
+      return withinTolerance(ratio) ? 0 : sign * Math.sign(ratio - 1);
+    };
+    const end = sign > 0 ? ceiling : 0n;
+    let from: bigint | undefined = moves(now) ? onTarget : now;
+    if (moves(from)) return undefined;
+    // The proposal rises with the value on each side of the tolerance band, but can jump at its edges.
+    let found: bigint | undefined;
+    while (from !== undefined && found === undefined) {
+      const startSide = side(from);
+      const edge = firstWhere(from, end, (value) => side(value) > startSide);
+      found = firstWhere(from, edge === undefined ? end : edge - BigInt(sign), moves);
+      from = edge;
+    }
+    if (found === undefined) return undefined;
+    const lower = others
+      .map((other) => other.proposal?.replicas ?? 0)
+      .filter((count) => count < current);
+    const recommended = Math.max(at(found)?.replicas ?? current, 0, ...lower);
+    const { desired } = settle(recommended, { ...moment, history: NO_HISTORY });
+    if (desired === current) return undefined;
+    const unit = perPod ? targetUnit(metric) : metric.unit;
+    return { ...amount(found, unit, sign > 0 ? 'up' : 'down'), replicas: desired };
+  };
+  const blocked = others.some(({ failure }) => failure);
+  return { scaleUp: search(1), scaleDown: blocked ? undefined : search(-1) };
+}

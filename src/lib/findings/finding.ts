@@ -1,0 +1,46 @@
+import type { Settings } from '../decision/settings.ts';
+import type { Trace } from '../decision/trace.ts';
+import type { Subject } from '../model/subject.ts';
+
+export type FindingCode =
+  | 'MultipleAutoscalers'
+  | 'SelectorOverlap'
+  | 'TargetNotFound'
+  | 'MissingRequests'
+  | 'MetricsApiUnavailable'
+  | 'StartupCpuCounted'
+  | 'PodsAboveMax'
+  | 'PodsUnschedulable';
+
+/** `error`: happening now. `warning`: will happen. */
+export type Severity = 'error' | 'warning' | 'info';
+
+export interface Finding {
+  code: FindingCode;
+  severity: Severity;
+  namespace: string | null;
+  /** The HPA; null for a finding about the cluster. */
+  name: string | null;
+  /** Who or what causes it. */
+  actor: string;
+  message: string;
+  evidence: string[];
+  /** One step a line. A line that starts with two spaces is a command or snippet to copy. */
+  fix: string;
+  /** Where it stands in a manifest. */
+  location?: {
+    file: string;
+    /** @asType integer */
+    line: number;
+  };
+}
+
+/** One HPA, and the decision that the controller is about to make for it. */
+export interface Case extends Subject {
+  settings: Settings;
+  trace: Trace;
+  now: number;
+}
+
+export type Draft = Omit<Finding, 'namespace' | 'name'>;
+export type Rule = (subject: Case) => Draft[];

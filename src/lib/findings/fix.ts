@@ -1,0 +1,59 @@
+import { scaledObjectName, type Hpa } from '../model/hpa.ts';
+import { groupOf, type ObjectReference } from '../model/objects/fields.ts';
+import type { Origin } from '../model/objects/metadata.ts';
+import { knownTargetKind } from '../model/target.ts';
+import { printable, shellCommand } from '../model/words.ts';
+
+/** A line to copy, as opposed to prose. */
+export interface Verbatim {
+  verbatim: string;
+}
+export type FixStep = string | Verbatim | false | undefined;
+
+export function verbatim(...lines: string[]): Verbatim[] {
+  return lines.map((line) => ({ verbatim: line }));
+}
+
+export function kubectl(namespace: string, ...words: string[]): Verbatim {
+  return { verbatim: shellCommand('kubectl', ...(namespace ? ['-n', namespace] : []), ...words) };
+}
+
+export function mergePatch(namespace: string, object: string, patch: object): Verbatim {
+  return kubectl(namespace, 'patch', object, '--type=merge', '-p', JSON.stringify(patch));
+}
+
+/** Steps are cleaned one by one, so that text from the cluster cannot start a line of its own. */
+export function fix(...steps: FixStep[]): string {
+  return steps
+    .flatMap((step) => {
+      if (!step) return [];
+      return typeof step === 'string' ? printable(step).trim() : `  ${printable(step.verbatim)}`;
+    })
+    .join('\n');
+}
+
+/** An object as kubectl takes it: deployment/web, or widget.example.com/web. */
+export function objectArgument(reference: ObjectReference): string {
+  const group = knownTargetKind(reference)?.builtIn ? '' : groupOf(reference.apiVersion);
+  return `${reference.kind.toLowerCase()}${group && `.${group}`}/${reference.name}`;
+}
+
+/** Changes an HPA's spec where the change will last: KEDA reverts edits to the HPAs it owns. */
+export function changeHpa(hpa: Hpa, spec: object, scaledObjectSpec: object): FixStep[] {
+  const owner = scaledObjectName(hpa);
+  if (!owner) return [mergePatch(hpa.namespace, `hpa/${hpa.name}`, { spec })];
+  return [
+    `KEDA owns this HPA and reverts edits to it, so change ScaledObject/${owner}:`,
+    mergePatch(hpa.namespace, `scaledobject/${owner}`, { spec: scaledObjectSpec }),
+  ];
+}
+
+/** Where to edit an HPA's metrics or behavior. */
+export function specHolder(hpa: Hpa): string {
+  const owner = scaledObjectName(hpa);
+  return owner ? `ScaledObject/${owner} (KEDA reverts edits to its HPA)` : 'the HPA';
+}
+
+export function locationOf(origin: Origin | undefined) {
+  return origin && { file: origin.file, line: origin.line };
+}

@@ -1,0 +1,58 @@
+import { refText, scaledObjectName, type Hpa } from '../model/hpa.ts';
+import { isManifest } from '../model/target.ts';
+import { count } from '../model/words.ts';
+import type { Case, Draft, Rule } from './finding.ts';
+import { fix, kubectl, locationOf } from './fix.ts';
+import { separateSelectors } from './selector-overlap.ts';
+
+export function mergeIntoScaledObject(handMade: Hpa, scaledObject: string): string {
+  return fix(
+    `Move the metrics of HPA ${handMade.name} into the triggers of ScaledObject/${scaledObject}, then delete it:`,
+    kubectl(handMade.namespace, 'delete', `hpa/${handMade.name}`),
+  );
+}
+
+function keepOne(hpa: Hpa, other: Hpa): string {
+  const [mine, theirs] = [scaledObjectName(hpa), scaledObjectName(other)];
+  if (mine && theirs)
+    return fix(
+      `Merge the triggers of ScaledObject/${mine} and ScaledObject/${theirs} into one, and delete the other.`,
+    );
+  if (mine ?? theirs) return mergeIntoScaledObject(mine ? other : hpa, mine ?? theirs ?? '');
+  // Both findings of a pair must name the same one to delete, or following them removes both.
+  const owned = (candidate: Hpa): boolean =>
+    Boolean(candidate.object.metadata.ownerReferences?.length);
+  const keepsOwn = owned(hpa) === owned(other) ? hpa.name < other.name : owned(hpa);
+  const [kept, dropped] = keepsOwn ? [hpa, other] : [other, hpa];
+  const merge = `One HPA can hold several metrics. Move those of ${dropped.name} into ${kept.name}`;
+  return isManifest(dropped.object)
+    ? fix(`${merge}, and remove ${dropped.name} from the manifests.`)
+    : fix(`${merge}, then:`, kubectl(dropped.namespace, 'delete', `hpa/${dropped.name}`));
+}
+
+function consequence({ settings }: Case): string {
+  return settings.rules.refusesSharedPods
+    ? 'The controller then scales neither on metrics, and only enforces their min and max.'
+    : "Each acts on its own metrics and overwrites the other's count.";
+}
+
+export const multipleAutoscalers: Rule = (subject) =>
+  subject.rivals.map(({ hpa: other, sameTarget, sharedPods }): Draft => {
+    const { hpa } = subject;
+    const owner = scaledObjectName(other);
+    const who = `HPA ${other.name}${owner ? ` (from ScaledObject/${owner})` : ''}`;
+    return {
+      code: 'MultipleAutoscalers',
+      severity: isManifest(hpa.object) || isManifest(other.object) ? 'warning' : 'error',
+      actor: `HorizontalPodAutoscaler/${other.name}`,
+      message: sameTarget
+        ? `${who} also scales ${refText(hpa.target)}. ${consequence(subject)}`
+        : `${who} selects ${count(sharedPods, 'pod')} that this one selects too. ${consequence(subject)}`,
+      evidence: [hpa, other].map(
+        (each) =>
+          `${each.name}: ${refText(each.target)}, min ${each.minReplicas}, max ${each.maxReplicas}`,
+      ),
+      fix: sameTarget ? keepOne(hpa, other) : separateSelectors(subject, refText(other.target)),
+      location: locationOf(hpa.object.origin),
+    };
+  });

@@ -1,0 +1,56 @@
+import { decide } from '../decision/decide.ts';
+import { NO_HISTORY } from '../decision/history.ts';
+import { decisionInput } from '../decision/input.ts';
+import { refText } from '../model/hpa.ts';
+import { groupBy } from '../model/lists.ts';
+import { isPerPod } from '../model/metric.ts';
+import { ownerText } from '../model/pod.ts';
+import { count, listOf } from '../model/words.ts';
+import type { Case, Draft, Rule } from './finding.ts';
+import { fix } from './fix.ts';
+
+/** The count the metrics would lead to if the selector matched only the target's own pods. */
+export function countWithoutForeignPods(subject: Case): number | undefined {
+  const foreign = new Set(subject.foreignPods.map(({ metadata }) => metadata.name));
+  const isOwn = (name: string): boolean => !foreign.has(name);
+  const input = decisionInput({ ...subject, rivals: [] }, subject.settings);
+  const readings = input.readings.map((reading) => {
+    if (reading.kind === 'podUsage') {
+      return { ...reading, items: reading.items.filter(({ metadata }) => isOwn(metadata.name)) };
+    }
+    if (reading.kind !== 'samples') return reading;
+    return { ...reading, samples: new Map([...reading.samples].filter(([name]) => isOwn(name))) };
+  });
+  const pods = input.pods.filter(({ name }) => isOwn(name));
+  return decide({ ...input, pods, readings }, subject.settings, NO_HISTORY, subject.now).settlement
+    ?.desired;
+}
+
+export function separateSelectors(subject: Case, other: string): string {
+  const target = refText(subject.hpa.target);
+  return fix(
+    `Change the pod labels of ${other} so that they no longer match ${subject.scale?.selector ?? ''}.`,
+    `Or add a label that only ${target}'s pods have to its selector. A Deployment's or StatefulSet's selector cannot be edited, so that means creating it again.`,
+  );
+}
+
+export const selectorOverlap: Rule = (subject) => {
+  const { hpa, foreignPods, scale } = subject;
+  const usesPods = hpa.metrics.some((metric) => isPerPod(metric) || metric.targetType === 'Value');
+  if (foreignPods.length === 0 || !usesPods) return [];
+  const without = countWithoutForeignPods(subject);
+  const byOwner = groupBy(foreignPods, (pod) => ownerText(subject.ownerOf(pod)));
+  return [...byOwner].map(([owner, pods]): Draft => {
+    const whose = owner === 'no owner' ? 'with no owner' : `of ${owner}`;
+    const changesAnswer = without !== undefined && without !== subject.trace.desired;
+    const names = listOf(pods.map(({ metadata }) => metadata.name));
+    return {
+      code: 'SelectorOverlap',
+      severity: changesAnswer && !subject.trace.settlement?.stabilizedBy ? 'error' : 'warning',
+      actor: owner === 'no owner' ? `Pod/${pods[0]?.metadata.name ?? ''}` : owner,
+      message: `The HPA also counts ${count(pods.length, 'pod')} ${whose}, since it selects pods by label alone.${without === undefined ? '' : ` Without other owners' pods the answer is ${without}.`}`,
+      evidence: [`selector ${scale?.selector ?? ''} matches ${names}`],
+      fix: separateSelectors(subject, owner === 'no owner' ? names : owner),
+    };
+  });
+};

@@ -1,0 +1,44 @@
+import { refText } from '../model/hpa.ts';
+import type { Gap } from '../model/objects/readings.ts';
+import { targetIsAbsent, type Subject } from '../model/subject.ts';
+import { capitalize } from '../model/words.ts';
+import type { Rule } from './finding.ts';
+import { changeHpa, fix, locationOf, specHolder } from './fix.ts';
+
+export function whyNoTarget({ hpa }: Subject, gap: Gap): string {
+  const { kind, apiVersion } = hpa.target;
+  if (gap.cause === 'NoScale') return `${refText(hpa.target)} has no scale subresource`;
+  if (gap.cause !== 'UnknownKind') return `${refText(hpa.target)} does not exist`;
+  const where = apiVersion ? `under apiVersion ${apiVersion}` : 'without an apiVersion';
+  return `the cluster knows no kind "${kind}" ${where}`;
+}
+
+export const targetNotFound: Rule = (subject) => {
+  const { hpa, targetGap: gap } = subject;
+  if (!gap || !targetIsAbsent(gap)) return [];
+  const [, apiVersion, kind, name] = /^(\S+) (\S+)\/(\S+)$/.exec(gap.candidates?.[0] ?? '') ?? [];
+  const scaleTargetRef = { apiVersion, kind, name };
+  const remedy =
+    gap.cause === 'NoScale'
+      ? `Give the kind a scale subresource in its CRD, or point ${specHolder(hpa)} at a workload that has one.`
+      : `Create the workload, or correct scaleTargetRef in ${specHolder(hpa)}.`;
+  return [
+    {
+      code: 'TargetNotFound',
+      severity: 'error',
+      actor: refText(hpa.target),
+      message: `${capitalize(whyNoTarget(subject, gap))}, so the HPA has nothing to scale.`,
+      evidence: [
+        `scaleTargetRef: ${hpa.target.apiVersion ?? '(no apiVersion)'} ${refText(hpa.target)}`,
+        ...(gap.candidates ?? []).map((candidate) => `similar: ${candidate}`),
+      ],
+      fix: name
+        ? fix(
+            `If ${kind ?? ''}/${name} (${apiVersion ?? ''}) is meant, point at it.`,
+            ...changeHpa(hpa, { scaleTargetRef }, { scaleTargetRef }),
+          )
+        : fix(remedy),
+      location: locationOf(hpa.object.origin),
+    },
+  ];
+};

@@ -1,0 +1,87 @@
+import * as v from 'valibot';
+import { event } from './objects/event.ts';
+import { hpaObject } from './objects/hpa.ts';
+import { pod, podMetrics } from './objects/pod.ts';
+import { apiService, gap, metricValues } from './objects/readings.ts';
+import { scale, workload } from './objects/workload.ts';
+import { targetKey, type ApiResource } from './target.ts';
+
+/** Everything a snapshot can hold, by the name it has there. */
+export const SCHEMAS = {
+  hpas: hpaObject,
+  workloads: workload,
+  scales: scale,
+  pods: pod,
+  podMetrics,
+  metricValues,
+  events: event,
+  apiServices: apiService,
+  gaps: gap,
+};
+
+export type CollectionName = keyof typeof SCHEMAS;
+export type Item<Name extends CollectionName = CollectionName> = v.InferOutput<
+  (typeof SCHEMAS)[Name]
+>;
+export type Collections = { [Name in CollectionName]: Item<Name>[] };
+export const COLLECTION_NAMES = Object.keys(SCHEMAS) as CollectionName[];
+
+const resource = (apiVersion: string, kind: string, plural = `${kind.toLowerCase()}s`) => ({
+  apiVersion,
+  kind,
+  plural,
+});
+
+/** The API resource behind each collection that has exactly one. */
+export const RESOURCES = {
+  hpas: resource('autoscaling/v2', 'HorizontalPodAutoscaler'),
+  pods: resource('v1', 'Pod'),
+  podMetrics: resource('metrics.k8s.io/v1beta1', 'PodMetrics', 'pods'),
+  events: resource('v1', 'Event'),
+  apiServices: resource('apiregistration.k8s.io/v1', 'APIService'),
+} satisfies Partial<Record<CollectionName, ApiResource>>;
+
+/** An item's name within its namespace and collection. */
+export function nameOf(collection: CollectionName, item: Item): string {
+  const { name } = item.metadata;
+  const hasManyKinds = collection === 'workloads' || collection === 'scales';
+  return hasManyKinds && 'kind' in item ? targetKey({ ...item, name }) : name;
+}
+
+export class InvalidField extends Error {
+  readonly field: string;
+
+  constructor(
+    readonly path: (string | number)[],
+    problem: string,
+  ) {
+    const steps = path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${key}`));
+    const field = steps.join('').replace(/^\./, '') || 'the document';
+    super(`${field} ${problem}`);
+    this.field = field;
+  }
+}
+
+function describeIssue({ kind, expected, received }: v.BaseIssue<unknown>): string {
+  if (received === 'undefined' || received === 'null') return 'is missing';
+  const shape = expected === 'Array' ? 'a list' : expected === 'Object' ? 'a mapping' : expected;
+  return kind === 'schema' ? `is ${received}, but must be ${shape ?? 'valid'}` : 'is not valid';
+}
+
+/** Checks a value against a schema and keeps only the fields that the schema names. */
+export function parseWith<Schema extends v.GenericSchema>(
+  schema: Schema,
+  raw: unknown,
+): v.InferOutput<Schema> {
+  const result = v.safeParse(schema, raw, { abortEarly: true, message: describeIssue });
+  if (result.success) return result.output;
+  const [{ path = [], message }] = result.issues;
+  throw new InvalidField(
+    path.map(({ key }) => key as string | number),
+    message,
+  );
+}
+
+export function admit<Name extends CollectionName>(collection: Name, raw: unknown): Item<Name> {
+  return parseWith(SCHEMAS[collection], raw);
+}

@@ -1,0 +1,120 @@
+import type { ObjectReference } from './objects/fields.ts';
+import type { HpaObject, ScalingRulesSpec } from './objects/hpa.ts';
+import { DEFAULT_METRIC, metricFromSpec, type Metric } from './metric.ts';
+import { toApproximateFloat } from './quantity.ts';
+import { SECOND } from './time.ts';
+
+export interface Policy {
+  type: 'Pods' | 'Percent';
+  value: number;
+  periodSeconds: number;
+}
+
+export interface ScalingRules {
+  /** Milliseconds. Unset for scale-down means the controller's flag. */
+  window?: number;
+  selectPolicy: 'Max' | 'Min' | 'Disabled';
+  policies: Policy[];
+  tolerance?: number;
+}
+
+export type Direction = 'scaleUp' | 'scaleDown';
+
+/** An HPA with the API server's defaults applied and its quantities parsed. */
+export interface Hpa {
+  namespace: string;
+  name: string;
+  target: ObjectReference;
+  minReplicas: number;
+  maxReplicas: number;
+  metrics: Metric[];
+  /** Absent is not the same as empty: the controller then takes an older path. */
+  behavior?: Record<Direction, ScalingRules>;
+  object: HpaObject;
+}
+
+export const DEFAULT_RULES: Record<Direction, ScalingRules> = {
+  scaleUp: {
+    window: 0,
+    selectPolicy: 'Max',
+    policies: [
+      { type: 'Pods', value: 4, periodSeconds: 15 },
+      { type: 'Percent', value: 100, periodSeconds: 15 },
+    ],
+  },
+  scaleDown: {
+    selectPolicy: 'Max',
+    policies: [{ type: 'Percent', value: 100, periodSeconds: 15 }],
+  },
+};
+
+function withDefaults(given: ScalingRulesSpec = {}, defaults: ScalingRules): ScalingRules {
+  const seconds = given.stabilizationWindowSeconds;
+  return {
+    window: seconds === undefined ? defaults.window : seconds * SECOND,
+    selectPolicy: given.selectPolicy ?? defaults.selectPolicy,
+    policies: given.policies?.length ? given.policies : defaults.policies,
+    tolerance: given.tolerance === undefined ? undefined : toApproximateFloat(given.tolerance),
+  };
+}
+
+export function normalizeHpa(object: HpaObject): Hpa {
+  const { scaleTargetRef, minReplicas = 1, maxReplicas, metrics, behavior } = object.spec;
+  return {
+    namespace: object.metadata.namespace,
+    name: object.metadata.name,
+    target: scaleTargetRef,
+    minReplicas,
+    maxReplicas,
+    metrics: (metrics?.length ? metrics : [DEFAULT_METRIC]).map(metricFromSpec),
+    behavior: behavior && {
+      scaleUp: withDefaults(behavior.scaleUp, DEFAULT_RULES.scaleUp),
+      scaleDown: withDefaults(behavior.scaleDown, DEFAULT_RULES.scaleDown),
+    },
+    object,
+  };
+}
+
+/** The fields that open every item of the JSON output. */
+export interface HpaIdentity {
+  namespace: string;
+  name: string;
+  target: { apiVersion: string; kind: string; name: string };
+  /** @asType integer */
+  minReplicas: number;
+  /** @asType integer */
+  maxReplicas: number;
+}
+
+export function identityOf({
+  namespace,
+  name,
+  target,
+  minReplicas,
+  maxReplicas,
+}: Hpa): HpaIdentity {
+  const { apiVersion = '', kind } = target;
+  return {
+    namespace,
+    name,
+    target: { apiVersion, kind, name: target.name },
+    minReplicas,
+    maxReplicas,
+  };
+}
+
+export function hpaKey({ namespace, name }: { namespace: string; name: string }): string {
+  return `${namespace}/${name}`;
+}
+
+export function refText({ kind, name }: { kind: string; name: string }): string {
+  return `${kind}/${name}`;
+}
+
+/** The name of the KEDA ScaledObject that rewrites this HPA, if one does. */
+export function scaledObjectName({ object }: Hpa): string | undefined {
+  const { ownerReferences, labels } = object.metadata;
+  const owner = ownerReferences?.find(({ kind }) => kind === 'ScaledObject');
+  const managedByKeda = labels?.['app.kubernetes.io/managed-by'] === 'keda-operator';
+  return owner?.name ?? (managedByKeda ? labels['scaledobject.keda.sh/name'] : undefined);
+}

@@ -1,0 +1,139 @@
+import { hpaKey, normalizeHpa, type Hpa } from './hpa.ts';
+import { LabelIndex } from './label-index.ts';
+import { groupBy } from './lists.ts';
+import { occurrences, type KubeEvent } from './objects/event.ts';
+import type { Pod, PodMetrics } from './objects/pod.ts';
+import type { Gap } from './objects/readings.ts';
+import { foreignPods, ownerOf } from './pod.ts';
+import { parseSelector, type Selector } from './selector.ts';
+import { byNamespaceAndName, type Store } from './store.ts';
+import type { Rival, Subject } from './subject.ts';
+import { scaleFromSubresource, scaleFromWorkload, targetKey } from './target.ts';
+
+interface Resolved extends Pick<Subject, 'hpa' | 'workload' | 'scale' | 'pods'> {
+  selector?: Selector;
+}
+
+export function resolveTarget(store: Store, hpa: Hpa): Pick<Subject, 'workload' | 'scale'> {
+  const key = targetKey(hpa.target);
+  const workload = store.get('workloads', hpa.namespace, key);
+  const subresource = store.get('scales', hpa.namespace, key);
+  if (subresource) return { workload, scale: scaleFromSubresource(subresource) };
+  return { workload, scale: workload && scaleFromWorkload(workload) };
+}
+
+/** One namespace, indexed once so that a thousand HPAs cost no more each than one. */
+class NamespaceIndex {
+  private readonly resolved = new Map<string, Resolved>();
+  private readonly byTarget: Map<string, Resolved[]>;
+  private readonly claims = new Map<Pod, Resolved[]>();
+  private readonly straySamples: LabelIndex<PodMetrics>;
+  private readonly events: Map<string, KubeEvent[]>;
+
+  constructor(
+    private readonly store: Store,
+    private readonly namespace: string,
+  ) {
+    const pods = new LabelIndex(store.list('pods', namespace).sort(byNamespaceAndName));
+    for (const object of store.list('hpas', namespace).sort(byNamespaceAndName)) {
+      const hpa = normalizeHpa(object);
+      const target = resolveTarget(store, hpa);
+      const selector = target.scale?.selector ? parseSelector(target.scale.selector) : undefined;
+      const entry = { hpa, ...target, selector, pods: selector ? pods.select(selector) : [] };
+      this.resolved.set(hpa.name, entry);
+      for (const pod of entry.pods) this.claims.set(pod, [...(this.claims.get(pod) ?? []), entry]);
+    }
+    this.byTarget = groupBy(this.resolved.values(), ({ hpa }) => targetKey(hpa.target));
+    this.straySamples = new LabelIndex(
+      store
+        .list('podMetrics', namespace)
+        .filter(({ metadata }) => !store.get('pods', namespace, metadata.name)),
+    );
+    this.events = groupBy(
+      store
+        .list('events', namespace)
+        .sort((a, b) => occurrences(a).last - occurrences(b).last || byNamespaceAndName(a, b)),
+      ({ involvedObject }) => `${involvedObject.kind ?? ''}/${involvedObject.name ?? ''}`,
+    );
+  }
+
+  subject(name: string): Subject | undefined {
+    const entry = this.resolved.get(name);
+    if (!entry) return undefined;
+    const { store, namespace } = this;
+    const { selector, ...resolved } = entry;
+    const { hpa, scale, pods } = resolved;
+    const { uid } = hpa.object.metadata;
+    return {
+      ...resolved,
+      targetGap: scale ? undefined : this.targetGap(hpa),
+      selectorIsValid: selector !== undefined,
+      foreignPods: foreignPods(pods, hpa.target, this.ownerOf),
+      podsGap: store.gap(namespace, 'pods'),
+      podMetrics: [
+        ...pods.flatMap(({ metadata }) => store.get('podMetrics', namespace, metadata.name) ?? []),
+        ...(selector ? this.straySamples.select(selector) : []),
+      ],
+      rivals: this.rivalsOf(entry),
+      // Events outlive their object, so those of an earlier HPA of this name are left out.
+      events: this.eventsAbout('HorizontalPodAutoscaler', name).filter(
+        ({ involvedObject }) => !uid || (involvedObject.uid ?? uid) === uid,
+      ),
+      eventsAbout: this.eventsAbout,
+      ownerOf: this.ownerOf,
+      store,
+    };
+  }
+
+  private readonly eventsAbout = (kind: string, name: string): KubeEvent[] =>
+    this.events.get(`${kind}/${name}`) ?? [];
+
+  private readonly ownerOf = (pod: Pod) => {
+    const owner = ownerOf(pod);
+    if (owner?.kind !== 'ReplicaSet') return owner;
+    const set = this.store.get('workloads', this.namespace, `apps/ReplicaSet/${owner.name}`);
+    return set?.metadata.ownerReferences?.[0] ?? owner;
+  };
+
+  private targetGap(hpa: Hpa): Gap {
+    const name = targetKey(hpa.target);
+    const metadata = { namespace: this.namespace, name };
+    return this.store.gap(this.namespace, name) ?? { metadata, cause: 'NotInFiles', message: '' };
+  }
+
+  private rivalsOf(entry: Resolved): Rival[] {
+    const sameTarget = this.byTarget.get(targetKey(entry.hpa.target)) ?? [];
+    const claimants = entry.pods.flatMap((pod) => this.claims.get(pod) ?? []);
+    return [...new Set([...sameTarget, ...claimants])]
+      .filter((other) => other !== entry)
+      .map((other) => ({
+        hpa: other.hpa,
+        scale: other.scale,
+        sameTarget: sameTarget.includes(other),
+        sharedPods: claimants.filter((claimant) => claimant === other).length,
+      }));
+  }
+}
+
+/** Resolves HPAs against a store that does not change meanwhile. */
+export class Inventory {
+  private readonly namespaces = new Map<string, NamespaceIndex>();
+
+  constructor(readonly store: Store) {}
+
+  subject(namespace: string, name: string): Subject | undefined {
+    const index = this.namespaces.get(namespace) ?? new NamespaceIndex(this.store, namespace);
+    this.namespaces.set(namespace, index);
+    return index.subject(name);
+  }
+
+  subjects(keys: readonly string[]): Subject[] {
+    const byKey = new Map(
+      this.store.list('hpas').map(({ metadata }) => [hpaKey(metadata), metadata]),
+    );
+    return keys.flatMap((key) => {
+      const metadata = byKey.get(key);
+      return (metadata && this.subject(metadata.namespace, metadata.name)) ?? [];
+    });
+  }
+}

@@ -1,0 +1,67 @@
+import type { Hpa } from './hpa.ts';
+import { occurrences, type KubeEvent } from './objects/event.ts';
+import { conditionOf, type Condition } from './objects/fields.ts';
+import { timeOf } from './time.ts';
+
+/** What the controller last wrote about an HPA. */
+export interface LastSync {
+  currentReplicas: number;
+  /** Undefined if it was never computed, which the API reports as 0. */
+  desiredReplicas?: number;
+  lastScaleTime?: number;
+  ableToScale?: Condition;
+  scalingActive?: Condition;
+  scalingLimited?: Condition;
+  /** That sync changed the count from `currentReplicas` to `desiredReplicas`. */
+  rescaled: boolean;
+  /** It got as far as a recommendation, so its metrics and all three conditions are fresh. */
+  recommended: boolean;
+}
+
+export function lastSyncOf({ object, minReplicas, maxReplicas }: Hpa): LastSync | undefined {
+  const { status } = object;
+  const { currentReplicas = 0, desiredReplicas = 0, conditions = [] } = status ?? {};
+  if (conditions.length === 0 && currentReplicas === 0 && desiredReplicas === 0) return undefined;
+  const ableToScale = conditionOf(object, 'AbleToScale');
+  const scalingActive = conditionOf(object, 'ScalingActive');
+  const rescaled = ableToScale
+    ? ableToScale.reason === 'SucceededRescale'
+    : desiredReplicas > 0 && desiredReplicas !== currentReplicas;
+  const inRange = currentReplicas >= minReplicas && currentReplicas <= maxReplicas;
+  const active = scalingActive
+    ? scalingActive.status === 'True'
+    : Boolean(status?.currentMetrics?.length);
+  const meansZero = active || scalingActive?.reason === 'ScalingDisabled';
+  return {
+    currentReplicas,
+    desiredReplicas: desiredReplicas > 0 || meansZero ? desiredReplicas : undefined,
+    lastScaleTime: timeOf(status?.lastScaleTime),
+    ableToScale,
+    scalingActive,
+    scalingLimited: conditionOf(object, 'ScalingLimited'),
+    rescaled,
+    recommended: active && (inRange || !rescaled) && ableToScale?.reason !== 'FailedGetScale',
+  };
+}
+
+/** The count that the last sync left behind. */
+export function countAfter(last: LastSync): number {
+  return (last.rescaled ? last.desiredReplicas : undefined) ?? last.currentReplicas;
+}
+
+export interface RescaleEvent {
+  to: number;
+  cause: string;
+  first: number;
+  last: number;
+  count: number;
+}
+
+/** The HPA's SuccessfulRescale events, oldest first. Repeats of one message share an entry. */
+export function rescaleEvents(events: KubeEvent[]): RescaleEvent[] {
+  return events.flatMap((event) => {
+    const [, size, cause = ''] = /New size: (\d+); reason: ?(.*)/.exec(event.message) ?? [];
+    if (event.reason !== 'SuccessfulRescale' || size === undefined) return [];
+    return { to: Number(size), cause, ...occurrences(event) };
+  });
+}

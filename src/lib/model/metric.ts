@@ -1,0 +1,141 @@
+import { groupOf, type ObjectReference } from './objects/fields.ts';
+import {
+  SOURCE_FIELDS,
+  type MetricSpec,
+  type MetricStatus,
+  type MetricType,
+} from './objects/hpa.ts';
+import { formatAmount, toMilli, unitOfResource, type Rounding, type Unit } from './quantity.ts';
+import { selectorText } from './selector.ts';
+
+export type TargetType = 'Utilization' | 'AverageValue' | 'Value';
+
+interface MetricIdentity {
+  type: MetricType;
+  /** The resource or metric name. */
+  name: string;
+  container?: string;
+  selector: string;
+  describedObject?: ObjectReference;
+}
+
+export interface Metric extends MetricIdentity {
+  targetType: TargetType;
+  /** Whole percent for Utilization, else milli-units. 0 if the field its type needs is unset. */
+  target: bigint;
+  /** The unit of one sample. */
+  unit: Unit;
+}
+
+export const DEFAULT_METRIC: MetricSpec = {
+  type: 'Resource',
+  resource: { name: 'cpu', target: { type: 'Utilization', averageUtilization: 80 } },
+};
+
+function identityOf(type: MetricType, entry: MetricSpec | MetricStatus): MetricIdentity {
+  const source = entry[SOURCE_FIELDS[type]];
+  const named = source && 'metric' in source ? source.metric : source;
+  return {
+    type,
+    name: named?.name ?? '',
+    container: type === 'ContainerResource' ? entry.containerResource?.container : undefined,
+    selector: named && 'selector' in named ? selectorText(named.selector) : '',
+    describedObject: type === 'Object' ? entry.object?.describedObject : undefined,
+  };
+}
+
+export function isResourceMetric({ type }: Pick<Metric, 'type'>): boolean {
+  return type === 'Resource' || type === 'ContainerResource';
+}
+
+export function isPerPod(metric: Pick<Metric, 'type'>): boolean {
+  return isResourceMetric(metric) || metric.type === 'Pods';
+}
+
+export function metricFromSpec(spec: MetricSpec): Metric {
+  const identity = identityOf(spec.type, spec);
+  const given = spec[SOURCE_FIELDS[spec.type]]?.target ?? {};
+  // Only for Object metrics does the controller read `type`; elsewhere the field that is set wins.
+  const averaged =
+    spec.type === 'Object'
+      ? given.type === 'AverageValue'
+      : spec.type === 'Pods' || given.averageValue !== undefined;
+  const written = averaged ? given.averageValue : given.value;
+  if (isResourceMetric(spec) && !averaged) {
+    const target = BigInt(given.averageUtilization ?? 0);
+    return { ...identity, targetType: 'Utilization', target, unit: unitOfResource(identity.name) };
+  }
+  const looksLikeBytes = written?.endsWith('i') || /bytes(?!_per)|memory/i.test(identity.name);
+  const customUnit = looksLikeBytes ? 'bytes' : 'plain';
+  return {
+    ...identity,
+    targetType: averaged ? 'AverageValue' : 'Value',
+    target: toMilli(written ?? '0'),
+    unit: isResourceMetric(spec) ? unitOfResource(identity.name) : customUnit,
+  };
+}
+
+/** The controller reports this average for a total divided by zero replicas. */
+const AVERAGE_OF_NO_REPLICAS = -(2n ** 63n);
+
+export interface ReportedValue {
+  /** In the unit of the metric's target. */
+  value: bigint;
+  /** Beside a utilization: the average usage per pod. */
+  averageUsage?: bigint;
+}
+
+/** What the status says of a metric. Matched by identity, since old servers reorder the list. */
+export function reportedValue(
+  metric: Metric,
+  statuses: MetricStatus[] = [],
+): ReportedValue | undefined {
+  for (const status of statuses) {
+    if (status.type !== metric.type) continue;
+    const { name, container, selector, describedObject } = identityOf(metric.type, status);
+    const sameObject =
+      !describedObject?.name || describedObject.name === metric.describedObject?.name;
+    const same = name === metric.name && container === metric.container;
+    if (!same || selector !== metric.selector || !sameObject) continue;
+    const { averageUtilization, averageValue, value } =
+      status[SOURCE_FIELDS[metric.type]]?.current ?? {};
+    const average = averageValue === undefined ? undefined : toMilli(averageValue);
+    if (metric.targetType === 'Utilization') {
+      if (averageUtilization === undefined) continue;
+      return { value: BigInt(Math.trunc(averageUtilization)), averageUsage: average };
+    }
+    if (metric.targetType === 'Value') {
+      if (value !== undefined && average === undefined) return { value: toMilli(value) };
+    } else if (average !== undefined && average !== AVERAGE_OF_NO_REPLICAS) {
+      return { value: average };
+    }
+  }
+  return undefined;
+}
+
+export function targetUnit(metric: Metric): Unit {
+  return metric.targetType === 'Utilization' ? 'percent' : metric.unit;
+}
+
+/** A value that is compared with the metric's target, for people. */
+export function formatLevel(metric: Metric, value: bigint, rounding?: Rounding): string {
+  return formatAmount(value, targetUnit(metric), rounding);
+}
+
+export function metricLabel({ name, container, describedObject }: Metric): string {
+  if (container !== undefined) return `${name} of container ${container}`;
+  return describedObject ? `${name} on ${describedObject.kind}/${describedObject.name}` : name;
+}
+
+export function metricsApiGroup(metric: Metric): string {
+  if (isResourceMetric(metric)) return 'metrics.k8s.io';
+  return metric.type === 'External' ? 'external.metrics.k8s.io' : 'custom.metrics.k8s.io';
+}
+
+/** Names what is asked of a metrics API, so that HPAs asking the same thing share one answer. */
+export function metricQuery(metric: Metric, podSelector: string): string {
+  const { type, name, selector, describedObject: object } = metric;
+  if (isResourceMetric(metric)) return 'pods.metrics.k8s.io';
+  const about = object ? `${groupOf(object.apiVersion)}/${object.kind}/${object.name}` : '';
+  return `${type} ${name}{${selector}} ${type === 'Pods' ? podSelector : about}`.trimEnd();
+}

@@ -1,0 +1,83 @@
+import * as v from 'valibot';
+import {
+  keepKeys,
+  objectReference,
+  optional,
+  optionalCount,
+  optionalFlag,
+  optionalText,
+  optionalTime,
+  parseJsonOrSkip,
+  stringMap,
+  text,
+} from './fields.ts';
+
+const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+
+export const identity = { name: text, namespace: v.nullish(text, '') };
+export const plainMetadata = v.object(identity);
+
+export const ownedMetadata = {
+  ...identity,
+  creationTimestamp: optionalTime,
+  labels: optional(stringMap),
+  ownerReferences: optional(
+    v.array(v.object({ ...objectReference.entries, controller: optionalFlag })),
+  ),
+};
+
+const ownedField = optional(v.object({}));
+const managedFieldsEntry = v.object({
+  manager: v.nullish(text, ''),
+  operation: optionalText,
+  subresource: optionalText,
+  time: optionalTime,
+  fieldsV1: optional(
+    v.object({
+      'f:spec': optional(v.object({ 'f:replicas': ownedField, 'f:minReplicas': ownedField })),
+    }),
+  ),
+});
+export type ManagedFieldsEntry = v.InferOutput<typeof managedFieldsEntry>;
+
+/** All that is kept of the last-applied manifest. */
+const appliedCounts = v.object({
+  replicas: optionalCount,
+  minReplicas: optionalCount,
+  malformed: optionalFlag,
+});
+type AppliedCounts = v.InferOutput<typeof appliedCounts>;
+
+function countsInManifest(json: string | undefined): AppliedCounts | undefined {
+  if (json === undefined) return undefined;
+  const manifest = v.safeParse(v.object({ spec: optional(appliedCounts) }), parseJsonOrSkip(json));
+  return manifest.success ? (manifest.output.spec ?? {}) : { malformed: true };
+}
+
+/** Metadata of an object whose writers matter: who owns which count, and which tool applied it. */
+export function managedMetadata(keepAnnotation: (key: string, value: string) => boolean) {
+  return v.pipe(
+    v.object({
+      ...ownedMetadata,
+      uid: optionalText,
+      generation: optional(v.number()),
+      annotations: optional(stringMap),
+      managedFields: optional(v.array(managedFieldsEntry)),
+      lastApplied: optional(appliedCounts),
+    }),
+    v.transform(({ annotations = {}, lastApplied, ...rest }) => ({
+      ...rest,
+      annotations: keepKeys(
+        annotations,
+        (key) => key !== LAST_APPLIED && keepAnnotation(key, annotations[key] ?? ''),
+      ),
+      lastApplied: lastApplied ?? countsInManifest(annotations[LAST_APPLIED]),
+    })),
+  );
+}
+
+/** Where a manifest's object, and the fields that findings point at, stand in its file. */
+export const origin = optional(
+  v.object({ file: text, line: v.number(), replicasLine: optional(v.number()) }),
+);
+export type Origin = NonNullable<v.InferOutput<typeof origin>>;

@@ -1,0 +1,78 @@
+import * as v from 'valibot';
+import {
+  conditions,
+  optional,
+  optionalCount,
+  optionalText,
+  optionalTime,
+  quantities,
+  stringMap,
+  text,
+} from './fields.ts';
+import { identity, ownedMetadata } from './metadata.ts';
+
+const resources = optional(v.object({ requests: quantities, limits: quantities }));
+
+// A probe's command and headers can hold credentials, so only its presence and delay are kept.
+const probe = optional(v.object({ initialDelaySeconds: optionalCount }));
+
+const container = v.object({
+  name: text,
+  resources,
+  restartPolicy: optionalText,
+  readinessProbe: probe,
+  startupProbe: probe,
+});
+export type Container = v.InferOutput<typeof container>;
+
+export const podSpec = v.object({
+  containers: v.nullish(v.array(container), []),
+  initContainers: optional(v.array(container)),
+  resources,
+  overhead: quantities,
+  priorityClassName: optionalText,
+});
+export type PodSpec = v.InferOutput<typeof podSpec>;
+
+const containerStatuses = optional(
+  v.pipe(
+    v.array(
+      v.object({
+        name: text,
+        state: optional(v.object({ waiting: optional(v.object({ reason: optionalText })) })),
+      }),
+    ),
+    v.filterItems((status) => status.state?.waiting !== undefined),
+  ),
+);
+
+export const pod = v.object({
+  metadata: v.object({ ...ownedMetadata, deletionTimestamp: optionalTime }),
+  spec: podSpec,
+  status: optional(
+    v.object({
+      phase: optionalText,
+      startTime: optionalTime,
+      conditions: v.pipe(
+        conditions,
+        v.transform((all) =>
+          all?.filter(
+            ({ type, status }) =>
+              type === 'Ready' || (type === 'PodScheduled' && status !== 'True'),
+          ),
+        ),
+      ),
+      containerStatuses,
+      initContainerStatuses: containerStatuses,
+    }),
+  ),
+});
+export type Pod = v.InferOutput<typeof pod>;
+
+export const podMetrics = v.object({
+  metadata: v.object({ ...identity, labels: optional(stringMap) }),
+  timestamp: optionalTime,
+  window: optionalText,
+  containers: v.nullish(v.array(v.object({ name: text, usage: quantities })), []),
+});
+export type PodMetrics = v.InferOutput<typeof podMetrics>;

@@ -1,0 +1,106 @@
+import * as v from 'valibot';
+import {
+  conditions,
+  isRecord,
+  labelSelector,
+  objectReference,
+  optional,
+  optionalCount,
+  optionalFlag,
+  optionalText,
+  stringMap,
+  text,
+  wholeNumber,
+  type LabelSelector,
+} from './fields.ts';
+import { managedMetadata, origin, plainMetadata } from './metadata.ts';
+import { podSpec } from './pod.ts';
+import { selectorText } from '../selector.ts';
+
+/** The annotations by which the tools that write replica counts are recognised. */
+const TOOL_ANNOTATION =
+  /^(meta\.helm\.sh\/release-|argocd\.argoproj\.io\/(tracking-id|sync-options)|(kustomize|helm)\.toolkit\.fluxcd\.io\/(reconcile|ssa|driftDetection)|downscaler\/|idling\.alpha\.openshift\.io\/|autoscaling\.knative\.dev\/)/;
+
+/** ReplicationControllers and DeploymentConfigs give bare labels as their selector. */
+const anySelector = v.pipe(
+  v.unknown(),
+  v.transform((selector) =>
+    isRecord(selector) && !('matchLabels' in selector || 'matchExpressions' in selector)
+      ? { matchLabels: selector }
+      : selector,
+  ),
+  labelSelector,
+);
+
+function workloadSchema(lenient: boolean) {
+  // A custom resource may use these field names for anything.
+  const field = <Schema extends v.GenericSchema>(schema: Schema) =>
+    (lenient ? v.fallback(optional(schema), undefined) : optional(schema)) as ReturnType<
+      typeof optional<Schema>
+    >;
+  return v.object({
+    apiVersion: text,
+    kind: text,
+    metadata: managedMetadata((key) => TOOL_ANNOTATION.test(key)),
+    spec: field(
+      v.object({
+        replicas: field(wholeNumber(0)),
+        selector: field(anySelector as v.GenericSchema<unknown, LabelSelector>),
+        template: field(
+          v.object({
+            metadata: optional(v.object({ labels: optional(stringMap) })),
+            spec: optional(podSpec),
+          }),
+        ),
+        workloadRef: field(v.object({ ...objectReference.entries, scaleDown: optionalText })),
+        test: optionalFlag,
+      }),
+    ),
+    status: field(
+      v.object({
+        replicas: optionalCount,
+        readyReplicas: optionalCount,
+        HPAReplicas: optionalCount,
+        selector: field(v.string()),
+        conditions: v.pipe(
+          conditions,
+          v.transform((all) => all?.filter(({ type }) => type === 'ReplicaFailure')),
+        ),
+      }),
+    ),
+    origin,
+  });
+}
+
+const wellKnown = workloadSchema(false);
+const custom = workloadSchema(true);
+
+export const workload = v.lazy((input) =>
+  isRecord(input) && /^(v1|apps[/.].*)$/.test(String(input.apiVersion)) ? wellKnown : custom,
+);
+export type Workload = v.InferOutput<typeof workload>;
+
+/** What a target's /scale subresource returned, under the target's own kind and name. */
+export const scale = v.object({
+  apiVersion: text,
+  kind: text,
+  metadata: plainMetadata,
+  spec: optional(v.object({ replicas: optionalCount })),
+  status: optional(
+    v.pipe(
+      // OpenShift answers with an extensions/v1beta1 Scale, whose selector is a map.
+      v.object({
+        replicas: optionalCount,
+        selector: optional(v.union([text, stringMap])),
+        targetSelector: optionalText,
+      }),
+      v.transform(({ replicas, selector, targetSelector }) => ({
+        replicas,
+        selector:
+          targetSelector ||
+          (typeof selector === 'object' ? selectorText({ matchLabels: selector }) : selector),
+      })),
+    ),
+  ),
+});
+export type ScaleObject = v.InferOutput<typeof scale>;

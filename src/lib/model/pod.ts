@@ -1,0 +1,82 @@
+import { refText } from './hpa.ts';
+import { conditionOf, type ObjectReference } from './objects/fields.ts';
+import type { Pod, PodSpec } from './objects/pod.ts';
+import { knownTargetKind } from './target.ts';
+import { timeOf } from './time.ts';
+import { withoutPeriod } from './words.ts';
+
+/** What the controller looks at in a pod. Times are epoch milliseconds. */
+export interface PodFacts {
+  name: string;
+  phase: string;
+  terminating: boolean;
+  /** The Ready condition's status, and when it last changed. */
+  ready?: { status: string; since: number };
+  startedAt?: number;
+  spec: PodSpec;
+}
+
+export function factsOf(pod: Pod): PodFacts {
+  const ready = conditionOf(pod, 'Ready');
+  return {
+    name: pod.metadata.name,
+    phase: pod.status?.phase ?? 'Pending',
+    terminating: pod.metadata.deletionTimestamp !== undefined,
+    ready: ready && { status: ready.status, since: timeOf(ready.lastTransitionTime) ?? -Infinity },
+    startedAt: timeOf(pod.status?.startTime),
+    spec: pod.spec,
+  };
+}
+
+/** The workload behind a pod. A ReplicaSet's name is its parent's plus the template hash. */
+export function ownerOf({ metadata }: Pod): { kind: string; name: string } | undefined {
+  const { ownerReferences: owners = [], labels = {} } = metadata;
+  const owner = owners.find(({ controller }) => controller) ?? owners[0];
+  if (owner?.kind === 'ReplicationController' && labels.deploymentconfig) {
+    return { kind: 'DeploymentConfig', name: labels.deploymentconfig };
+  }
+  if (owner?.kind !== 'ReplicaSet') return owner;
+  const parents = { Rollout: 'rollouts-pod-template-hash', Deployment: 'pod-template-hash' };
+  for (const [kind, label] of Object.entries(parents)) {
+    const suffix = `-${labels[label] ?? ''}`;
+    if (owner.name.endsWith(suffix)) return { kind, name: owner.name.slice(0, -suffix.length) };
+  }
+  return owner;
+}
+
+export function ownerText(owner: { kind: string; name: string } | undefined): string {
+  return owner ? refText(owner) : 'no owner';
+}
+
+/** Why a pod is not running, as the scheduler or the kubelet put it. */
+export function whyWaiting(pod: Pod): string | undefined {
+  const unscheduled = conditionOf(pod, 'PodScheduled');
+  if (unscheduled) {
+    const detail = withoutPeriod(unscheduled.message?.split(' preemption:')[0] ?? '');
+    return [unscheduled.reason ?? 'not scheduled', detail].filter(Boolean).join(': ');
+  }
+  const { initContainerStatuses = [], containerStatuses = [] } = pod.status ?? {};
+  return [...initContainerStatuses, ...containerStatuses][0]?.state?.waiting?.reason;
+}
+
+/** The selected pods that provably belong to something other than the target. */
+export function foreignPods(
+  pods: Pod[],
+  target: ObjectReference,
+  resolveOwner: (pod: Pod) => { kind: string; name: string } | undefined,
+): Pod[] {
+  // A custom resource may own its pods through any chain of other objects.
+  if (!knownTargetKind(target)) return [];
+  const isOwn = (pod: Pod): boolean => {
+    const owner = resolveOwner(pod);
+    if (owner?.kind === 'ReplicaSet' && ['Deployment', 'Rollout'].includes(target.kind)) {
+      return owner.name.slice(0, owner.name.lastIndexOf('-')) === target.name;
+    }
+    return [owner, ...(pod.metadata.ownerReferences ?? [])].some(
+      (candidate) => candidate?.kind === target.kind && candidate.name === target.name,
+    );
+  };
+  const others = pods.filter((pod) => !isOwn(pod));
+  // With no pod known to be the target's, one without an owner proves nothing.
+  return others.length < pods.length ? others : others.filter((pod) => resolveOwner(pod));
+}

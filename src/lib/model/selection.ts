@@ -1,0 +1,95 @@
+import { UsageError, UserError } from './errors.ts';
+import { hpaKey } from './hpa.ts';
+import { unique } from './lists.ts';
+import type { HpaObject } from './objects/hpa.ts';
+import { matches, type Selector } from './selector.ts';
+import { byNamespaceAndName } from './store.ts';
+import { TARGET_KINDS } from './target.ts';
+import { listOf, nearNames } from './words.ts';
+
+/** NAME on the command line: an HPA, or with `kind` the workload it scales. */
+export interface Wanted {
+  kind?: string;
+  name: string;
+}
+
+export interface Selection {
+  names: Wanted[];
+  /** Undefined means every namespace. */
+  namespace?: string;
+  labels: Selector;
+}
+
+const HPA_KINDS = ['hpa', 'hpas', 'horizontalpodautoscaler', 'horizontalpodautoscalers'];
+
+export function parseWanted(argument: string): Wanted {
+  const parts = argument.split('/');
+  if (parts.length > 2 || parts.some((part) => /^\.{0,2}$/.test(part))) {
+    throw new UsageError(`"${argument}" is not a name`, 'Write web, hpa/web or deploy/web.');
+  }
+  const [first = '', name] = parts;
+  if (name === undefined) return { name: first };
+  const word = first.toLowerCase().replace(/\..*/, '');
+  if (HPA_KINDS.includes(word)) return { name };
+  const known = TARGET_KINDS.find(({ shortName, plural }) => word === shortName || word === plural);
+  return { kind: known?.kind.toLowerCase() ?? word, name };
+}
+
+function isOfKind({ spec }: HpaObject, word: string): boolean {
+  const kind = spec.scaleTargetRef.kind.toLowerCase();
+  return [kind, `${kind}s`, `${kind}es`].includes(word);
+}
+
+function isWanted(hpa: HpaObject, { kind, name }: Wanted): boolean {
+  if (kind === undefined) return hpa.metadata.name === name;
+  return isOfKind(hpa, kind) && hpa.spec.scaleTargetRef.name === name;
+}
+
+function notFound({ kind, name }: Wanted, hpas: HpaObject[], place: string): UserError {
+  const targets = hpas.filter((hpa) => kind === undefined || isOfKind(hpa, kind));
+  const near = unique([
+    ...hpas.filter((hpa) => hpa.spec.scaleTargetRef.name === name).map((hpa) => hpa.metadata.name),
+    ...(kind === undefined
+      ? nearNames(
+          name,
+          hpas.map(({ metadata }) => metadata.name),
+        )
+      : nearNames(
+          name,
+          targets.map(({ spec }) => spec.scaleTargetRef.name),
+        ).map((n) => `${kind}/${n}`)),
+  ]);
+  const isNamespace = hpas.some(({ metadata }) => metadata.namespace === kind);
+  let nextStep = 'Check the namespace (-n), or list every HPA with: kubectl hpa explain -A';
+  if (isNamespace) nextStep = `Give the namespace as a flag: ${name} -n ${kind ?? ''}`;
+  else if (near.length > 0) nextStep = `Did you mean ${listOf(near, 3, 'or')}?`;
+  const what = kind === undefined ? `named "${name}"` : `that scales ${kind}/${name}`;
+  return new UserError(`there is no HPA ${what} ${place}`, nextStep);
+}
+
+export function placeOf({ namespace }: Pick<Selection, 'namespace'>): string {
+  return namespace === undefined ? 'in any namespace' : `in namespace ${namespace}`;
+}
+
+export function isSelected(hpa: HpaObject, { names, namespace, labels }: Selection): boolean {
+  return (
+    hpa.metadata.namespace === (namespace ?? hpa.metadata.namespace) &&
+    matches(labels, hpa.metadata.labels) &&
+    (names.length === 0 || names.some((wanted) => isWanted(hpa, wanted)))
+  );
+}
+
+/** The keys of the HPAs asked for. A name that matches none is an error. */
+export function selectHpas(hpas: HpaObject[], selection: Selection, place = placeOf(selection)) {
+  const inScope = hpas
+    .filter((hpa) => isSelected(hpa, { ...selection, names: [] }))
+    .sort(byNamespaceAndName);
+  const named = selection.names.flatMap((wanted) => {
+    const found = inScope.filter((hpa) => isWanted(hpa, wanted));
+    if (found.length === 0) throw notFound(wanted, inScope, place);
+    return found;
+  });
+  return unique(selection.names.length > 0 ? named : inScope).map(({ metadata }) =>
+    hpaKey(metadata),
+  );
+}

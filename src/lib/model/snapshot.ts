@@ -1,0 +1,63 @@
+import * as v from 'valibot';
+import { COLLECTION_NAMES, parseWith, SCHEMAS, type Collections } from './collections.ts';
+import { UserError } from './errors.ts';
+import { optional, optionalText, stringMap, text, timestamp } from './objects/fields.ts';
+import { toRfc3339 } from './time.ts';
+
+export const API_VERSION = 'kubectl-hpa/v1';
+export const FORMAT_VERSION = 1;
+
+export const clusterFacts = v.object({
+  serverVersion: optionalText,
+  /** The controller manager's HPA flags and feature gates; absent if its pod is not visible. */
+  controllerFlags: optional(stringMap),
+  /** The settings that the user gave when capturing, spelled the same way. */
+  givenFlags: optional(stringMap),
+});
+
+/** Everything that was read, as plain data. Every command works from one of these. */
+export interface Snapshot extends Collections {
+  /** Epoch milliseconds. It is "now" for every analysis of this snapshot. */
+  capturedAt: number;
+  cluster: v.InferOutput<typeof clusterFacts>;
+  /** The HPAs that were asked about, as namespace/name. Others are there as their neighbours. */
+  selected: string[];
+}
+
+export function emptyCollections(): Collections {
+  return Object.fromEntries(COLLECTION_NAMES.map((name) => [name, []])) as unknown as Collections;
+}
+
+export function snapshotToDocument({ capturedAt, cluster, selected, ...collections }: Snapshot) {
+  return {
+    apiVersion: API_VERSION,
+    kind: 'Snapshot' as const,
+    formatVersion: FORMAT_VERSION,
+    capturedAt: toRfc3339(capturedAt),
+    cluster,
+    selected,
+    ...Object.fromEntries(Object.entries(collections).filter(([, items]) => items.length > 0)),
+  };
+}
+
+export function checkFormatVersion(document: unknown, what: string): void {
+  const { formatVersion } = parseWith(v.object({ formatVersion: v.number() }), document);
+  if (formatVersion > FORMAT_VERSION) {
+    throw new UserError(
+      `this ${what} has format version ${formatVersion}, and this kubectl-hpa reads up to ${FORMAT_VERSION}`,
+      'Upgrade kubectl-hpa to open it.',
+    );
+  }
+}
+
+export function snapshotFromDocument(document: unknown): Snapshot {
+  checkFormatVersion(document, 'snapshot');
+  const header = v.object({
+    capturedAt: v.pipe(timestamp, v.transform(Date.parse)),
+    cluster: v.nullish(clusterFacts, {}),
+    selected: v.array(text),
+  });
+  const lists = COLLECTION_NAMES.map((name) => [name, v.nullish(v.array(SCHEMAS[name]), [])]);
+  const body = v.object(Object.fromEntries(lists) as v.ObjectEntries);
+  return { ...parseWith(header, document), ...(parseWith(body, document) as Collections) };
+}

@@ -1,0 +1,58 @@
+import {
+  COLLECTION_NAMES,
+  nameOf,
+  type CollectionName,
+  type Collections,
+  type Item,
+} from './collections.ts';
+import { compareText } from './lists.ts';
+
+/** Objects by collection, namespace and name: what sources fill and analyses look things up in. */
+export class Store {
+  private readonly collections = new Map<CollectionName, Map<string, Map<string, Item>>>();
+
+  static of(collections: Collections): Store {
+    const store = new Store();
+    for (const name of COLLECTION_NAMES)
+      for (const item of collections[name]) store.put(name, item);
+    return store;
+  }
+
+  put<Name extends CollectionName>(collection: Name, item: Item<Name>): void {
+    const namespaces = this.collections.get(collection) ?? new Map<string, Map<string, Item>>();
+    const items = namespaces.get(item.metadata.namespace) ?? new Map<string, Item>();
+    items.set(nameOf(collection, item), item);
+    this.collections.set(collection, namespaces.set(item.metadata.namespace, items));
+  }
+
+  remove(collection: CollectionName, namespace: string, name: string): void {
+    this.collections.get(collection)?.get(namespace)?.delete(name);
+  }
+
+  get<Name extends CollectionName>(collection: Name, namespace: string, name: string) {
+    return this.collections.get(collection)?.get(namespace)?.get(name) as Item<Name> | undefined;
+  }
+
+  /** The items of one namespace, or of all. */
+  list<Name extends CollectionName>(collection: Name, namespace?: string): Item<Name>[] {
+    const namespaces = this.collections.get(collection);
+    const maps =
+      namespace === undefined ? (namespaces?.values() ?? []) : [namespaces?.get(namespace)];
+    return [...maps].flatMap((items) => [...(items?.values() ?? [])]) as Item<Name>[];
+  }
+
+  /** Why `what` could not be read in this namespace, or anywhere. */
+  gap(namespace: string, what: string) {
+    return this.get('gaps', namespace, what) ?? this.get('gaps', '', what);
+  }
+
+  /** Sorted, so that the order in which answers arrived does not show. */
+  toCollections(): Collections {
+    const sorted = COLLECTION_NAMES.map((name) => [name, this.list(name).sort(byNamespaceAndName)]);
+    return Object.fromEntries(sorted) as Collections;
+  }
+}
+
+export function byNamespaceAndName({ metadata: a }: Item, { metadata: b }: Item): number {
+  return compareText(a.namespace, b.namespace) || compareText(a.name, b.name);
+}

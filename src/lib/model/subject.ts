@@ -1,0 +1,42 @@
+import type { Hpa } from './hpa.ts';
+import type { KubeEvent } from './objects/event.ts';
+import type { Pod, PodMetrics } from './objects/pod.ts';
+import type { Gap } from './objects/readings.ts';
+import type { Workload } from './objects/workload.ts';
+import type { Store } from './store.ts';
+import type { Scale } from './target.ts';
+
+/** One HPA with everything around it resolved: what `explain` and the findings look at. */
+export interface Subject {
+  hpa: Hpa;
+  workload?: Workload;
+  scale?: Scale;
+  /** Why there is no scale. */
+  targetGap?: Gap;
+  selectorIsValid: boolean;
+  /** The pods that the scale's selector matches, by name. */
+  pods: Pod[];
+  /** Those among them that belong to another workload. */
+  foreignPods: Pod[];
+  podsGap?: Gap;
+  podMetrics: PodMetrics[];
+  /** Other HPAs with the same target or a pod in common. */
+  rivals: Rival[];
+  /** The HPA's own events, oldest first. */
+  events: KubeEvent[];
+  eventsAbout: (kind: string, name: string) => KubeEvent[];
+  ownerOf: (pod: Pod) => { kind: string; name: string } | undefined;
+  store: Store;
+}
+
+export interface Rival {
+  hpa: Hpa;
+  scale?: Scale;
+  sameTarget: boolean;
+  sharedPods: number;
+}
+
+/** Gaps that the controller runs into as well. The rest are ours alone. */
+export function targetIsAbsent(gap: Gap | undefined): boolean {
+  return gap?.cause === 'NotFound' || gap?.cause === 'UnknownKind' || gap?.cause === 'NoScale';
+}

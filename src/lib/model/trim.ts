@@ -1,0 +1,43 @@
+import { Inventory } from './inventory.ts';
+import type { Snapshot } from './snapshot.ts';
+import { Store } from './store.ts';
+import { referenceTo, targetKey } from './target.ts';
+
+/** Leaves out the objects that came with a list but have no bearing on the selected HPAs. */
+export function trimSnapshot(snapshot: Snapshot): Snapshot {
+  const subjects = new Inventory(Store.of(snapshot)).subjects(snapshot.selected);
+  const hpas = subjects.flatMap(({ hpa, rivals }) => [hpa, ...rivals.map((rival) => rival.hpa)]);
+  const pods = subjects.flatMap((subject) => subject.pods);
+  const kept = new Set<object>([
+    ...hpas.map(({ object }) => object),
+    ...pods,
+    ...subjects.flatMap(({ podMetrics }) => podMetrics),
+  ]);
+  const named = new Set([
+    ...hpas.flatMap(({ namespace, name, target }) => [
+      `${namespace} HorizontalPodAutoscaler/${name}`,
+      `${namespace} ${target.kind}/${target.name}`,
+      `${namespace} ${targetKey(target)}`,
+    ]),
+    ...pods.flatMap(({ metadata: { namespace, name, ownerReferences = [] } }) => [
+      `${namespace} Pod/${name}`,
+      ...ownerReferences.map((owner) => `${namespace} ${targetKey(owner)}`),
+    ]),
+  ]);
+  const isKept = (item: object): boolean => kept.has(item);
+  const isTarget = (item: Snapshot['workloads' | 'scales'][number]): boolean =>
+    named.has(`${item.metadata.namespace} ${targetKey(referenceTo(item))}`);
+  return {
+    ...snapshot,
+    hpas: snapshot.hpas.filter(isKept),
+    pods: snapshot.pods.filter(isKept),
+    podMetrics: snapshot.podMetrics.filter(isKept),
+    scales: snapshot.scales.filter(isTarget),
+    workloads: snapshot.workloads.filter(
+      (item) => isTarget(item) || item.origin !== undefined || item.spec?.workloadRef,
+    ),
+    events: snapshot.events.filter(({ metadata, involvedObject: { kind = '', name = '' } }) =>
+      named.has(`${metadata.namespace} ${kind}/${name}`),
+    ),
+  };
+}

@@ -1,0 +1,47 @@
+import { distance } from 'fastest-levenshtein';
+import { quote } from 'shlex';
+import { unique } from './lists.ts';
+
+export function count(amount: number, noun: string, plural = `${noun}s`): string {
+  return `${amount} ${amount === 1 ? noun : plural}`;
+}
+
+/** "a", "a and b", "a, b, c and 4 more". */
+export function listOf(items: readonly string[], limit = 3, conjunction = 'and'): string {
+  const shown =
+    items.length > limit + 1 ? [...items.slice(0, limit), `${items.length - limit} more`] : items;
+  if (shown.length < 2) return shown.join('');
+  return `${shown.slice(0, -1).join(', ')} ${conjunction} ${shown.slice(-1).join('')}`;
+}
+
+export function capitalize(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+export function withoutPeriod(text: string): string {
+  return text.replace(/[.\s]+$/, '');
+}
+
+export function nearNames(name: string, candidates: readonly string[]): string[] {
+  const wanted = name.toLowerCase();
+  return unique(candidates)
+    .map((candidate) => ({ candidate, edits: distance(wanted, candidate.toLowerCase()) }))
+    .filter(
+      ({ candidate, edits }) =>
+        edits <= Math.max(2, name.length / 3) ||
+        candidate.includes(wanted) ||
+        wanted.includes(candidate),
+    )
+    .sort((a, b) => a.edits - b.edits)
+    .slice(0, 3)
+    .map(({ candidate }) => candidate);
+}
+
+/** Removes what a terminal would obey or reorder: control and bidirectional characters. */
+export function printable(text: string): string {
+  return text.replace(/[\t\r\n]+/g, ' ').replace(/[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu, '');
+}
+
+export function shellCommand(...words: string[]): string {
+  return words.map((word) => quote(printable(word))).join(' ');
+}

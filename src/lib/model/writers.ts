@@ -1,0 +1,28 @@
+import type { ManagedFieldsEntry } from './objects/metadata.ts';
+import type { Workload } from './objects/workload.ts';
+
+/** GKE's own HPA controller is reported to write as vpa-recommender. */
+const HPA_MANAGERS = ['kube-controller-manager', 'vpa-recommender'];
+
+export function isHpaManager({ manager, subresource }: ManagedFieldsEntry): boolean {
+  return HPA_MANAGERS.includes(manager) && subresource === 'scale';
+}
+
+export function ownsReplicas(entry: ManagedFieldsEntry): boolean {
+  return entry.fieldsV1?.['f:spec']?.['f:replicas'] !== undefined;
+}
+
+/** The managers that own `spec.replicas`: whoever changed it last, and those that applied the same. */
+export function replicaOwners(workload: Workload | undefined): ManagedFieldsEntry[] {
+  return workload?.metadata.managedFields?.filter(ownsReplicas) ?? [];
+}
+
+/** The manager that set the present count, if it is visible and is not the HPA. */
+export function otherWriter(workload: Workload | undefined): ManagedFieldsEntry | undefined {
+  const owners = replicaOwners(workload);
+  return owners.some(isHpaManager) ? undefined : owners[0];
+}
+
+export function writerText({ manager, subresource }: ManagedFieldsEntry): string {
+  return manager === 'kubectl' && subresource === 'scale' ? 'kubectl scale' : manager;
+}

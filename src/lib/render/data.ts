@@ -1,0 +1,20 @@
+import yaml from 'js-yaml';
+import { API_VERSION } from '../model/snapshot.ts';
+
+/** JSON leaves C1 controls and bidirectional marks as they are, and a terminal would obey them. */
+export function toJson(value: unknown, indentation?: number): string {
+  return JSON.stringify(value, null, indentation).replace(
+    /[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
+export function renderData(document: object, format: 'json' | 'yaml'): string {
+  return format === 'json'
+    ? toJson(document, 2)
+    : yaml.dump(document, { noRefs: true, skipInvalid: true, lineWidth: -1 }).trimEnd();
+}
+
+export function listDocument<Kind extends string, T>(kind: Kind, items: T[]) {
+  return { apiVersion: API_VERSION, kind, items } as const;
+}

@@ -1,0 +1,57 @@
+import type { Explanation } from '../explain/explanation.ts';
+import { refText } from '../model/hpa.ts';
+import { printable } from '../model/words.ts';
+import { columns, truncate, type Style } from './layout.ts';
+
+function replicasText({ currentReplicas: current, desiredReplicas: desired }: Explanation): string {
+  if (current === null) return '?';
+  return desired === current ? String(current) : `${current}>${desired ?? '?'}`;
+}
+
+function whyText({ headline, findings, reason, certainty }: Explanation): string {
+  const fight = findings.find(
+    ({ severity, code }) => severity === 'error' && (code as string) === 'ReplicasOverwritten',
+  );
+  const inferred = certainty === 'Inferred' && reason !== 'Undetermined' ? ' (inferred)' : '';
+  return `${fight ? `fights ${fight.actor}; ` : ''}${headline}${inferred}`;
+}
+
+/** One line an HPA. Trouble is marked with "!", since colour is never the only sign. */
+export function renderExplanationList(
+  items: Explanation[],
+  withNamespace: boolean,
+  style: Style,
+): string[] {
+  const { wide, color, terminal, width } = style;
+  const cells = (namespace: string, name: string, extra: string[], ...rest: string[]): string[] =>
+    [...(withNamespace ? [namespace] : []), name, ...(wide ? extra : []), ...rest].map(printable);
+  const rows = items.map((item) =>
+    cells(
+      item.namespace,
+      item.name,
+      [
+        refText(item.target),
+        String(item.minReplicas),
+        String(item.maxReplicas),
+        item.agreement.state,
+      ],
+      replicasText(item),
+      `${item.trouble ? '!' : ' '} ${item.reason}`,
+      whyText(item),
+    ),
+  );
+  const header = cells(
+    'NAMESPACE',
+    'NAME',
+    ['TARGET', 'MIN', 'MAX', 'CONTROLLER'],
+    'PODS',
+    '  REASON',
+    'WHY',
+  );
+  const lines = columns([header, ...rows]);
+  // Only the last column is ever cut, and only on a screen.
+  const limit = terminal && !wide ? Math.max(width, (lines[0]?.length ?? 0) + 10) : Infinity;
+  return lines.map((line, index) =>
+    items[index - 1]?.trouble ? color.yellow(truncate(line, limit)) : truncate(line, limit),
+  );
+}

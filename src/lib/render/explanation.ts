@@ -1,0 +1,121 @@
+import type { Explanation, MetricAccount } from '../explain/explanation.ts';
+import { hpaKey, refText } from '../model/hpa.ts';
+import { capitalize, count } from '../model/words.ts';
+import { renderFinding, renderFix } from './findings.ts';
+import {
+  columns,
+  field,
+  indent,
+  labelled,
+  paragraphs,
+  sanitized,
+  widthOf,
+  wrap,
+  type Style,
+} from './layout.ts';
+import { renderPods } from './pod-table.ts';
+import { settingsText } from './settings.ts';
+
+const COLUMN = 13;
+
+export function titleOf(item: Explanation, { color }: Style): string {
+  const replicas =
+    item.currentReplicas === null ? '' : `${count(item.currentReplicas, 'replica')} `;
+  return `${color.bold(hpaKey(item))}  ${refText(item.target)}  ${replicas}(min ${item.minReplicas}, max ${item.maxReplicas})`;
+}
+
+function metricHeading(
+  { label, selector, type, targetType, target, decides }: MetricAccount,
+  several: boolean,
+): string {
+  const perPod = type === 'Object' || type === 'External' ? 'total per replica' : 'average per pod';
+  const measure = { Utilization: '% of request', AverageValue: perPod, Value: 'value' }[targetType];
+  return `${label}${selector ? ` {${selector}}` : ''}, ${measure} (target ${target.text})${decides && several ? ', decides' : ''}`;
+}
+
+function arithmetic({ arithmetic: lines }: MetricAccount, width: number): string[] {
+  const levelWidth = Math.max(...lines.map(({ level }) => level.text.length));
+  const sums = columns(
+    lines.map(({ label, working, level, ratio }) => [
+      label,
+      `${working && `${working} = `}${level.text.padStart(levelWidth)}`,
+      ratio === null
+        ? 'no ratio'
+        : `ratio ${ratio.toFixed(Math.abs(ratio - 1) < 0.2 ? 3 : 2).replace(/(\.\d\d)0$/, '$1')}`,
+    ]),
+  );
+  return sums.flatMap((sum, index) => {
+    const outcome = lines[index]?.outcome;
+    if (!outcome) return wrap(sum, width);
+    const joined = `${sum}${outcome.startsWith('x ') ? '' : ','} ${outcome}`;
+    return widthOf(joined) <= width
+      ? [joined]
+      : [...wrap(sum, width), ...indent(wrap(outcome, width - 12), 12)];
+  });
+}
+
+function renderMetric(metric: MetricAccount, several: boolean, style: Style): string[] {
+  const inner = { ...style, width: style.width - 2 };
+  const result =
+    metric.error === undefined
+      ? arithmetic(metric, inner.width)
+      : field(style.color.red('fails'), 7, metric.error, inner);
+  return [
+    ...wrap(style.color.bold(metricHeading(metric, several)), style.width),
+    ...indent(
+      paragraphs(renderPods(metric.pods, metric.targetType === 'Utilization', inner), result),
+      2,
+    ),
+  ];
+}
+
+/** Breaks the line between steps, never inside one. */
+function stepLines(steps: string[], width: number): string[] {
+  const lines: string[] = [];
+  for (const step of steps) {
+    const joined = `${lines.at(-1) ?? ''} > ${step}`;
+    if (lines.length > 0 && joined.length <= width) lines[lines.length - 1] = joined;
+    else lines.push(lines.length > 0 ? `> ${step}` : step);
+  }
+  return lines;
+}
+
+function footer(item: Explanation, style: Style): string[] {
+  const steps = item.steps.map(
+    ({ step, replicas, note }) => `${step} ${replicas}${note ? ` (${note})` : ''}`,
+  );
+  const line = (label: string, text: string | string[] | null | undefined) =>
+    text ? field(label, COLUMN, text, style) : [];
+  const { state, message } = item.agreement;
+  return [
+    ...line('Steps', stepLines(steps, style.width - COLUMN)),
+    ...line('Next change', item.nextChange),
+    ...line('Last change', item.lastChange?.text),
+    ...line('Controller', state === 'Differs' ? style.color.yellow(message) : message),
+    ...line('Inferred', item.inferences),
+    ...line(
+      'Needs',
+      item.missingPermissions.length > 0
+        ? `${capitalize(item.missingPermissions.join(', '))}, to be exact.`
+        : null,
+    ),
+    ...line('Assumed', settingsText(item, style.wide)),
+    ...(item.fix ? labelled('Fix', COLUMN, renderFix(item.fix, style.width - COLUMN, style)) : []),
+  ];
+}
+
+/** The full account of one HPA: the answer first, then the evidence. */
+export function renderExplanation(explanation: Explanation, style: Style): string[] {
+  const item = sanitized(explanation);
+  const emphasis = item.trouble ? style.color.bold.yellow : style.color.bold;
+  return paragraphs(
+    wrap(titleOf(item, style), style.width),
+    wrap(
+      item.summary.replace(/^[^:]*:/, (verdict) => emphasis(verdict)),
+      style.width,
+    ),
+    ...item.metrics.map((metric) => renderMetric(metric, item.metrics.length > 1, style)),
+    footer(item, style),
+    ...item.findings.map((finding) => renderFinding(finding, style)),
+  );
+}

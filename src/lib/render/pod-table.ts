@@ -1,0 +1,65 @@
+import type { Amount, PodAccount } from '../explain/explanation.ts';
+import { groupBy } from '../model/lists.ts';
+import { table, type Style } from './layout.ts';
+
+/** With more pods than this, those alike are folded into one row. */
+const MOST_LISTED = 8;
+
+function range(amounts: (Amount | null | undefined)[]): string {
+  const known = amounts
+    .filter((each) => each !== undefined && each !== null)
+    .sort((a, b) => a.value - b.value);
+  const [least, most] = [known[0]?.text ?? '-', known.at(-1)?.text ?? '-'];
+  return least === most ? least : `${least}-${most}`;
+}
+
+function row(pods: PodAccount[], withRequests: boolean): string[] {
+  const [first] = pods;
+  if (!first) return [];
+  const { name, owner, foreign, state, note, countedAs, group } = first;
+  const sameState = pods.every((pod) => pod.state === state);
+  const label = pods.length > 1 ? `${pods.length} pods${owner ? ` of ${owner}` : ''}` : name;
+  let counted = countedAs
+    ? range(pods.map((pod) => pod.countedAs))
+    : group === 'ready'
+      ? '-'
+      : 'left out';
+  if (countedAs?.value === 0 && note) counted = '0';
+  return [
+    foreign ? `${label} *` : label,
+    sameState ? state : state.replace(/,? \d.*/, ''),
+    ...(withRequests ? [range(pods.map((pod) => pod.request))] : []),
+    range(pods.map((pod) => pod.usage)),
+    note ? `${counted} (${note})` : counted,
+  ];
+}
+
+export function renderPods(
+  pods: PodAccount[],
+  withRequests: boolean,
+  { width, wide, color }: Style,
+): string[] {
+  if (pods.length === 0) return [];
+  const alike = (pod: PodAccount): string =>
+    [
+      pod.owner,
+      pod.group,
+      pod.note,
+      pod.request === undefined,
+      pod.state.replace(/,? \d.*/, ''),
+    ].join('|');
+  const folded = !wide && pods.length > MOST_LISTED;
+  const groups = folded ? [...groupBy(pods, alike).values()] : pods.map((pod) => [pod]);
+  const header = ['POD', 'STATE', ...(withRequests ? ['REQUEST'] : []), 'USAGE', 'COUNTED AS'];
+  const [head = '', ...body] = table(
+    [header, ...groups.map((group) => row(group, withRequests))],
+    width,
+  );
+  const notes = [
+    ...(pods.some(({ foreign }) => foreign)
+      ? ["* matches the selector, but is not the target's"]
+      : []),
+    ...(groups.length < pods.length ? ['(-o wide lists every pod)'] : []),
+  ];
+  return [color.dim(head), ...body, ...notes.map((note) => color.dim(note))];
+}

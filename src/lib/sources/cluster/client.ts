@@ -1,0 +1,162 @@
+import type { Readable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit from 'p-limit';
+import { messageOf } from '../../model/errors.ts';
+import { isRecord, parseJsonOrSkip } from '../../model/objects/fields.ts';
+import { SECOND } from '../../model/time.ts';
+import { ApiError, timedOut } from './api-error.ts';
+import { canRenew, loadCredentials, type Credentials } from './credentials.ts';
+import type { Connection } from './kubeconfig.ts';
+import { Transport, type Response } from './transport.ts';
+
+export const DEFAULT_REQUEST_TIMEOUT = 10 * SECOND;
+const MAX_IN_FLIGHT = 24;
+const MAX_ATTEMPTS = 6;
+/** Below this, a difference from the server's clock is the Date header's own rounding and delay. */
+const NOTICEABLE_SKEW = 5 * SECOND;
+const SECRETS = /^\/api\/v1\/(watch\/)?(namespaces\/[^/]+\/)?secrets\b/;
+
+async function readAll(body: Readable, encoding: string | undefined): Promise<string> {
+  const chunks: Buffer[] = [];
+  for await (const chunk of body) chunks.push(chunk as Buffer);
+  const bytes = Buffer.concat(chunks);
+  if (encoding !== 'gzip') return bytes.toString();
+  const { gunzipSync } = await import('node:zlib');
+  return gunzipSync(bytes, { chunkSize: 2 ** 20 }).toString();
+}
+
+function statusError(status: number, text: string): ApiError {
+  const body = parseJsonOrSkip(text);
+  const { message, metadata } = isRecord(body) ? body : ({} as Record<string, unknown>);
+  const token =
+    isRecord(metadata) && typeof metadata.continue === 'string' ? metadata.continue : undefined;
+  const summary = typeof message === 'string' ? message : text.trim().slice(0, 200);
+  return new ApiError(status, summary || `HTTP ${status}`, token);
+}
+
+/** The only way to the cluster. It can send nothing but GET, and refuses to ask for a Secret. */
+export class Client {
+  private readonly transport: Transport;
+  private readonly limits = new Map<string, ReturnType<typeof pLimit>>();
+  /** Per API group: when it last answered, and the time-out that showed it to be dead. */
+  private readonly health = new Map<string, { answeredAt?: number; dead?: ApiError }>();
+  private credentials?: Promise<Credentials>;
+  private skew = 0;
+  loggedIn = false;
+
+  constructor(
+    readonly connection: Connection,
+    readonly timeout = DEFAULT_REQUEST_TIMEOUT,
+  ) {
+    this.transport = new Transport(new URL(connection.cluster.server));
+  }
+
+  /** The time by the server's clock, which is the one that pods' ages must be measured with. */
+  now(): number {
+    return Date.now() + this.skew;
+  }
+
+  /** An API group that timed out is not waited for again, and cannot starve the others. */
+  get(path: string): Promise<unknown> {
+    const group = /^\/apis\/([^/?]*)/.exec(path)?.[1] ?? '';
+    const limit = this.limits.get(group) ?? pLimit(MAX_IN_FLIGHT);
+    const health = this.health.get(group) ?? {};
+    this.limits.set(group, limit);
+    this.health.set(group, health);
+    return limit(async () => {
+      if (health.dead) throw health.dead;
+      const started = Date.now();
+      try {
+        const body = await this.request(path, (response) => this.readJson(response));
+        // The aggregator answers for a group's name even when the adapter behind it is dead.
+        if (path !== `/apis/${group}`) health.answeredAt = Date.now();
+        return body;
+      } catch (error) {
+        const silent = error instanceof ApiError && error.status === 'timeout';
+        if (silent && (health.answeredAt ?? 0) <= started) health.dead = error;
+        throw error;
+      }
+    });
+  }
+
+  close(): void {
+    this.transport.reset();
+  }
+
+  private async readJson({ body, headers, status }: Response): Promise<unknown> {
+    const parsed = parseJsonOrSkip(await readAll(body, headers['content-encoding']));
+    if (!isRecord(parsed))
+      throw new ApiError(status, 'the answer is not JSON from a Kubernetes API');
+    return parsed;
+  }
+
+  /** Renews at most once for all the requests that found the same credential stale. */
+  private renew(stale: Promise<Credentials> | undefined): Promise<Credentials> {
+    if (this.credentials === undefined || this.credentials === stale) {
+      this.loggedIn = false;
+      this.credentials = loadCredentials(this.connection).finally(() => (this.loggedIn = true));
+    }
+    return this.credentials;
+  }
+
+  private async request<T>(path: string, read: (response: Response) => Promise<T>): Promise<T> {
+    if (SECRETS.test(path)) throw new Error(`refusing to read ${path}`);
+    let mayRenew = canRenew(this.connection);
+    for (let attempt = 1; ; attempt++) {
+      let used = this.renew(undefined);
+      if ((await used).expires <= Date.now()) used = this.renew(used);
+      const outcome = await this.attempt(path, await used, read);
+      if ('value' in outcome) return outcome.value;
+      const { error, retryAfter } = outcome;
+      if (error.status === 401 && mayRenew) {
+        mayRenew = false;
+        await this.renew(used);
+      } else if (
+        retryAfter !== undefined &&
+        attempt < MAX_ATTEMPTS &&
+        retryAfter <= (this.timeout || Infinity)
+      ) {
+        await sleep(retryAfter);
+      } else throw error;
+    }
+  }
+
+  private async attempt<T>(
+    path: string,
+    credentials: Credentials,
+    read: (response: Response) => Promise<T>,
+  ): Promise<{ value: T } | { error: ApiError; retryAfter?: number }> {
+    const deadline = new AbortController();
+    const timer = this.timeout > 0 ? setTimeout(() => deadline.abort(), this.timeout) : undefined;
+    const headers = {
+      accept: 'application/json',
+      'user-agent': 'kubectl-hpa',
+      'accept-encoding': this.connection.cluster['disable-compression'] ? 'identity' : 'gzip',
+    };
+    try {
+      const response = await this.transport.get(path, credentials, headers, deadline.signal);
+      const {
+        status,
+        headers: { date, 'retry-after': wait, 'content-encoding': encoding },
+      } = response;
+      const skew = Date.parse(date ?? '') - Date.now();
+      if (!isNaN(skew)) this.skew = Math.abs(skew) > NOTICEABLE_SKEW ? skew : 0;
+      if (status === 200) return { value: await read(response) };
+      const error = statusError(status, await readAll(response.body, encoding));
+      const asksToWait = (status === 429 || status >= 500) && /^\d+$/.test(wait ?? '');
+      return { error, retryAfter: asksToWait ? Number(wait) * SECOND : undefined };
+    } catch (thrown) {
+      if (deadline.signal.aborted) return { error: timedOut(this.timeout) };
+      if (thrown instanceof ApiError) return { error: thrown };
+      const { code = '' } = thrown as NodeJS.ErrnoException;
+      const error = new ApiError('unreachable', messageOf(thrown) || code);
+      // A kept-alive connection may have been closed by the other side just as it was used.
+      return {
+        error,
+        retryAfter: /ECONNRESET|EPIPE|HTTP2_(GOAWAY|INVALID|STREAM)/.test(code) ? 100 : undefined,
+      };
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+}

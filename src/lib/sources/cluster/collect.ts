@@ -1,0 +1,136 @@
+import { RESOURCES } from '../../model/collections.ts';
+import { hpaKey, normalizeHpa, type Hpa } from '../../model/hpa.ts';
+import { resolveTarget } from '../../model/inventory.ts';
+import { unique } from '../../model/lists.ts';
+import { isResourceMetric, metricQuery, metricsApiGroup } from '../../model/metric.ts';
+import { selectHpas, type Selection } from '../../model/selection.ts';
+import { parseSelector } from '../../model/selector.ts';
+import type { Snapshot } from '../../model/snapshot.ts';
+import { DEPLOYMENTS, targetKey } from '../../model/target.ts';
+import { HOUR, timeOf } from '../../model/time.ts';
+import { readClusterFacts } from './cluster-facts.ts';
+import { readHpas } from './hpas.ts';
+import { readMetric, readMetricsApi } from './metrics.ts';
+import type { Reader } from './reader.ts';
+import { readTargets } from './targets.ts';
+
+/** How much a command needs: the HPAs alone, their decisions, or everything around them too. */
+export type Depth = 'spec' | 'decision' | 'surroundings';
+
+/** Up to this many HPAs, pods are asked for by selector; beyond it, listed once and indexed. */
+const FEW_HPAS = 8;
+
+/** Pods and their resource metrics for these HPAs, and every other metric they use. */
+export async function readInputs(
+  reader: Reader,
+  hpas: Hpa[],
+  scope: { namespace?: string } | undefined,
+): Promise<void> {
+  const { store } = reader;
+  const reads = hpas.flatMap((hpa) => {
+    const { namespace } = hpa;
+    const { scale } = resolveTarget(store, hpa);
+    const labelSelector = scale?.selector ?? '';
+    if (
+      scale
+        ? !parseSelector(labelSelector)?.length
+        : !store.gap(namespace, targetKey(hpa.target))?.permission
+    )
+      return [];
+    // With the target unreadable these are asked only to learn which other permissions are missing.
+    const query = scale
+      ? (scope ?? { namespace, labelSelector })
+      : { namespace, labelSelector: 'kubectl-hpa/probe' };
+    return [
+      reader.listOrNote('pods', RESOURCES.pods, query),
+      ...hpa.metrics.map((metric) =>
+        isResourceMetric(metric)
+          ? reader.listOrNote('podMetrics', RESOURCES.podMetrics, query)
+          : readMetric(reader, namespace, metric, labelSelector),
+      ),
+    ];
+  });
+  await Promise.all(reads);
+}
+
+/** Looks up who serves each metrics API that failed. */
+export async function readFailedApis(reader: Reader, hpas: Hpa[]): Promise<void> {
+  const { store } = reader;
+  const failed = hpas.flatMap((hpa) => {
+    const selector = resolveTarget(store, hpa).scale?.selector ?? '';
+    return hpa.metrics.filter((metric) => {
+      const gap = store.gap(hpa.namespace, metricQuery(metric, selector));
+      return gap && gap.cause !== 'Forbidden';
+    });
+  });
+  await Promise.all(
+    unique(failed.map(metricsApiGroup)).map((group) => readMetricsApi(reader, group)),
+  );
+}
+
+export function hpaEventsQuery({ namespace, names }: Selection) {
+  const [only] = names;
+  const byName =
+    names.length === 1 && only && !only.kind && /^[\w.-]+$/.test(only.name)
+      ? `,involvedObject.name=${only.name}`
+      : '';
+  return { namespace, fieldSelector: `involvedObject.kind=HorizontalPodAutoscaler${byName}` };
+}
+
+/** Starts what does not depend on another answer together, to keep round trips few. */
+export async function collect(
+  reader: Reader,
+  selection: Selection,
+  depth: Depth,
+): Promise<Snapshot> {
+  const { store, client } = reader;
+  const { namespace } = selection;
+  const wantsAll = selection.names.length === 0 && selection.labels.length === 0;
+  const hpasRead = readHpas(reader, selection);
+  const alongside = Promise.all([
+    readClusterFacts(reader),
+    reader.listOrNote('events', RESOURCES.events, hpaEventsQuery(selection)),
+  ]);
+  const ahead =
+    wantsAll && depth !== 'spec'
+      ? [
+          reader.list('workloads', DEPLOYMENTS, { namespace }),
+          reader.list('pods', RESOURCES.pods, { namespace }),
+          reader.list('podMetrics', RESOURCES.podMetrics, { namespace }),
+        ]
+      : [];
+  // If the HPAs cannot be read, that is the error to report.
+  for (const pending of [alongside, ...ahead]) pending.catch(() => undefined);
+  await hpasRead;
+  const selected = selectHpas(store.list('hpas'), selection);
+
+  if (depth !== 'spec') {
+    const keys = new Set(selected);
+    const all = store.list('hpas').map(normalizeHpa);
+    const hpas = all.filter((hpa) => keys.has(hpaKey(hpa)));
+    const namespaces = new Set(hpas.map((hpa) => hpa.namespace));
+    const scope = wantsAll || hpas.length > FEW_HPAS ? { namespace } : undefined;
+    const narrowest = scope || namespaces.size !== 1 ? namespace : [...namespaces][0];
+    const scaledLately = hpas.some(
+      ({ object }) => client.now() - (timeOf(object.status?.lastScaleTime) ?? 0) < HOUR,
+    );
+    await Promise.all([
+      readTargets(
+        reader,
+        all.filter((hpa) => namespaces.has(hpa.namespace)),
+        new Set(hpas),
+        narrowest,
+      )
+        .then(() => readInputs(reader, hpas, scope))
+        .then(() => readFailedApis(reader, hpas)),
+      scaledLately &&
+        reader.list('events', RESOURCES.events, {
+          namespace: narrowest,
+          fieldSelector: 'reason=ScalingReplicaSet',
+        }),
+    ]);
+  }
+  const [cluster] = await alongside;
+
+  return { capturedAt: client.now(), cluster, selected, ...store.toCollections() };
+}

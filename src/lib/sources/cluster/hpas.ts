@@ -1,0 +1,42 @@
+import { RESOURCES } from '../../model/collections.ts';
+import type { Selection } from '../../model/selection.ts';
+import { resourceName, type ApiResource } from '../../model/target.ts';
+import { ApiError, asUserError } from './api-error.ts';
+import type { Reader } from './reader.ts';
+
+/** Servers before 1.23 have no autoscaling/v2. */
+const VERSIONS = ['v2', 'v2beta2', 'v1'];
+
+/**
+ * Reads every HPA in scope, since a neighbour can stop the one asked about. Without these there is
+ * nothing to say, so a failure here is the command's failure. Returns the resource that answered.
+ */
+export async function readHpas(
+  reader: Reader,
+  { namespace, names }: Selection,
+): Promise<ApiResource> {
+  const fatal = (error: ApiError) =>
+    asUserError(
+      error,
+      reader.client.connection.cluster.server,
+      `get and list ${resourceName(RESOURCES.hpas)}`,
+    );
+  let missing = new ApiError(404, 'not found');
+  for (const version of VERSIONS) {
+    const resource = { ...RESOURCES.hpas, apiVersion: `autoscaling/${version}` };
+    const listed = await reader.list('hpas', resource, { namespace });
+    if (!(listed instanceof ApiError)) return resource;
+    missing = listed;
+    if (listed.status === 404) continue;
+    const byName = namespace !== undefined && names.length > 0 && names.every(({ kind }) => !kind);
+    if (listed.status !== 403 || !byName) throw fatal(listed);
+    for (const answer of await Promise.all(
+      names.map(({ name }) => reader.get('hpas', resource, namespace, name)),
+    )) {
+      if (answer instanceof ApiError && answer.status !== 404) throw fatal(answer);
+    }
+    reader.note(namespace, resourceName(resource), listed, `list ${resourceName(resource)}`);
+    return resource;
+  }
+  throw fatal(missing);
+}

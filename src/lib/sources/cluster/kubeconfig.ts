@@ -1,0 +1,302 @@
+// Finds the same cluster, user and namespace as kubectl. The client library's own loader lets the
+// last file's context win and drops fields such as tokenFile and as-groups, so the merge is here.
+import { existsSync, readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import path from 'node:path';
+import * as v from 'valibot';
+import { parseWith } from '../../model/collections.ts';
+import { messageOf, UserError } from '../../model/errors.ts';
+import { unique } from '../../model/lists.ts';
+import {
+  optional,
+  optionalFlag,
+  optionalText,
+  optionalTexts,
+  text,
+} from '../../model/objects/fields.ts';
+import { listOf, nearNames } from '../../model/words.ts';
+import { decodeText, parseYaml } from '../text.ts';
+
+const clusterSchema = v.object({
+  server: optionalText,
+  'certificate-authority': optionalText,
+  'certificate-authority-data': optionalText,
+  'insecure-skip-tls-verify': optionalFlag,
+  'tls-server-name': optionalText,
+  'proxy-url': optionalText,
+  'disable-compression': optionalFlag,
+  extensions: optional(v.array(v.object({ name: text, extension: v.unknown() }))),
+});
+const execSchema = v.object({
+  apiVersion: text,
+  command: text,
+  args: optionalTexts,
+  env: optional(v.array(v.object({ name: text, value: text }))),
+  installHint: optionalText,
+  provideClusterInfo: optionalFlag,
+  interactiveMode: optionalText,
+});
+const userSchema = v.object({
+  token: optionalText,
+  tokenFile: optionalText,
+  'client-certificate': optionalText,
+  'client-certificate-data': optionalText,
+  'client-key': optionalText,
+  'client-key-data': optionalText,
+  username: optionalText,
+  password: optionalText,
+  as: optionalText,
+  'as-uid': optionalText,
+  'as-groups': optionalTexts,
+  'as-user-extra': optional(v.record(v.string(), v.array(text))),
+  exec: optional(execSchema),
+  'auth-provider': v.optional(v.unknown()),
+});
+const contextSchema = v.object({
+  cluster: optionalText,
+  user: optionalText,
+  namespace: optionalText,
+});
+const entries = v.nullish(v.array(v.looseObject({ name: optionalText })), []);
+const fileSchema = v.nullish(
+  v.object({
+    'current-context': optionalText,
+    clusters: entries,
+    users: entries,
+    contexts: entries,
+  }),
+  {},
+);
+
+export type ClusterEntry = v.InferOutput<typeof clusterSchema>;
+export type UserEntry = v.InferOutput<typeof userSchema>;
+export type ExecEntry = v.InferOutput<typeof execSchema>;
+
+/** kubectl's connection flags. `cluster` and `user` override the fields of the chosen entries. */
+export interface ConnectionOptions {
+  kubeconfig?: string;
+  contextName?: string;
+  clusterName?: string;
+  userName?: string;
+  cluster?: ClusterEntry;
+  user?: UserEntry;
+  /** Milliseconds; 0 means none. */
+  requestTimeout?: number;
+}
+
+export interface Connection {
+  cluster: ClusterEntry & { server: string };
+  user: UserEntry;
+  namespace: string;
+  contextName?: string;
+}
+
+type ConfigFile = v.InferOutput<typeof fileSchema> & { file: string };
+type Environment = Record<string, string | undefined>;
+
+function inFile<T>(file: string, read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    // A YAML error's later lines quote the file, which may hold a credential.
+    const [problem] = messageOf(error).split('\n');
+    throw new UserError(
+      `cannot use kubeconfig ${file}: ${problem ?? ''}`,
+      'Check it with: kubectl config view',
+    );
+  }
+}
+
+export function readConfigFiles(explicit: string | undefined, env: Environment): ConfigFile[] {
+  const listed = env.KUBECONFIG
+    ? env.KUBECONFIG.split(path.delimiter)
+    : [path.join(homedir(), '.kube', 'config')];
+  const files = explicit ? [explicit] : unique(listed).filter((file) => file && existsSync(file));
+  return files.map((file) =>
+    inFile(file, () => ({
+      file,
+      ...parseWith(fileSchema, parseYaml(decodeText(readFileSync(file)))[0]),
+    })),
+  );
+}
+
+/** The first file that names an entry supplies all of it. Unused entries may be broken. */
+function lookUp<Schema extends v.GenericSchema>(
+  files: ConfigFile[],
+  kind: 'cluster' | 'user' | 'context',
+  name: string,
+  schema: Schema,
+) {
+  for (const config of files) {
+    const entry = config[`${kind}s`].find((candidate) => candidate.name === name);
+    if (!entry) continue;
+    const resolve = (file: string | undefined) =>
+      file && path.resolve(path.dirname(config.file), file);
+    return { entry: inFile(config.file, () => parseWith(schema, entry[kind] ?? {})), resolve };
+  }
+  return undefined;
+}
+
+function unknownEntry(
+  files: ConfigFile[],
+  kind: 'cluster' | 'user' | 'context',
+  name: string,
+): never {
+  const near = nearNames(
+    name,
+    files.flatMap((config) => config[`${kind}s`].flatMap((entry) => entry.name ?? [])),
+  );
+  throw new UserError(
+    `the kubeconfig has no ${kind} "${name}"`,
+    near.length > 0
+      ? `Did you mean ${listOf(near, 3, 'or')}?`
+      : `List them with: kubectl config get-${kind}s`,
+  );
+}
+
+function defined<T extends object>(fields: T | undefined): Partial<T> {
+  return Object.fromEntries(
+    Object.entries(fields ?? {}).filter(
+      ([, value]) => value !== undefined && value !== '' && value !== false,
+    ),
+  ) as Partial<T>;
+}
+
+function clusterOf(
+  files: ConfigFile[],
+  name: string | undefined,
+  options: ConnectionOptions,
+): ClusterEntry {
+  const found = name ? lookUp(files, 'cluster', name, clusterSchema) : undefined;
+  if (!found && options.clusterName) unknownEntry(files, 'cluster', options.clusterName);
+  const cluster = {
+    ...found?.entry,
+    'certificate-authority': found?.resolve(found.entry['certificate-authority']),
+  };
+  const flags = defined(options.cluster);
+  if (flags['insecure-skip-tls-verify'] ?? flags['certificate-authority']) {
+    cluster['certificate-authority'] =
+      cluster['certificate-authority-data'] =
+      cluster['insecure-skip-tls-verify'] =
+        undefined;
+  }
+  if (flags.server) cluster['tls-server-name'] = undefined;
+  return defined({ ...cluster, ...flags });
+}
+
+function userOf(
+  files: ConfigFile[],
+  name: string | undefined,
+  options: ConnectionOptions,
+): UserEntry {
+  const found = name ? lookUp(files, 'user', name, userSchema) : undefined;
+  if (!found && options.userName) unknownEntry(files, 'user', options.userName);
+  const user = { ...found?.entry };
+  for (const field of ['tokenFile', 'client-certificate', 'client-key'] as const)
+    user[field] = found?.resolve(user[field]);
+  // A bare command is looked up on PATH; only one with a directory is relative to the file.
+  if (user.exec && path.basename(user.exec.command) !== user.exec.command) {
+    user.exec = { ...user.exec, command: found?.resolve(user.exec.command) ?? '' };
+  }
+  const flags = defined(options.user);
+  if (flags.token) user.tokenFile = undefined;
+  if (flags['client-certificate']) user['client-certificate-data'] = undefined;
+  if (flags['client-key']) user['client-key-data'] = undefined;
+  return defined({ ...user, ...flags });
+}
+
+function checkConsistent(cluster: ClusterEntry, user: UserEntry): void {
+  const fields: Record<string, unknown> = { ...cluster, ...user };
+  const refuse = (problem: string): never => {
+    throw new UserError(
+      `the connection settings ${problem}`,
+      'kubectl refuses this too. Correct the kubeconfig or the flags.',
+    );
+  };
+  for (const field of ['certificate-authority', 'client-certificate', 'client-key']) {
+    if (fields[field] && fields[`${field}-data`]) refuse(`give both ${field} and ${field}-data`);
+  }
+  if (
+    cluster['insecure-skip-tls-verify'] &&
+    (cluster['certificate-authority'] ?? cluster['certificate-authority-data'])
+  ) {
+    refuse('give a certificate authority and also skip TLS verification');
+  }
+  if (!user.as && (user['as-groups']?.length ?? user['as-uid'] ?? user['as-user-extra'])) {
+    refuse('impersonate a group, uid or extra without a user (--as)');
+  }
+}
+
+function inCluster(env: Environment, directory: string): Connection | undefined {
+  const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port } = env;
+  const [tokenFile = '', authority = '', namespaceFile = ''] = ['token', 'ca.crt', 'namespace'].map(
+    (name) => path.join(directory, name),
+  );
+  if (!host || !port || !existsSync(tokenFile)) return undefined;
+  const mounted = existsSync(namespaceFile) ? readFileSync(namespaceFile, 'utf8').trim() : '';
+  return {
+    cluster: {
+      server: `https://${host.includes(':') ? `[${host}]` : host}:${port}`,
+      'certificate-authority': authority,
+    },
+    user: { tokenFile },
+    namespace: env.POD_NAMESPACE || mounted || 'default',
+  };
+}
+
+function withScheme(server: string, cluster: ClusterEntry, user: UserEntry): string {
+  const usesTls = Object.keys({ ...cluster, ...user }).some((field) =>
+    /certificate|insecure/.test(field),
+  );
+  const url = server.includes('://') ? server : `${usesTls ? 'https' : 'http'}://${server}`;
+  if (!/^https?:/.test(url) || !URL.canParse(url)) {
+    throw new UserError(`"${server}" is not a server address`, 'Write it as https://HOST:PORT.');
+  }
+  return url.replace(/\/+$/, '');
+}
+
+export function resolveConnection(
+  options: ConnectionOptions,
+  env: Environment = process.env,
+  serviceAccountDirectory = '/var/run/secrets/kubernetes.io/serviceaccount',
+): Connection {
+  const files = readConfigFiles(options.kubeconfig, env);
+  const contextName =
+    options.contextName || files.map((config) => config['current-context']).find(Boolean);
+  const context = contextName
+    ? (
+        lookUp(files, 'context', contextName, contextSchema) ??
+        unknownEntry(files, 'context', contextName)
+      ).entry
+    : undefined;
+  let cluster = clusterOf(files, options.clusterName || context?.cluster, options);
+  let user = userOf(files, options.userName || context?.user, options);
+  const pod = inCluster(env, serviceAccountDirectory);
+  if (!cluster.server && pod) {
+    cluster = { ...pod.cluster, ...cluster };
+    user = user.token ? user : { ...pod.user, ...user };
+  }
+  if (!cluster.server) {
+    if (context?.cluster)
+      throw new UserError(
+        `context "${contextName ?? ''}" names cluster "${context.cluster}", which has no server in the kubeconfig`,
+        'Check it with: kubectl config view',
+      );
+    throw files.some(({ contexts }) => contexts.length > 0)
+      ? new UserError(
+          'the kubeconfig has no current context',
+          'Pass --context, or run: kubectl config use-context NAME',
+        )
+      : new UserError(
+          'no kubeconfig was found, so there is no cluster to ask',
+          'Set KUBECONFIG or pass --kubeconfig, or read files instead with -f.',
+        );
+  }
+  checkConsistent(cluster, user);
+  return {
+    cluster: { ...cluster, server: withScheme(cluster.server, cluster, user) },
+    user,
+    namespace: context?.namespace || pod?.namespace || 'default',
+    contextName,
+  };
+}

@@ -1,0 +1,109 @@
+import * as v from 'valibot';
+import { parseWith, RESOURCES } from '../../model/collections.ts';
+import { metricQuery, metricsApiGroup, type Metric } from '../../model/metric.ts';
+import { groupOf, optional, optionalText, quantity } from '../../model/objects/fields.ts';
+import { knownTargetKind, resourceName } from '../../model/target.ts';
+import { ApiError } from './api-error.ts';
+import { resourceOf, versionsOf } from './discovery.ts';
+import { apiPath } from './paths.ts';
+import { orError, type Reader } from './reader.ts';
+
+const CUSTOM_GROUP = 'custom.metrics.k8s.io';
+const CUSTOM_VERSIONS = ['v1beta1', 'v1beta2'].map((version) => `${CUSTOM_GROUP}/${version}`);
+
+// v1beta1 and v1beta2 differ only in fields that the decision does not use.
+const valueList = v.object({
+  items: v.nullish(
+    v.array(
+      v.object({ describedObject: optional(v.object({ name: optionalText })), value: quantity }),
+    ),
+    [],
+  ),
+});
+
+/** The path segments, below the namespace, that name what a custom metric is about. */
+async function describedSegments(
+  reader: Reader,
+  { describedObject: object }: Metric,
+): Promise<string[]> {
+  if (!object) return ['pods', '*'];
+  if (object.kind === 'Namespace' && groupOf(object.apiVersion) === '') return ['metrics'];
+  const known = knownTargetKind(object);
+  const resource = known?.builtIn ? known : await resourceOf(reader, object);
+  if (resource instanceof ApiError) throw resource;
+  if (!resource)
+    throw new ApiError(
+      404,
+      `the cluster knows no kind "${object.kind}" in apiVersion "${object.apiVersion ?? ''}"`,
+    );
+  return [resourceName(resource), object.name];
+}
+
+async function metricPath(
+  reader: Reader,
+  namespace: string,
+  metric: Metric,
+  podSelector: string,
+): Promise<string> {
+  if (metric.type === 'External') {
+    // The controller lower-cases external metric names, and no others.
+    const segments = ['namespaces', namespace, metric.name.toLowerCase()];
+    return apiPath('external.metrics.k8s.io/v1beta1', segments, { labelSelector: metric.selector });
+  }
+  const [versions, about] = await Promise.all([
+    versionsOf(reader, CUSTOM_GROUP),
+    describedSegments(reader, metric),
+  ]);
+  if (versions instanceof ApiError) throw versions;
+  const version = versions.find((candidate) => CUSTOM_VERSIONS.includes(candidate));
+  if (!version) throw new ApiError(404, `${CUSTOM_GROUP} has no version that the controller knows`);
+  return apiPath(version, ['namespaces', namespace, ...about, metric.name], {
+    labelSelector: metric.type === 'Pods' ? podSelector : undefined,
+    metricLabelSelector: metric.selector,
+  });
+}
+
+/** A Pods, Object or External metric, asked for exactly as the controller asks. */
+export function readMetric(
+  reader: Reader,
+  namespace: string,
+  metric: Metric,
+  podSelector: string,
+): Promise<void> {
+  const name = metricQuery(metric, podSelector);
+  const fetchValues = async () =>
+    parseWith(
+      valueList,
+      await reader.client.get(await metricPath(reader, namespace, metric, podSelector)),
+    );
+  return reader.once(`${namespace} ${name}`, async () => {
+    const answer = await orError(fetchValues());
+    if (answer instanceof ApiError) {
+      return reader.note(
+        namespace,
+        name,
+        answer,
+        `${metric.type === 'External' ? 'list' : 'get'} *.${metricsApiGroup(metric)}`,
+      );
+    }
+    const items = answer.items.map(({ describedObject, value }) =>
+      metric.type === 'Pods' ? { pod: describedObject?.name, value } : { value },
+    );
+    reader.store.put('metricValues', { metadata: { namespace, name }, items });
+  });
+}
+
+/** Who serves a metrics API that has failed, or that nobody does. */
+export async function readMetricsApi(reader: Reader, group: string): Promise<void> {
+  const versions = await versionsOf(reader, group);
+  const names =
+    versions instanceof ApiError
+      ? [`v1beta1.${group}`]
+      : versions.map((version) => version.split('/').reverse().join('.'));
+  const services = await Promise.all(
+    names.map((name) => reader.get('apiServices', RESOURCES.apiServices, undefined, name)),
+  );
+  const registered = services.some((service) => !(service instanceof ApiError));
+  if (versions instanceof ApiError && versions.status === 404 && !registered)
+    reader.note('', group, versions, '');
+}

@@ -1,0 +1,168 @@
+import * as v from 'valibot';
+import {
+  InvalidField,
+  parseWith,
+  type CollectionName,
+  type Item,
+} from '../../model/collections.ts';
+import { admitObject } from '../../model/admission.ts';
+import { optionalText } from '../../model/objects/fields.ts';
+import type { Gap } from '../../model/objects/readings.ts';
+import { Store } from '../../model/store.ts';
+import { resourceName, type ApiResource } from '../../model/target.ts';
+import { ApiError } from './api-error.ts';
+import type { Client } from './client.ts';
+import { resourcePath, type Query } from './paths.ts';
+
+/** Large enough that a far cluster costs few round trips, small enough to parse in little memory. */
+const PAGE_SIZE = 1000;
+const MAX_RESTARTS = 3;
+
+const listPage = v.object({
+  metadata: v.nullish(v.object({ continue: optionalText, resourceVersion: optionalText }), {}),
+  items: v.nullish(v.custom<object[]>(Array.isArray), []),
+});
+
+export interface Listed<Name extends CollectionName> {
+  items: Item<Name>[];
+  resourceVersion?: string;
+}
+
+/** Turns a failed request into a value. Anything else, such as a failed login, is thrown on. */
+export async function orError<T>(request: Promise<T>): Promise<T | ApiError> {
+  try {
+    return await request;
+  } catch (error) {
+    if (error instanceof InvalidField) return new ApiError(200, `in the answer, ${error.message}`);
+    if (error instanceof ApiError) return error;
+    throw error;
+  }
+}
+
+/** Reads objects into a store, each request once, and notes what could not be read. */
+export class Reader {
+  private readonly started = new Map<string, Promise<unknown>>();
+  objectsRead = 0;
+
+  constructor(
+    readonly client: Client,
+    readonly store = new Store(),
+  ) {}
+
+  once<T>(key: string, work: () => Promise<T>): Promise<T> {
+    const promise = (this.started.get(key) as Promise<T> | undefined) ?? work();
+    this.started.set(key, promise);
+    return promise;
+  }
+
+  /** Each page is reduced to the allow-listed fields while the next one is on its way. */
+  async pages(
+    resource: ApiResource,
+    query: Query,
+    each: (raw: object) => void,
+  ): Promise<string | undefined> {
+    const fetchPage = (token?: string) =>
+      orError(
+        this.client.get(
+          resourcePath(resource, { ...query, limit: String(PAGE_SIZE), continue: token }),
+        ),
+      );
+    let pending = fetchPage();
+    for (let restarts = 0; ;) {
+      const answer = await pending;
+      if (answer instanceof ApiError) {
+        if (answer.status !== 410 || restarts++ >= MAX_RESTARTS) throw answer;
+        pending = fetchPage(answer.continueToken);
+        continue;
+      }
+      const { metadata, items } = parseWith(listPage, answer);
+      if (metadata.continue) {
+        pending = fetchPage(metadata.continue);
+        await new Promise(setImmediate);
+      }
+      items.forEach(each);
+      this.objectsRead += items.length;
+      if (!metadata.continue) return metadata.resourceVersion;
+    }
+  }
+
+  list<Name extends CollectionName>(
+    collection: Name,
+    resource: ApiResource,
+    query: Query,
+  ): Promise<Listed<Name> | ApiError> {
+    const work = async (): Promise<Listed<Name>> => {
+      const items: Item<Name>[] = [];
+      const resourceVersion = await this.pages(resource, query, (raw) => {
+        const item = this.keep(collection, resource, raw);
+        if (item) items.push(item);
+      });
+      return { items, resourceVersion };
+    };
+    return this.once(`${collection} ${resourcePath(resource, { ...query })}`, () =>
+      orError(work()),
+    );
+  }
+
+  /** Lists, and records a failure as a gap under the resource's name. */
+  async listOrNote<Name extends CollectionName>(
+    collection: Name,
+    resource: ApiResource,
+    query: Query,
+  ): Promise<Item<Name>[]> {
+    const listed = await this.list(collection, resource, query);
+    if (!(listed instanceof ApiError)) return listed.items;
+    const name = resourceName(resource);
+    this.note(query.namespace ?? '', name, listed, `list ${name}`);
+    return [];
+  }
+
+  get<Name extends CollectionName>(
+    collection: Name,
+    resource: ApiResource,
+    namespace: string | undefined,
+    name: string,
+  ) {
+    const path = resourcePath(resource, { namespace }, name);
+    return this.once(`${collection} ${path}`, () =>
+      orError(this.client.get(path).then((raw) => this.keep(collection, resource, raw as object))),
+    );
+  }
+
+  note(namespace: string, name: string, { status, message }: ApiError, permission: string): void {
+    const causes: Record<string, Gap['cause']> = {
+      401: 'Forbidden',
+      403: 'Forbidden',
+      404: 'NotFound',
+      timeout: 'TimedOut',
+    };
+    const cause = causes[status] ?? 'Failed';
+    this.store.put('gaps', {
+      metadata: { namespace, name },
+      cause,
+      message,
+      ...(cause === 'Forbidden' && { permission }),
+    });
+  }
+
+  /** One malformed object costs that object, with a note, and not its whole list. */
+  keep<Name extends CollectionName>(
+    collection: Name,
+    resource: ApiResource,
+    raw: object,
+  ): Item<Name> | undefined {
+    const { apiVersion, kind } = resource;
+    try {
+      const item = admitObject(collection, Object.assign(raw, { apiVersion, kind }));
+      if (item) this.store.put(collection, item);
+      return item;
+    } catch (error) {
+      if (!(error instanceof InvalidField)) throw error;
+      const { name = '', namespace = '' } =
+        (raw as { metadata?: Record<string, string> }).metadata ?? {};
+      const metadata = { namespace, name: `${kind}/${name}` };
+      this.store.put('gaps', { metadata, cause: 'Malformed', message: error.message });
+      return undefined;
+    }
+  }
+}

@@ -1,0 +1,105 @@
+import type { Hpa } from '../../model/hpa.ts';
+import { groupBy } from '../../model/lists.ts';
+import type { Gap } from '../../model/objects/readings.ts';
+import {
+  knownTargetKind,
+  resourceName,
+  TARGET_KINDS,
+  targetKey,
+  type ApiResource,
+} from '../../model/target.ts';
+import { similarTargets } from '../../model/similar-targets.ts';
+import { ApiError } from './api-error.ts';
+import { resourceOf } from './discovery.ts';
+import { resourcePath } from './paths.ts';
+import { orError, type Reader } from './reader.ts';
+
+async function noteAbsent(
+  reader: Reader,
+  { namespace, target }: Hpa,
+  cause: Gap['cause'],
+  own?: ApiResource,
+): Promise<void> {
+  const likely = [...TARGET_KINDS.slice(0, 2), ...(own ? [own] : [])];
+  const lists = await Promise.all(
+    likely.map((resource) => reader.list('workloads', resource, { namespace })),
+  );
+  const workloads = lists.flatMap((listed) => (listed instanceof ApiError ? [] : listed.items));
+  const metadata = { namespace, name: targetKey(target) };
+  reader.store.put('gaps', {
+    metadata,
+    cause,
+    message: '',
+    candidates: similarTargets(target, workloads),
+  });
+}
+
+/** The /scale subresource, which is what the controller reads. */
+export async function readScale(
+  reader: Reader,
+  hpa: Hpa,
+  resource: ApiResource,
+  permission: string,
+): Promise<void> {
+  const { namespace, target } = hpa;
+  const path = resourcePath(resource, { namespace }, target.name, 'scale');
+  const answer = await reader.once(path, () => orError(reader.client.get(path)));
+  if (!(answer instanceof ApiError)) reader.keep('scales', resource, answer as object);
+  else if (answer.status === 404) await noteAbsent(reader, hpa, 'NotFound', resource);
+  else reader.note(namespace, targetKey(target), answer, permission);
+}
+
+async function readCustomTarget(reader: Reader, hpa: Hpa, withObject: boolean): Promise<void> {
+  const { namespace, target } = hpa;
+  const resource = await resourceOf(reader, target);
+  if (resource instanceof ApiError)
+    return reader.note(namespace, targetKey(target), resource, 'use API discovery');
+  if (!resource?.scalable) return noteAbsent(reader, hpa, resource ? 'NoScale' : 'UnknownKind');
+  await Promise.all([
+    readScale(reader, hpa, resource, `get ${resourceName(resource)}/scale`),
+    withObject && reader.get('workloads', resource, namespace, target.name),
+  ]);
+}
+
+/** A built-in kind's scale follows from the object, so one list serves every HPA on that kind. */
+async function readBuiltInTargets(
+  reader: Reader,
+  hpas: Hpa[],
+  resource: ApiResource,
+  scope: string | undefined,
+): Promise<void> {
+  const listed =
+    hpas.length > 1 ? await reader.list('workloads', resource, { namespace: scope }) : undefined;
+  const complete = listed !== undefined && !(listed instanceof ApiError);
+  await Promise.all(
+    hpas.map(async (hpa) => {
+      const { namespace, target } = hpa;
+      if (reader.store.get('workloads', namespace, targetKey(target))) return;
+      const found = complete
+        ? undefined
+        : await reader.get('workloads', resource, namespace, target.name);
+      if (found && !(found instanceof ApiError)) return;
+      const malformed = reader.store.gap(namespace, `${target.kind}/${target.name}`);
+      if (!malformed && (complete || found?.status === 404))
+        await noteAbsent(reader, hpa, 'NotFound', resource);
+      else await readScale(reader, hpa, resource, `get ${resourceName(resource)}`);
+    }),
+  );
+}
+
+/** Reads the target of every HPA. Of a neighbour, only the selector matters. */
+export async function readTargets(
+  reader: Reader,
+  hpas: Hpa[],
+  selected: Set<Hpa>,
+  scope: string | undefined,
+): Promise<void> {
+  const byKind = groupBy(hpas, ({ target }) => knownTargetKind(target));
+  await Promise.all(
+    [...byKind].map(([kind, group]) =>
+      kind?.builtIn
+        ? readBuiltInTargets(reader, group, kind, scope)
+        : Promise.all(group.map((hpa) => readCustomTarget(reader, hpa, selected.has(hpa)))),
+    ),
+  );
+}

@@ -1,0 +1,113 @@
+import { once } from 'node:events';
+import http from 'node:http';
+import http2 from 'node:http2';
+import https from 'node:https';
+import { isIP } from 'node:net';
+import type { Readable } from 'node:stream';
+import tls from 'node:tls';
+import type { Credentials } from './credentials.ts';
+
+export interface Response {
+  status: number;
+  headers: http.IncomingHttpHeaders;
+  body: Readable;
+}
+
+/** Node's 64 KiB default would cost a round trip for every 64 KiB of a list. */
+const FLOW_WINDOW = 2 ** 24;
+
+/** GET requests to one server: over one HTTP/2 connection where it can, else kept-alive HTTP/1.1. */
+export class Transport {
+  private session?: Promise<http2.ClientHttp2Session | undefined>;
+  private socket?: tls.TLSSocket;
+  private certificate?: string;
+
+  constructor(private readonly server: URL) {}
+
+  async get(
+    path: string,
+    credentials: Credentials,
+    extra: Record<string, string>,
+    signal: AbortSignal,
+  ): Promise<Response> {
+    const fullPath = this.server.pathname.replace(/\/$/, '') + path;
+    const headers = { ...extra, ...credentials.headers };
+    const direct = this.server.protocol === 'https:' && !credentials.proxied;
+    const session = direct ? await this.connect(credentials, signal) : undefined;
+    if (session) {
+      const stream = session.request({ ':path': fullPath, ...headers }, { signal });
+      return new Promise((resolve, reject) => {
+        stream.on('error', reject).on('close', () => reject(new Error('the connection closed')));
+        stream.on('response', (received) =>
+          resolve({ status: received[':status'] ?? 0, headers: received, body: stream }),
+        );
+      });
+    }
+    const { request } = this.server.protocol === 'https:' ? https : http;
+    return new Promise((resolve, reject) => {
+      // A request still waiting for a proxy's tunnel does not react to the signal by itself.
+      signal.addEventListener('abort', () => reject(new Error('aborted')), { once: true });
+      request(this.server, { ...credentials.options, path: fullPath, headers, signal }, (body) =>
+        resolve({ status: body.statusCode ?? 0, headers: body.headers, body }),
+      )
+        .on('error', reject)
+        .end();
+    });
+  }
+
+  /** Drops the connection, so that the next request makes a new one. */
+  reset(): void {
+    this.socket?.destroy(new Error('the connection was dropped'));
+    this.session = this.socket = undefined;
+  }
+
+  private connect({ options }: Credentials, signal: AbortSignal) {
+    // A renewed client certificate takes effect only on a new connection.
+    const certificate = (options.cert as Buffer | undefined)?.toString();
+    if (certificate !== this.certificate) this.session = undefined;
+    this.certificate = certificate;
+    return (this.session ??= this.open(options, signal));
+  }
+
+  private async open(options: https.RequestOptions, signal: AbortSignal) {
+    const host = this.server.hostname.replace(/^\[|\]$/g, '');
+    const {
+      ca,
+      cert,
+      key,
+      rejectUnauthorized = true,
+      servername = isIP(host) ? undefined : host,
+    } = options;
+    const port = Number(this.server.port || 443);
+    const socket = tls.connect({
+      host,
+      port,
+      servername,
+      ca,
+      cert,
+      key,
+      rejectUnauthorized,
+      ALPNProtocols: ['h2', 'http/1.1'],
+    });
+    const forget = (): void => {
+      if (this.socket === socket) this.session = this.socket = undefined;
+    };
+    this.socket = socket.setNoDelay().on('error', forget);
+    await once(socket, 'secureConnect', { signal }).catch((error: unknown) => {
+      forget();
+      socket.destroy();
+      throw error;
+    });
+    if (socket.alpnProtocol !== 'h2') {
+      socket.destroy();
+      return undefined;
+    }
+    const session = http2.connect(this.server.origin, {
+      createConnection: () => socket,
+      settings: { initialWindowSize: FLOW_WINDOW, enablePush: false },
+      maxSessionMemory: 256,
+    });
+    session.once('connect', () => session.setLocalWindowSize(4 * FLOW_WINDOW));
+    return session.on('error', forget).on('goaway', forget).on('close', forget);
+  }
+}

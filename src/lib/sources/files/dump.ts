@@ -1,0 +1,62 @@
+// What a heap of objects from files does not say for itself: its time, and what it leaves out.
+import { normalizeHpa } from '../../model/hpa.ts';
+import { Inventory } from '../../model/inventory.ts';
+import { lastSyncOf } from '../../model/last-sync.ts';
+import { occurrences } from '../../model/objects/event.ts';
+import type { Gap } from '../../model/objects/readings.ts';
+import { similarTargets } from '../../model/similar-targets.ts';
+import type { Store } from '../../model/store.ts';
+import { isManifest, referenceTo, targetKey } from '../../model/target.ts';
+
+/** The newest time in the files. A deletion time lies in the future, so it does not count. */
+export function newestTime(store: Store): number | undefined {
+  const objects = [...store.list('hpas'), ...store.list('workloads'), ...store.list('pods')];
+  const times = [
+    ...objects.flatMap(({ metadata, status }) => [
+      metadata.creationTimestamp,
+      ...('managedFields' in metadata
+        ? (metadata.managedFields ?? []).map(({ time }) => time)
+        : []),
+      ...(status?.conditions ?? []).map(({ lastTransitionTime }) => lastTransitionTime),
+    ]),
+    ...store.list('hpas').map(({ status }) => status?.lastScaleTime),
+    ...store.list('pods').map(({ status }) => status?.startTime),
+    ...store.list('podMetrics').map(({ timestamp }) => timestamp),
+  ].flatMap((time) => (time === undefined ? [] : Date.parse(time)));
+  const all = [...times, ...store.list('events').map((event) => occurrences(event).last)];
+  return all.length > 0 ? all.reduce((a, b) => Math.max(a, b)) : undefined;
+}
+
+/** Marks what is absent from the files, so that it is not taken for absent from the cluster. */
+export function noteWhatIsMissing(store: Store): void {
+  const inventory = new Inventory(store);
+  const gaps: Gap[] = [];
+  const note = (namespace: string, name: string, fields?: Partial<Gap>) =>
+    gaps.push({ metadata: { namespace, name }, cause: 'NotInFiles', message: '', ...fields });
+  for (const namespace of new Set(store.list('hpas').map(({ metadata }) => metadata.namespace))) {
+    if (store.list('pods', namespace).length === 0) note(namespace, 'pods');
+    if (store.list('podMetrics', namespace).length === 0) note(namespace, 'pods.metrics.k8s.io');
+    const workloads = store.list('workloads', namespace);
+    const targeted = new Set(
+      store.list('hpas', namespace).map(({ spec }) => targetKey(spec.scaleTargetRef)),
+    );
+    const untargeted = workloads.filter(
+      (workload) => !targeted.has(targetKey(referenceTo(workload))),
+    );
+    for (const hpa of store.list('hpas', namespace).map(normalizeHpa)) {
+      if (inventory.subject(namespace, hpa.name)?.workload) continue;
+      const candidates = similarTargets(hpa.target, untargeted);
+      const last = lastSyncOf(hpa);
+      // Files can be partial: absence is believed only if the status or a near miss backs it.
+      const dumpedThatKind = workloads.some(
+        (workload) => workload.kind === hpa.target.kind && !isManifest(workload),
+      );
+      const absent = last
+        ? last.ableToScale?.reason === 'FailedGetScale' &&
+          /not found|no matches/.test(last.ableToScale.message ?? '')
+        : candidates.length > 0 || (dumpedThatKind && !isManifest(hpa.object));
+      if (absent) note(namespace, targetKey(hpa.target), { cause: 'NotFound', candidates });
+    }
+  }
+  for (const gap of gaps) store.put('gaps', gap);
+}

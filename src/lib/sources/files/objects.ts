@@ -1,0 +1,104 @@
+import { admitObject } from '../../model/admission.ts';
+import {
+  InvalidField,
+  RESOURCES,
+  type CollectionName,
+  type Item,
+} from '../../model/collections.ts';
+import { groupOf, isRecord } from '../../model/objects/fields.ts';
+import { knownTargetKind } from '../../model/target.ts';
+import type { Documents, Path } from './documents.ts';
+
+export interface RawObject {
+  fields: Record<string, unknown> & { apiVersion: string; kind: string };
+  path: Path;
+}
+
+/** The objects in a document. Items of a typed list, such as a PodList, take their kind from it. */
+export function* objectsIn(
+  value: unknown,
+  path: Path,
+  inherited: object = {},
+): Generator<RawObject> {
+  if (Array.isArray(value)) {
+    for (const [index, item] of value.entries())
+      yield* objectsIn(item, [...path, index], inherited);
+    return;
+  }
+  if (!isRecord(value)) return;
+  const { apiVersion = '', kind } = { ...inherited, ...value } as Record<string, unknown>;
+  if (typeof kind !== 'string' || typeof apiVersion !== 'string') return;
+  if (kind.endsWith('List') && Array.isArray(value.items)) {
+    yield* objectsIn(value.items, [...path, 'items'], {
+      apiVersion,
+      kind: kind.slice(0, -'List'.length),
+    });
+  } else yield { fields: { ...value, apiVersion, kind }, path };
+}
+
+export function collectionOf({ fields }: RawObject): CollectionName | undefined {
+  const { apiVersion, kind, spec } = fields;
+  if (kind === 'HorizontalPodAutoscaler') return 'hpas';
+  const match = Object.entries(RESOURCES).find(
+    ([, resource]) =>
+      resource.kind === kind && groupOf(resource.apiVersion) === groupOf(apiVersion),
+  );
+  if (match) return match[0] as CollectionName;
+  const mayScale =
+    isRecord(spec) && ('replicas' in spec || (isRecord(spec.template) && kind !== 'Job'));
+  return (knownTargetKind(fields) ?? mayScale) ? 'workloads' : undefined;
+}
+
+/** `{{ .Values.x }}` parses as a mapping whose key is a mapping, or hides inside a quoted name. */
+function placeholderIn(value: unknown, path: Path): Path | undefined {
+  if (typeof value === 'string') {
+    const isName = ['name', 'namespace'].includes(String(path.at(-1))) && path.length <= 3;
+    return isName && /\{\{|\$\{/.test(value) ? path : undefined;
+  }
+  if (typeof value !== 'object' || value === null) return undefined;
+  if ('[object Object]' in value) return path;
+  for (const [key, item] of Object.entries(value)) {
+    const found = placeholderIn(item, [...path, Array.isArray(value) ? Number(key) : key]);
+    if (found) return found;
+  }
+  return undefined;
+}
+
+/** Whether an object has been through an API server, as in a dump. Generators emit zeroed statuses. */
+function wasStored({ metadata, status = {} }: Item<'hpas' | 'workloads'>): boolean {
+  const stamped = metadata.uid ?? metadata.creationTimestamp ?? metadata.generation;
+  const hasContent = (value: unknown): boolean =>
+    Array.isArray(value) ? value.length > 0 : Boolean(value);
+  return stamped !== undefined || Object.values(status).some(hasContent);
+}
+
+/** Checks an object and reduces it to the allow-list; a fault is refused with file, line and field. */
+export function admitFromFile(
+  collection: CollectionName,
+  { fields, path }: RawObject,
+  documents: Documents,
+  mayBeTemplate: boolean,
+): Item | undefined {
+  try {
+    const placeholder = mayBeTemplate ? placeholderIn(fields, []) : undefined;
+    if (placeholder) throw new InvalidField(placeholder, 'is an unrendered template');
+    const item = admitObject(collection, { ...fields, origin: undefined });
+    if (item && 'origin' in item && !wasStored(item)) {
+      const line = documents.lineOf([...path, 'kind']);
+      const replicasLine = documents.lineOf([...path, 'spec', 'replicas']);
+      item.origin = { file: documents.input.name, line, replicasLine };
+    }
+    return item;
+  } catch (error) {
+    if (!(error instanceof InvalidField)) throw error;
+    const name =
+      isRecord(fields.metadata) && typeof fields.metadata.name === 'string'
+        ? ` ${fields.metadata.name}`
+        : '';
+    throw documents.refusal(
+      documents.lineOf([...path, ...error.path]),
+      `in ${fields.kind}${name}, ${error.message}`,
+      error.field,
+    );
+  }
+}

@@ -1,0 +1,15 @@
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import yaml from 'js-yaml';
+
+/** UTF-8, or UTF-16 where a byte order mark says so, as PowerShell writes it. */
+export function decodeText(bytes: Uint8Array): string {
+  return legacyHookDecode(bytes, 'utf-8');
+}
+
+/** Times stay text, and `<<` merges. Like kubectl, a repeated key takes its last value. */
+export function parseYaml(text: string, listener?: yaml.LoadOptions['listener']): unknown[] {
+  const { merge, binary } = (yaml as unknown as { types: Record<'merge' | 'binary', yaml.Type> })
+    .types;
+  const schema = yaml.CORE_SCHEMA.extend({ implicit: [merge], explicit: [binary] });
+  return yaml.loadAll(text, null, { schema, json: true, listener });
+}

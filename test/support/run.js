@@ -1,0 +1,64 @@
+import { spawn } from 'node:child_process';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+export const ROOT = path.resolve(import.meta.dirname, '..', '..');
+export const PLUGIN = path.join(ROOT, 'bin', 'kubectl-hpa.cjs');
+
+let scratch;
+
+/** A new directory that is removed when the process ends. */
+export function tempDirectory() {
+  if (!scratch) {
+    scratch = mkdtempSync(path.join(tmpdir(), 'kubectl-hpa-'));
+    process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
+  }
+  return mkdtempSync(path.join(scratch, 't'));
+}
+
+/** Writes text, bytes or an object (as JSON), and returns the path. */
+export function tempFile(name, content, directory = tempDirectory()) {
+  const file = path.join(directory, name);
+  mkdirSync(path.dirname(file), { recursive: true });
+  const raw = typeof content === 'string' || Buffer.isBuffer(content);
+  writeFileSync(file, raw ? content : JSON.stringify(content, null, 2));
+  return file;
+}
+
+/** Starts a program with nothing of this machine's kubeconfig, proxies or colour settings. */
+export function start(command, args, { env, input, cwd = ROOT } = {}) {
+  const home = (start.home ??= tempDirectory());
+  const child = spawn(command, args, { cwd, env: { PATH: process.env.PATH, HOME: home, ...env } });
+  const output = { stdout: '', stderr: '' };
+  for (const name of ['stdout', 'stderr']) {
+    child[name].setEncoding('utf8').on('data', (chunk) => (output[name] += chunk));
+  }
+  child.stdin.on('error', () => {}).end(input);
+  const done = new Promise((resolve, reject) => {
+    child.on('error', reject).on('close', (code) => resolve({ code, ...output }));
+  });
+  return { child, output, done };
+}
+
+// Always asynchronous: the test process serves the metrics that the child asks for.
+export const run = (...args) => start(...args).done;
+export const plugin = (args, options) => run(process.execPath, [PLUGIN, ...args], options);
+
+export async function succeed(running) {
+  const { code, stdout, stderr } = await running;
+  if (code !== 0) throw new Error(`exit code ${code}: ${stderr}`);
+  return stdout;
+}
+
+/** Text with its line wrapping undone, to match whole sentences against. */
+export const unwrapped = (text) => text.replace(/\s+/g, ' ');
+
+export async function until(what, check, { timeout = 60_000, every = 50 } = {}) {
+  for (const deadline = Date.now() + timeout; Date.now() < deadline; await sleep(every)) {
+    const value = await check();
+    if (value) return value;
+  }
+  throw new Error(`timed out waiting for ${what}`);
+}
