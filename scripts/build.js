@@ -11,8 +11,14 @@ const DEFERRED = {
   'jsonpath-plus': ['JSONPath'],
   'socks-proxy-agent': ['SocksProxyAgent'],
 };
-/** Imported by the library for code that this project never calls. */
+/** Imported for code that is never called here: generated API classes, and oclif's plugin loader. */
 const UNUSED = {
+  ...Object.fromEntries(
+    ['minimatch', 'semver', 'tinyglobby', 'lilconfig', 'wsl-utils', 'cli-spinners'].map((name) => [
+      name,
+      [],
+    ]),
+  ),
   'node-fetch': ['Headers'],
   './gen/index.js': ['createConfiguration', 'ServerConfiguration'],
 };
@@ -23,12 +29,12 @@ const forwarder = (module, name) =>
     return new.target ? new real(...args) : real(...args);
   }`;
 
-const lightClient = {
-  name: 'light-client',
+const lightImports = {
+  name: 'light-imports',
   setup(bundler) {
     bundler.onResolve({ filter: /./ }, ({ path, importer, namespace }) => {
       if (namespace === 'light') return { path, external: true };
-      const replaced = importer.includes('client-node') && (DEFERRED[path] ?? UNUSED[path]);
+      const replaced = /client-node|@oclif/.test(importer) && (DEFERRED[path] ?? UNUSED[path]);
       return replaced ? { path, namespace: 'light' } : undefined;
     });
     bundler.onLoad({ filter: /./, namespace: 'light' }, ({ path }) => ({
@@ -62,7 +68,7 @@ await Promise.all([
     ...common,
     entryPoints: ['src/main.ts'],
     external: ['typescript'],
-    plugins: [lightClient],
+    plugins: [lightImports],
   }),
   build({
     ...common,

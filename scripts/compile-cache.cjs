@@ -1,9 +1,7 @@
-// Compiles the whole bundle ahead of time, and saves V8's code for bin/load.cjs.
+// Runs the example once, and saves what V8 compiled for it, for bin/load.cjs. Compiling everything
+// ahead would make a cache that takes longer to load than it saves.
 const { writeFileSync } = require('node:fs');
-const { setFlagsFromString } = require('node:v8');
 
-setFlagsFromString('--no-lazy');
-const { script, cacheFile } = require('../bin/load.cjs').load();
-// V8 accepts a cache only under the flags that it was saved with.
-setFlagsFromString('--lazy');
-writeFileSync(cacheFile, script.createCachedData());
+const { main, script, cacheFile } = require('../bin/load.cjs').load();
+process.on('exit', () => writeFileSync(cacheFile, script.createCachedData()));
+main(['explain', 'web', '-f', 'examples/starting-pods.json'], __dirname);

@@ -36,8 +36,14 @@ async function dispatch(argv: string[], root: string): Promise<void> {
     argv.some((word, index) => HELP_FLAGS.includes(word) && !argv.slice(0, index).includes('--'));
   const [word, ...rest] =
     argv[0] === 'help' || HELP_FLAGS.includes(argv[0] ?? '') ? argv.slice(1) : argv;
-  if (word === '--version' || word === 'version') return print([`kubectl-hpa ${manifest.version}`]);
-  if (word === undefined) return (await import('./lib/cli/help.ts')).showOverview(COMMANDS);
+  if (word === '--version' || word === 'version') {
+    print([`kubectl-hpa ${manifest.version}`]);
+    return;
+  }
+  if (word === undefined) {
+    (await import('./lib/cli/help.ts')).showOverview(COMMANDS);
+    return;
+  }
   const [name, Command] = findCommand(word);
   const config = oclifConfig(root);
   if (asksForHelp)

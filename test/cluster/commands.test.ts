@@ -120,7 +120,7 @@ describe('explain', () => {
       'NAME PODS REASON WHY',
       'typo ? ! FailedGetScale',
       'web 4 ! UnreadyPods',
-      'rich 1 Rounding memory',
+      'rich 1 WithinTolerance memory',
     ]);
     expect(
       (await plane.items(['explain', '-A', '-l', 'team in (red)'])).map(({ name }) => name),
@@ -246,6 +246,45 @@ describe('files from the cluster', () => {
       }
     },
   );
+
+  test('pods read as protobuf are the pods that kubectl prints as JSON', async () => {
+    const everything = {
+      owner: ['Job', 'x'],
+      labels: { empty: '' },
+      phase: 'Pending',
+      terminating: true,
+      unschedulable: 'no nodes',
+      waiting: 'ImagePullBackOff',
+      podRequests: { cpu: '2' },
+      containers: [
+        { name: 'app', probe: true, requests: { cpu: '1' } },
+        { name: 'proxy', sidecar: true },
+      ],
+      spec: {
+        priorityClassName: 'system-node-critical',
+        containers: [
+          {
+            ...container,
+            startupProbe: container.readinessProbe,
+            resources: { limits: { memory: '1Gi' } },
+          },
+        ],
+      },
+    };
+    await stage(plane, {
+      name: 'all',
+      namespace: 'fields',
+      pods: [everything, ...busy(1, '1m', { probe: true })],
+    });
+    const input = await succeed(
+      plane.kubectl(['get', 'hpa,deploy,pods', '-n', 'fields', '-o', 'json']),
+    );
+    const { pods } = JSON.parse(await succeed(plane.plugin(['snapshot', '-n', 'fields'])));
+    expect(pods).toHaveLength(2);
+    expect(pods).toEqual(
+      JSON.parse(await succeed(plugin(['snapshot', '-f', '-'], { input }))).pods,
+    );
+  });
 
   test('a dump by kubectl get, or by cluster-info dump, gives the live decision', async () => {
     const get = (kinds, format) =>

@@ -6,8 +6,15 @@ import { evaluateMetric } from './evaluate-metric.ts';
 import { withRecommendation, withRescale, type Dated, type History } from './history.ts';
 import type { Rules } from './rules.ts';
 import type { Settings } from './settings.ts';
-import { settle } from './settle.ts';
-import type { ConditionReasons, DecisionInput, MetricResult, Reason, Trace } from './trace.ts';
+import { settle, type Moment } from './settle.ts';
+import type {
+  ConditionReasons,
+  DecisionInput,
+  Leader,
+  MetricResult,
+  Reason,
+  Trace,
+} from './trace.ts';
 
 /** Whether an HPA whose target is at zero looks at its metrics at all. */
 export function wakesFromZero(hpa: Hpa, rules: Rules): boolean {
@@ -16,11 +23,11 @@ export function wakesFromZero(hpa: Hpa, rules: Rules): boolean {
   return rules.scalesFromZero && parkedItself && !hpa.metrics.every(isPerPod);
 }
 
-function largestProposal(metrics: MetricResult[]): Trace['leader'] {
-  let leader: Trace['leader'];
+function largestProposal(metrics: MetricResult[]): Leader | undefined {
+  let leader: Leader | undefined;
   for (const result of metrics) {
     if (result.proposal && (!leader || result.proposal.replicas > leader.proposal.replicas)) {
-      leader = result as Trace['leader'];
+      leader = result as Leader;
     }
   }
   return leader;
@@ -70,8 +77,16 @@ export function decide(
     return { ...early('MetricFailed', current, { ScalingActive }), metrics, leader };
   }
 
-  const recommended = Math.max(0, leader.proposal.replicas);
-  const settlement = settle(recommended, { hpa, current, history, settings, now });
+  return conclude({ metrics, leader }, { hpa, current, history, settings, now });
+}
+
+/** The rest of a sync whose metrics gave a recommendation. Only this part depends on history. */
+export function conclude(
+  { metrics, leader }: Pick<Trace, 'metrics'> & { leader: Leader },
+  moment: Moment,
+): Trace {
+  const { current } = moment;
+  const settlement = settle(Math.max(0, leader.proposal.replicas), moment);
   const { desired, stabilizedBy, limitedBy } = settlement;
   return {
     reason: limitedBy ?? stabilizedBy ?? leader.proposal.verdict,

@@ -101,6 +101,9 @@ export interface MetricResult {
   proposeAt?: (usage: bigint) => Proposal | undefined;
 }
 
+/** The metric with the largest proposal. */
+export type Leader = MetricResult & { proposal: Proposal };
+
 export interface RateLimit {
   allows: number;
   /** Absent without `behavior`, and when the direction is disabled. */
@@ -149,7 +152,6 @@ export interface Trace {
   desired?: number;
   conditions: ConditionReasons;
   metrics: MetricResult[];
-  /** The metric with the largest proposal. */
-  leader?: MetricResult & { proposal: Proposal };
+  leader?: Leader;
   settlement?: Settlement;
 }

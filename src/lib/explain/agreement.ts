@@ -1,4 +1,4 @@
-import type { MetricResult } from '../decision/trace.ts';
+import type { MetricResult, Trace } from '../decision/trace.ts';
 import type { Case } from '../findings/finding.ts';
 import { lastSyncOf, type LastSync } from '../model/last-sync.ts';
 import { formatLevel, metricLabel, reportedValue } from '../model/metric.ts';
@@ -6,13 +6,14 @@ import { conditionOf } from '../model/objects/fields.ts';
 import { timeOf } from '../model/time.ts';
 import { listOf, withoutPeriod } from '../model/words.ts';
 import type { Agreement } from './explanation.ts';
+import type { Hpa } from '../model/hpa.ts';
 
 function levelText({ metric }: MetricResult, level: bigint): string {
   return `${metricLabel(metric)} ${formatLevel(metric, level)}`;
 }
 
 /** The inputs that the status shows to have been different at the last sync. */
-function movedInputs({ hpa, trace }: Case, last: LastSync): string[] {
+export function movedInputs(hpa: Hpa, trace: Trace, last: LastSync): string[] {
   const moved: string[] = [];
   if (
     trace.current !== undefined &&
@@ -103,7 +104,7 @@ export function agreementOf(subject: Case): Agreement {
     (condition) => condition?.status === 'False',
   );
   const outcome = failing?.reason ?? `desired ${last.desiredReplicas ?? 'nothing'}`;
-  const moved = movedInputs(subject, last);
+  const moved = movedInputs(hpa, trace, last);
   if (moved.length > 0) {
     const same = !failing && last.desiredReplicas === trace.desired ? ', the same count' : '';
     return { state: 'InputsChanged', message: `last saw ${listOf(moved)}: ${outcome}${same}` };

@@ -1,4 +1,5 @@
-import { decide } from '../decision/decide.ts';
+import { conclude, decide } from '../decision/decide.ts';
+import { NO_HISTORY } from '../decision/history.ts';
 import type { Settings } from '../decision/settings.ts';
 import type { Trace } from '../decision/trace.ts';
 import type { Case } from '../findings/finding.ts';
@@ -24,8 +25,18 @@ export function decideCase(
 ): DecidedCase {
   const { input, gaps } = bestInput(subject, settings);
   const current = input?.scale?.replicas;
-  const known = observed ?? inferHistory(subject, current ?? 0, settings, now);
-  let trace: Trace | undefined = input && decide(input, settings, known.history, now);
+  let trace: Trace | undefined = input && decide(input, settings, NO_HISTORY, now);
+  const known = observed ?? inferHistory(subject, trace, settings, now);
+  if (trace?.settlement && trace.leader) {
+    const moment = {
+      hpa: subject.hpa,
+      current: current ?? 0,
+      history: known.history,
+      settings,
+      now,
+    };
+    trace = conclude({ metrics: trace.metrics, leader: trace.leader }, moment);
+  }
   const stoppedEarly = trace?.metrics.length === 0;
   const last = lastSyncOf(subject.hpa);
   // A metric that we cannot read is only known to fail if the status says so.
@@ -35,5 +46,5 @@ export function decideCase(
     trace = { reason: 'Undetermined', current, desired: current, conditions: {}, metrics: [] };
   }
   const bearing = stoppedEarly && !subject.targetGap ? [] : gaps;
-  return { ...subject, settings, now, trace, known, gaps: bearing };
+  return { settings, now, trace, known, gaps: bearing, ...subject };
 }

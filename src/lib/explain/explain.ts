@@ -68,18 +68,21 @@ export function explain(subject: DecidedCase, { brief = false } = {}): Explanati
   const { hpa, trace, settings, known, now } = subject;
   const { current, desired, settlement, reason } = trace;
   const moment = { hpa, current: current ?? 0, history: known.history, settings, now };
-  const metrics = trace.metrics.map((result) =>
-    brief
-      ? metricAccount({ ...result, pods: [] }, subject, {})
-      : metricAccount(result, subject, thresholdsOf(result, trace, moment)),
+  const metrics = (brief ? [] : trace.metrics).map((result) =>
+    metricAccount(result, subject, thresholdsOf(result, trace, moment)),
   );
   const release = releaseOf(trace, moment);
   const findings = findingsFor(subject);
   const inferences = inferencesOf(subject);
   const change = (desired ?? 0) - (current ?? 0);
   const undecided = reason === 'Undetermined';
+  const { namespace, name, target, minReplicas, maxReplicas } = identityOf(hpa);
   return {
-    ...identityOf(hpa),
+    namespace,
+    name,
+    target,
+    minReplicas,
+    maxReplicas,
     time: toRfc3339(now),
     currentReplicas: current ?? null,
     recommendedReplicas: settlement?.recommended ?? null,
@@ -105,10 +108,12 @@ export function explain(subject: DecidedCase, { brief = false } = {}): Explanati
       replicas: release.replicas,
     },
     nextChange: nextChangeOf(subject, metrics, release),
-    lastChange: lastChangeOf(subject, now),
+    lastChange: brief ? null : lastChangeOf(subject, now),
     fix: remedyOf(subject),
     agreement: agreementOf(subject),
-    settings: settingsAccount(hpa, settings, settingsUsed(trace, settings, release !== undefined)),
+    settings: brief
+      ? []
+      : settingsAccount(hpa, settings, settingsUsed(trace, settings, release !== undefined)),
     controllerFlagsVisible: settings.controllerVisible,
     findings,
   };

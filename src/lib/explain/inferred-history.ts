@@ -13,6 +13,8 @@ import type { Subject } from '../model/subject.ts';
 import { SECOND, timeOf } from '../model/time.ts';
 import { lastProposalBounds, reportedReadings } from './from-status.ts';
 import { pastRescales } from './past-rescales.ts';
+import type { Trace } from '../decision/trace.ts';
+import { movedInputs } from './agreement.ts';
 
 /** The controller's memory, and how we came by it. */
 export interface KnownHistory {
@@ -22,16 +24,28 @@ export interface KnownHistory {
 
 interface Clues {
   subject: Subject;
+  /** The next sync as it would go with no history. */
+  unheld?: Trace;
   last: LastSync;
   settings: Settings;
   now: number;
 }
 
 /** The recommendation of the last sync, which was at most one period ago. */
-function lastRecommendation({ subject: { hpa }, last, settings, now }: Clues): Recommendation {
+function lastRecommendation({
+  subject: { hpa },
+  unheld,
+  last,
+  settings,
+  now,
+}: Clues): Recommendation {
   const [least, most] = lastProposalBounds(hpa, last);
   const estimates = reportedReadings(hpa, last, settings).map((reading) => reading?.replicas ?? 0);
-  const replicas = Math.max(least, Math.min(most, Math.max(...estimates)));
+  // From unchanged inputs the last sync proposed just what the next one will.
+  const unchanged = unheld && movedInputs(hpa, unheld, last).length === 0;
+  const estimate =
+    (unchanged ? unheld.settlement?.recommended : undefined) ?? Math.max(...estimates);
+  const replicas = Math.max(least, Math.min(most, estimate));
   return { replicas, at: now - settings.syncPeriod, notAfter: now };
 }
 
@@ -89,7 +103,7 @@ function withSpentAllowance(
 /** The controller's memory as far as the status, `lastScaleTime` and events give it away. */
 export function inferHistory(
   subject: Subject,
-  current: number,
+  unheld: Trace | undefined,
   settings: Settings,
   now: number,
 ): KnownHistory {
@@ -97,9 +111,9 @@ export function inferHistory(
   const last = lastSyncOf(hpa);
   // The controller starts remembering only once it has read the scale.
   if (!last || (last.ableToScale?.reason === 'FailedGetScale' && !last.scalingActive)) {
-    return { history: firstSyncHistory(current, now), basis: 'FirstSync' };
+    return { history: firstSyncHistory(unheld?.current ?? 0, now), basis: 'FirstSync' };
   }
-  const clues = { subject, last, settings, now };
+  const clues = { subject, unheld, last, settings, now };
   let history = NO_HISTORY;
   for (const { from, to, at } of pastRescales(subject)) {
     // The API cuts timestamps to the second.

@@ -80,7 +80,7 @@ export function metricAccount(
     proposedReplicas: proposal && Math.max(0, proposal.replicas),
     verdict: proposal?.verdict,
     error: failure && whyFailed(result, subject),
-    decides: metric === subject.trace.leader?.metric && subject.trace.settlement !== undefined,
+    decides: result === subject.trace.leader && subject.trace.settlement !== undefined,
     source: proposal?.rule.kind === 'reported' ? 'status' : 'metrics',
     arithmetic: arithmeticOf(result, subject),
     thresholds,

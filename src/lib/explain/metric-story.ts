@@ -1,6 +1,6 @@
 // The clauses that say what the deciding metric reads and why it proposes what it does.
 import { toleranceOf } from '../decision/settings.ts';
-import type { MetricResult, Proposal } from '../decision/trace.ts';
+import type { Leader } from '../decision/trace.ts';
 import type { Case } from '../findings/finding.ts';
 import { unique } from '../model/lists.ts';
 import { formatLevel, isPerPod, metricLabel } from '../model/metric.ts';
@@ -9,8 +9,6 @@ import { divideUp, formatAmount } from '../model/quantity.ts';
 import { count, listOf } from '../model/words.ts';
 import { formatExact, formatFraction } from './amount.ts';
 import type { MetricAccount } from './explanation.ts';
-
-export type Leader = MetricResult & { proposal: Proposal };
 
 /** "cpu reads 100% against a 50% target" */
 export function reading({ metric, proposal }: Leader): string {

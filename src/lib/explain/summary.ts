@@ -1,6 +1,6 @@
 import { activeRivals } from '../decision/input.ts';
 import { windowOf } from '../decision/settings.ts';
-import type { RateLimit, Settlement } from '../decision/trace.ts';
+import type { Leader, RateLimit, Settlement } from '../decision/trace.ts';
 import type { Case } from '../findings/finding.ts';
 import { countWithoutForeignPods } from '../findings/selector-overlap.ts';
 import { whyNoTarget } from '../findings/target-not-found.ts';
@@ -16,7 +16,7 @@ import { otherWriter, writerText } from '../model/writers.ts';
 import type { MetricAccount } from './explanation.ts';
 import type { KnownHistory } from './inferred-history.ts';
 import { whyFailed } from './metric-failure.ts';
-import { holdStory, proposalCaveat, reading, type Leader } from './metric-story.ts';
+import { holdStory, proposalCaveat, reading } from './metric-story.ts';
 
 function opening({ trace: { current, desired } }: Case): string {
   if (current === undefined || desired === undefined) return 'Not scaling';
@@ -125,7 +125,11 @@ function afterMetrics(
       : `the minimum is ${hpa.minReplicas}`;
   if (rateLimit && limitedBy.endsWith('Limit'))
     limit = rateRule(rateLimit, subject, limitedBy === 'ScaleUpLimit' ? 'up' : 'down');
-  return window ? `${wants}; ${window} (${stabilized}), and ${limit}.` : `${wants}, but ${limit}.`;
+  // A window is beside the point when the metric alone already runs into the limit.
+  const limitedAnyway = (recommended - settlement.desired) * (stabilized - settlement.desired) > 0;
+  return window && !limitedAnyway
+    ? `${wants}; ${window} (${stabilized}), and ${limit}.`
+    : `${wants}, but ${limit}.`;
 }
 
 function foreignStory(subject: Case): string {

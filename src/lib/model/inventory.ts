@@ -61,11 +61,13 @@ class NamespaceIndex {
     const entry = this.resolved.get(name);
     if (!entry) return undefined;
     const { store, namespace } = this;
-    const { selector, ...resolved } = entry;
-    const { hpa, scale, pods } = resolved;
+    const { hpa, workload, scale, selector, pods } = entry;
     const { uid } = hpa.object.metadata;
     return {
-      ...resolved,
+      hpa,
+      workload,
+      scale,
+      pods,
       targetGap: scale ? undefined : this.targetGap(hpa),
       selectorIsValid: selector !== undefined,
       foreignPods: foreignPods(pods, hpa.target, this.ownerOf),
@@ -104,6 +106,7 @@ class NamespaceIndex {
   private rivalsOf(entry: Resolved): Rival[] {
     const sameTarget = this.byTarget.get(targetKey(entry.hpa.target)) ?? [];
     const claimants = entry.pods.flatMap((pod) => this.claims.get(pod) ?? []);
+    if (sameTarget.length === 1 && claimants.length === entry.pods.length) return [];
     return [...new Set([...sameTarget, ...claimants])]
       .filter((other) => other !== entry)
       .map((other) => ({

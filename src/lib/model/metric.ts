@@ -63,7 +63,7 @@ export function metricFromSpec(spec: MetricSpec): Metric {
   const written = averaged ? given.averageValue : given.value;
   if (isResourceMetric(spec) && !averaged) {
     const target = BigInt(given.averageUtilization ?? 0);
-    return { ...identity, targetType: 'Utilization', target, unit: unitOfResource(identity.name) };
+    return { targetType: 'Utilization', target, unit: unitOfResource(identity.name), ...identity };
   }
   const looksLikeBytes = written?.endsWith('i') || /bytes(?!_per)|memory/i.test(identity.name);
   const customUnit = looksLikeBytes ? 'bytes' : 'plain';

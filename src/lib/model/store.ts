@@ -38,7 +38,7 @@ export class Store {
     const namespaces = this.collections.get(collection);
     const maps =
       namespace === undefined ? (namespaces?.values() ?? []) : [namespaces?.get(namespace)];
-    return [...maps].flatMap((items) => [...(items?.values() ?? [])]) as Item<Name>[];
+    return [...maps].flatMap((items) => [...(items?.values() ?? [])]);
   }
 
   /** Why `what` could not be read in this namespace, or anywhere. */

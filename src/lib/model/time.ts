@@ -16,7 +16,7 @@ const GO_TERM = /(\d+\.?\d*|\.\d+)(ns|us|µs|ms|s|m|h)/g;
 
 /** A duration as Kubernetes flags and objects spell it (1m30s), in milliseconds. */
 export function parseDuration(text: string): number | undefined {
-  if (text === '0') return 0;
+  if (/^\d+s$|^0$/.test(text)) return parseInt(text) * SECOND;
   if (text === '' || text.length > 64 || text.replace(GO_TERM, '') !== '') return undefined;
   let total = 0;
   for (const [, count, unit = ''] of text.matchAll(GO_TERM)) {
@@ -46,7 +46,8 @@ export function formatAge(since: number, now: number): string {
 }
 
 export function toRfc3339(time: number): string {
-  return new Date(time).toISOString().replace('.000Z', 'Z');
+  const text = new Date(time).toISOString();
+  return time % SECOND === 0 ? `${text.slice(0, -5)}Z` : text;
 }
 
 export function timeOf(text: string | undefined): number | undefined {

@@ -268,18 +268,19 @@ export function generate(seed, features) {
       }),
     };
   }
-  if (chance(0.03))
+  const oddity = int(0, 99);
+  if (oddity < 3)
     scenario.targetRef = pick([
       { name: 'absent' },
       { apiVersion: 'apps/v1', kind: 'Deploymnet' },
       { apiVersion: 'extensions/v1beta1', kind: 'Deployment' },
       { apiVersion: 'apps/v1', kind: 'DaemonSet' },
     ]);
-  else if (chance(0.03))
+  else if (oddity < 6)
     scenario.targetRef = { apiVersion: 'apps/v1beta2', kind: (scenario.kind = 'Deployment') };
   else if (scenario.kind === 'Widget' && chance(0.2))
     scenario.scaleSelector = pick(['', 'app in (', 'a b']);
-  else if (chance(0.03)) {
+  else if (oddity < 9) {
     const rival = {
       name: `${scenario.name}-rival`,
       namespace: scenario.namespace,

@@ -6,10 +6,8 @@ export const INT32_MAX = 2 ** 31 - 1;
 
 /** An optional field. YAML spells "absent" as null too (`creationTimestamp: null`). */
 export function optional<Schema extends v.GenericSchema>(schema: Schema) {
-  return v.pipe(
-    v.nullish(schema),
-    v.transform((value): v.InferOutput<Schema> | undefined => value ?? undefined),
-  );
+  // A default of undefined is much cheaper than a transform, on every field of every pod.
+  return v.nullish(schema, () => undefined) as unknown as v.OptionalSchema<Schema, undefined>;
 }
 
 export function isRecord(value: unknown): value is Record<string, unknown> {

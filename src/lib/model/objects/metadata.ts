@@ -65,14 +65,15 @@ export function managedMetadata(keepAnnotation: (key: string, value: string) => 
       managedFields: optional(v.array(managedFieldsEntry)),
       lastApplied: optional(appliedCounts),
     }),
-    v.transform(({ annotations = {}, lastApplied, ...rest }) => ({
-      ...rest,
-      annotations: keepKeys(
+    v.transform((metadata) => {
+      const { annotations = {} } = metadata;
+      metadata.lastApplied ??= countsInManifest(annotations[LAST_APPLIED]);
+      metadata.annotations = keepKeys(
         annotations,
         (key) => key !== LAST_APPLIED && keepAnnotation(key, annotations[key] ?? ''),
-      ),
-      lastApplied: lastApplied ?? countsInManifest(annotations[LAST_APPLIED]),
-    })),
+      );
+      return metadata;
+    }),
   );
 }
 

@@ -2,7 +2,6 @@ import * as v from 'valibot';
 import {
   conditions,
   optional,
-  optionalCount,
   optionalText,
   optionalTime,
   quantities,
@@ -13,8 +12,8 @@ import { identity, ownedMetadata } from './metadata.ts';
 
 const resources = optional(v.object({ requests: quantities, limits: quantities }));
 
-// A probe's command and headers can hold credentials, so only its presence and delay are kept.
-const probe = optional(v.object({ initialDelaySeconds: optionalCount }));
+// A probe's command and headers can hold credentials, so only its presence is kept.
+const probe = optional(v.object({}));
 
 const container = v.object({
   name: text,
@@ -42,7 +41,7 @@ const containerStatuses = optional(
         state: optional(v.object({ waiting: optional(v.object({ reason: optionalText })) })),
       }),
     ),
-    v.filterItems((status) => status.state?.waiting !== undefined),
+    v.transform((all) => all.filter(({ state }) => state?.waiting)),
   ),
 );
 

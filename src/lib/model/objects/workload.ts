@@ -35,9 +35,7 @@ const anySelector = v.pipe(
 function workloadSchema(lenient: boolean) {
   // A custom resource may use these field names for anything.
   const field = <Schema extends v.GenericSchema>(schema: Schema) =>
-    (lenient ? v.fallback(optional(schema), undefined) : optional(schema)) as ReturnType<
-      typeof optional<Schema>
-    >;
+    lenient ? v.fallback(optional(schema), undefined) : optional(schema);
   return v.object({
     apiVersion: text,
     kind: text,

@@ -1,13 +1,12 @@
-import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { messageOf } from '../../model/errors.ts';
-import { isRecord, parseJsonOrSkip } from '../../model/objects/fields.ts';
 import { SECOND } from '../../model/time.ts';
 import { ApiError, timedOut } from './api-error.ts';
 import { canRenew, loadCredentials, type Credentials } from './credentials.ts';
 import type { Connection } from './kubeconfig.ts';
 import { Transport, type Response } from './transport.ts';
+import { JSON_TYPE, PROTOBUF, readObject, statusError, type Decoder } from './response.ts';
 
 export const DEFAULT_REQUEST_TIMEOUT = 10 * SECOND;
 const MAX_IN_FLIGHT = 24;
@@ -15,24 +14,6 @@ const MAX_ATTEMPTS = 6;
 /** Below this, a difference from the server's clock is the Date header's own rounding and delay. */
 const NOTICEABLE_SKEW = 5 * SECOND;
 const SECRETS = /^\/api\/v1\/(watch\/)?(namespaces\/[^/]+\/)?secrets\b/;
-
-async function readAll(body: Readable, encoding: string | undefined): Promise<string> {
-  const chunks: Buffer[] = [];
-  for await (const chunk of body) chunks.push(chunk as Buffer);
-  const bytes = Buffer.concat(chunks);
-  if (encoding !== 'gzip') return bytes.toString();
-  const { gunzipSync } = await import('node:zlib');
-  return gunzipSync(bytes, { chunkSize: 2 ** 20 }).toString();
-}
-
-function statusError(status: number, text: string): ApiError {
-  const body = parseJsonOrSkip(text);
-  const { message, metadata } = isRecord(body) ? body : ({} as Record<string, unknown>);
-  const token =
-    isRecord(metadata) && typeof metadata.continue === 'string' ? metadata.continue : undefined;
-  const summary = typeof message === 'string' ? message : text.trim().slice(0, 200);
-  return new ApiError(status, summary || `HTTP ${status}`, token);
-}
 
 /** The only way to the cluster. It can send nothing but GET, and refuses to ask for a Secret. */
 export class Client {
@@ -57,7 +38,7 @@ export class Client {
   }
 
   /** An API group that timed out is not waited for again, and cannot starve the others. */
-  get(path: string): Promise<unknown> {
+  get(path: string, decodeProtobuf?: Decoder): Promise<unknown> {
     const group = /^\/apis\/([^/?]*)/.exec(path)?.[1] ?? '';
     const limit = this.limits.get(group) ?? pLimit(MAX_IN_FLIGHT);
     const health = this.health.get(group) ?? {};
@@ -67,7 +48,11 @@ export class Client {
       if (health.dead) throw health.dead;
       const started = Date.now();
       try {
-        const body = await this.request(path, (response) => this.readJson(response));
+        const body = await this.request(
+          path,
+          decodeProtobuf ? `${PROTOBUF}, ${JSON_TYPE}` : JSON_TYPE,
+          (response) => readObject(response, decodeProtobuf),
+        );
         // The aggregator answers for a group's name even when the adapter behind it is dead.
         if (path !== `/apis/${group}`) health.answeredAt = Date.now();
         return body;
@@ -83,13 +68,6 @@ export class Client {
     this.transport.reset();
   }
 
-  private async readJson({ body, headers, status }: Response): Promise<unknown> {
-    const parsed = parseJsonOrSkip(await readAll(body, headers['content-encoding']));
-    if (!isRecord(parsed))
-      throw new ApiError(status, 'the answer is not JSON from a Kubernetes API');
-    return parsed;
-  }
-
   /** Renews at most once for all the requests that found the same credential stale. */
   private renew(stale: Promise<Credentials> | undefined): Promise<Credentials> {
     if (this.credentials === undefined || this.credentials === stale) {
@@ -99,13 +77,17 @@ export class Client {
     return this.credentials;
   }
 
-  private async request<T>(path: string, read: (response: Response) => Promise<T>): Promise<T> {
+  private async request<T>(
+    path: string,
+    accept: string,
+    read: (response: Response) => Promise<T>,
+  ): Promise<T> {
     if (SECRETS.test(path)) throw new Error(`refusing to read ${path}`);
     let mayRenew = canRenew(this.connection);
     for (let attempt = 1; ; attempt++) {
       let used = this.renew(undefined);
       if ((await used).expires <= Date.now()) used = this.renew(used);
-      const outcome = await this.attempt(path, await used, read);
+      const outcome = await this.attempt(path, accept, await used, read);
       if ('value' in outcome) return outcome.value;
       const { error, retryAfter } = outcome;
       if (error.status === 401 && mayRenew) {
@@ -123,13 +105,14 @@ export class Client {
 
   private async attempt<T>(
     path: string,
+    accept: string,
     credentials: Credentials,
     read: (response: Response) => Promise<T>,
   ): Promise<{ value: T } | { error: ApiError; retryAfter?: number }> {
     const deadline = new AbortController();
     const timer = this.timeout > 0 ? setTimeout(() => deadline.abort(), this.timeout) : undefined;
     const headers = {
-      accept: 'application/json',
+      accept,
       'user-agent': 'kubectl-hpa',
       'accept-encoding': this.connection.cluster['disable-compression'] ? 'identity' : 'gzip',
     };
@@ -137,12 +120,12 @@ export class Client {
       const response = await this.transport.get(path, credentials, headers, deadline.signal);
       const {
         status,
-        headers: { date, 'retry-after': wait, 'content-encoding': encoding },
+        headers: { date, 'retry-after': wait },
       } = response;
       const skew = Date.parse(date ?? '') - Date.now();
       if (!isNaN(skew)) this.skew = Math.abs(skew) > NOTICEABLE_SKEW ? skew : 0;
       if (status === 200) return { value: await read(response) };
-      const error = statusError(status, await readAll(response.body, encoding));
+      const error = await statusError(response);
       const asksToWait = (status === 429 || status >= 500) && /^\d+$/.test(wait ?? '');
       return { error, retryAfter: asksToWait ? Number(wait) * SECOND : undefined };
     } catch (thrown) {

@@ -79,12 +79,13 @@ export function readMetric(
   return reader.once(`${namespace} ${name}`, async () => {
     const answer = await orError(fetchValues());
     if (answer instanceof ApiError) {
-      return reader.note(
+      reader.note(
         namespace,
         name,
         answer,
         `${metric.type === 'External' ? 'list' : 'get'} *.${metricsApiGroup(metric)}`,
       );
+      return;
     }
     const items = answer.items.map(({ describedObject, value }) =>
       metric.type === 'Pods' ? { pod: describedObject?.name, value } : { value },

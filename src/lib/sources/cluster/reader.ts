@@ -13,9 +13,11 @@ import { resourceName, type ApiResource } from '../../model/target.ts';
 import { ApiError } from './api-error.ts';
 import type { Client } from './client.ts';
 import { resourcePath, type Query } from './paths.ts';
+import { decodePodList } from './protobuf.ts';
+import type { Decoder } from './response.ts';
 
 /** Large enough that a far cluster costs few round trips, small enough to parse in little memory. */
-const PAGE_SIZE = 1000;
+const PAGE_SIZE = 2000;
 const MAX_RESTARTS = 3;
 
 const listPage = v.object({
@@ -60,11 +62,13 @@ export class Reader {
     resource: ApiResource,
     query: Query,
     each: (raw: object) => void,
+    decodeProtobuf?: Decoder,
   ): Promise<string | undefined> {
     const fetchPage = (token?: string) =>
       orError(
         this.client.get(
           resourcePath(resource, { ...query, limit: String(PAGE_SIZE), continue: token }),
+          decodeProtobuf,
         ),
       );
     let pending = fetchPage();
@@ -93,10 +97,15 @@ export class Reader {
   ): Promise<Listed<Name> | ApiError> {
     const work = async (): Promise<Listed<Name>> => {
       const items: Item<Name>[] = [];
-      const resourceVersion = await this.pages(resource, query, (raw) => {
-        const item = this.keep(collection, resource, raw);
-        if (item) items.push(item);
-      });
+      const resourceVersion = await this.pages(
+        resource,
+        query,
+        (raw) => {
+          const item = this.keep(collection, resource, raw);
+          if (item) items.push(item);
+        },
+        collection === 'pods' ? decodePodList : undefined,
+      );
       return { items, resourceVersion };
     };
     return this.once(`${collection} ${resourcePath(resource, { ...query })}`, () =>

@@ -52,8 +52,10 @@ export async function readScale(
 async function readCustomTarget(reader: Reader, hpa: Hpa, withObject: boolean): Promise<void> {
   const { namespace, target } = hpa;
   const resource = await resourceOf(reader, target);
-  if (resource instanceof ApiError)
-    return reader.note(namespace, targetKey(target), resource, 'use API discovery');
+  if (resource instanceof ApiError) {
+    reader.note(namespace, targetKey(target), resource, 'use API discovery');
+    return;
+  }
   if (!resource?.scalable) return noteAbsent(reader, hpa, resource ? 'NoScale' : 'UnknownKind');
   await Promise.all([
     readScale(reader, hpa, resource, `get ${resourceName(resource)}/scale`),

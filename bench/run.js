@@ -1,0 +1,70 @@
+// npm run bench [-- SECTION...]. docs/performance.md has the method and the figures.
+import http from 'node:http';
+import { cpus } from 'node:os';
+import { ControlPlane } from '../test/cluster/harness/control-plane.js';
+import { listen } from '../test/support/certificates.js';
+import { roundTripCounter } from '../test/support/round-trips.js';
+import { PLUGIN, succeed, tempDirectory } from '../test/support/run.js';
+import { stageFleet } from './fleet.js';
+import { check, compare } from './measure.js';
+
+const wanted = (section) => process.argv.length === 2 || process.argv.includes(section);
+const plane = await ControlPlane.start();
+const env = { ...plane.env, HOME: tempDirectory() };
+const ONE = ['app-0', '-n', 'team-0'];
+const commands = (...lines) =>
+  Object.fromEntries(lines.map((words) => [words.join(' ').replace(PLUGIN, 'kubectl-hpa'), words]));
+
+async function roundTrips() {
+  const counter = roundTripCounter();
+  const server = http.createServer(async (request, response) => {
+    await counter.hold();
+    const answer = await plane.api.open('GET', request.url);
+    answer.pipe(response.writeHead(answer.statusCode));
+  });
+  await succeed(
+    plane.plugin(['explain', ...ONE, '--server', `http://127.0.0.1:${await listen(server)}`]),
+  );
+  server.close();
+  return counter.longest;
+}
+
+console.log(
+  `Node ${process.version}, ${cpus().length} x ${cpus()[0].model}, Kubernetes ${plane.version}`,
+);
+await stageFleet(plane, 0, 1000);
+
+if (wanted('one')) {
+  const [ours, theirs] = await compare(
+    commands(
+      [PLUGIN, 'explain', ...ONE],
+      ['kubectl', 'describe', 'hpa', ...ONE],
+      ['kubectl', 'hpa', 'explain', ...ONE],
+    ),
+    env,
+    31,
+  );
+  check('one HPA, times kubectl describe', ours.milliseconds / theirs.milliseconds, 2.5);
+  check('sequential round trips', await roundTrips(), 3);
+}
+
+let fleet;
+if (wanted('fleet') || wanted('tenfold')) {
+  const [ours, theirs] = await compare(
+    commands([PLUGIN, 'explain', '-A'], ['kubectl', 'describe', 'hpa', '-A']),
+    env,
+    5,
+  );
+  check('1,000 HPAs, times kubectl describe', ours.milliseconds / theirs.milliseconds, 0.35);
+  check('1,000 HPAs, MB', ours.megabytes, 300);
+  fleet = ours;
+}
+
+if (wanted('tenfold')) {
+  await stageFleet(plane, 1000, 9000);
+  const [ours] = await compare(commands([PLUGIN, 'explain', '-A']), env, 3);
+  check('10,000 HPAs, times 1,000', ours.milliseconds / fleet.milliseconds, 12);
+  check('10,000 HPAs, MB', ours.megabytes, 1000);
+}
+
+await plane.stop();

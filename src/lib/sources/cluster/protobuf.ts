@@ -1,0 +1,113 @@
+// Pods are most of what a fleet downloads. As protobuf they cost the API server a fraction of what
+// JSON does, and the fields that are not named here are skipped without being decoded.
+import Pbf from 'pbf';
+import { SECOND, toRfc3339 } from '../../model/time.ts';
+
+type Fields = Record<string, unknown>;
+type Read = (pbf: Pbf) => unknown;
+type Field = (into: Fields, pbf: Pbf) => void;
+
+/** `fields` is keyed by field number, as in the generated.proto files of k8s.io/api. */
+function message(fields: Record<number, Field>): (pbf: Pbf) => Fields {
+  const readField = (number: number, into: Fields, pbf: Pbf) => fields[number]?.(into, pbf);
+  return (pbf) => pbf.readMessage(readField, {});
+}
+
+// Protobuf writes an unset string as an empty one, where JSON leaves it out.
+const string: Read = (pbf) => pbf.readString() || undefined;
+const one =
+  (name: string, read = string): Field =>
+  (into, pbf) =>
+    void (into[name] = read(pbf));
+const many =
+  (name: string, read: Read): Field =>
+  (into, pbf) =>
+    void ((into[name] ??= []) as unknown[]).push(read(pbf));
+
+function map(name: string, read = string): Field {
+  const entry = message({ 1: one('key'), 2: one('value', read) });
+  return (into, pbf) => {
+    const { key, value = '' } = entry(pbf);
+    ((into[name] ??= {}) as Fields)[key as string] = value;
+  };
+}
+
+const seconds = message({ 1: one('seconds', (pbf) => pbf.readVarint(true)) });
+const time: Read = (pbf) => {
+  const value = seconds(pbf).seconds as number | undefined;
+  return value === undefined ? undefined : toRfc3339(value * SECOND);
+};
+const wrappedText = message({ 1: one('text') });
+const quantity: Read = (pbf) => wrappedText(pbf).text;
+const resources = message({ 1: map('limits', quantity), 2: map('requests', quantity) });
+const present = message({});
+
+const container = message({
+  1: one('name'),
+  8: one('resources', resources),
+  11: one('readinessProbe', present),
+  22: one('startupProbe', present),
+  24: one('restartPolicy'),
+});
+const containerStatus = message({
+  1: one('name'),
+  2: one('state', message({ 1: one('waiting', message({ 1: one('reason') })) })),
+});
+const owner = message({
+  1: one('kind'),
+  3: one('name'),
+  5: one('apiVersion'),
+  6: one('controller', (pbf) => pbf.readBoolean()),
+});
+const condition = message({
+  1: one('type'),
+  2: one('status'),
+  4: one('lastTransitionTime', time),
+  5: one('reason'),
+  6: one('message'),
+});
+
+const metadata = message({
+  1: one('name'),
+  3: one('namespace'),
+  8: one('creationTimestamp', time),
+  9: one('deletionTimestamp', time),
+  11: map('labels'),
+  13: many('ownerReferences', owner),
+});
+const spec = message({
+  2: many('containers', container),
+  20: many('initContainers', container),
+  24: one('priorityClassName'),
+  32: map('overhead', quantity),
+  40: one('resources', resources),
+});
+const status = message({
+  1: one('phase'),
+  2: many('conditions', condition),
+  7: one('startTime', time),
+  8: many('containerStatuses', containerStatus),
+  10: many('initContainerStatuses', containerStatus),
+});
+const listMetadata = one('metadata', message({ 2: one('resourceVersion'), 3: one('continue') }));
+const podList = message({
+  1: listMetadata,
+  2: many(
+    'items',
+    message({ 1: one('metadata', metadata), 2: one('spec', spec), 3: one('status', status) }),
+  ),
+});
+
+const MAGIC_LENGTH = 'k8s\0'.length;
+const ENVELOPE_BODY = 2;
+
+function decoder(read: (pbf: Pbf) => Fields) {
+  return (bytes: Buffer): Fields =>
+    new Pbf(bytes.subarray(MAGIC_LENGTH)).readFields<Fields>((number, into, pbf) => {
+      if (number === ENVELOPE_BODY) Object.assign(into, read(pbf));
+    }, {});
+}
+
+/** A PodList in the shape that its JSON has, with the allow-listed fields only. */
+export const decodePodList = decoder(podList);
+export const decodeStatus = decoder(message({ 1: listMetadata, 3: one('message') }));
