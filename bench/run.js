@@ -50,13 +50,18 @@ if (wanted('one')) {
 
 let fleet;
 if (wanted('fleet') || wanted('tenfold')) {
-  const [ours, theirs] = await compare(
-    commands([PLUGIN, 'explain', '-A'], ['kubectl', 'describe', 'hpa', '-A']),
+  const [ours, theirs, conflicts] = await compare(
+    commands(
+      [PLUGIN, 'explain', '-A'],
+      ['kubectl', 'describe', 'hpa', '-A'],
+      [PLUGIN, 'conflicts', '-A'],
+    ),
     env,
     5,
   );
   check('1,000 HPAs, times kubectl describe', ours.milliseconds / theirs.milliseconds, 0.35);
   check('1,000 HPAs, MB', ours.megabytes, 300);
+  check('conflicts -A, times explain -A', conflicts.milliseconds / ours.milliseconds, 1.5);
   fleet = ours;
 }
 

@@ -12,7 +12,6 @@ import { parseCommandLine } from './command.ts';
 
 /** Cobra's directives: offer file names, or do not. */
 const [FILES, NO_FILES] = [':0', ':4'];
-const NAMESPACES = { apiVersion: 'v1', kind: 'Namespace', plural: 'namespaces' };
 
 async function fromCluster(
   flags: CommonFlags,
@@ -25,7 +24,7 @@ async function fromCluster(
   try {
     if (what === 'namespaces') {
       const names: string[] = [];
-      await reader.pages(NAMESPACES, {}, (item) =>
+      await reader.pages(RESOURCES.namespaces, {}, (item) =>
         names.push((item as { metadata: { name: string } }).metadata.name),
       );
       return names;

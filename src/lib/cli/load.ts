@@ -39,7 +39,7 @@ async function fromCluster(names: string[], flags: CommonFlags, depth: Depth) {
     return {
       selection,
       snapshot: await withProgress(progress, collect(reader, selection, depth)),
-      store: reader.store,
+      inventory: reader.inventory,
     };
   } finally {
     client.close();
@@ -49,13 +49,13 @@ async function fromCluster(names: string[], flags: CommonFlags, depth: Depth) {
 async function fromFiles(files: string[], selection: Selection) {
   const { readFiles } = await import('../sources/files/read-files.ts');
   const snapshot = await readFiles(files, selection);
-  return { selection, snapshot, store: Store.of(snapshot) };
+  return { selection, snapshot, inventory: new Inventory(Store.of(snapshot)) };
 }
 
 /** Reads what the flags point at, live or from files, and resolves the HPAs asked about. */
 export async function load(names: string[], flags: CommonFlags, depth: Depth): Promise<Loaded> {
   const asked = selectionOf(names, flags);
-  const { snapshot, selection, store } = flags.filename
+  const { snapshot, selection, inventory } = flags.filename
     ? await fromFiles(flags.filename, asked)
     : await fromCluster(names, flags, depth);
   for (const { cause, metadata, message } of snapshot.gaps) {
@@ -71,7 +71,7 @@ export async function load(names: string[], flags: CommonFlags, depth: Depth): P
     snapshot,
     selection,
     settings,
-    store,
-    subjects: new Inventory(store).subjects(snapshot.selected),
+    store: inventory.store,
+    subjects: inventory.subjects(snapshot.selected),
   };
 }

@@ -85,8 +85,8 @@ export function aimFixes(holders: { fix?: string }[], flags: CommonFlags): void 
   if (chosen.length === 0) return;
   for (const holder of holders) {
     holder.fix &&= holder.fix.replace(
-      /^ {2}kubectl (?!hpa )/gm,
-      () => `  ${shellCommand('kubectl', ...chosen)} `,
+      /^( {2}(?:echo '[^']*' \| )?)kubectl /gm,
+      (_, lead: string) => `${lead}${shellCommand('kubectl', ...chosen)} `,
     );
   }
 }

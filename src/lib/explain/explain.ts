@@ -72,7 +72,7 @@ export function explain(subject: DecidedCase, { brief = false } = {}): Explanati
     metricAccount(result, subject, thresholdsOf(result, trace, moment)),
   );
   const release = releaseOf(trace, moment);
-  const findings = findingsFor(subject);
+  const findings = findingsFor(subject, 'bearing');
   const inferences = inferencesOf(subject);
   const change = (desired ?? 0) - (current ?? 0);
   const undecided = reason === 'Undetermined';
@@ -93,7 +93,7 @@ export function explain(subject: DecidedCase, { brief = false } = {}): Explanati
       ? undetermined(subject)
       : brief
         ? ''
-        : summarize(subject, metrics, known.basis),
+        : summarize(subject, metrics, known.basis, findings),
     headline: headlineOf(subject),
     trouble: isTrouble(subject, findings),
     certainty: inferences.length > 0 || undecided ? 'Inferred' : 'Exact',

@@ -1,7 +1,7 @@
 import { activeRivals } from '../decision/input.ts';
 import { windowOf } from '../decision/settings.ts';
 import type { Leader, RateLimit, Settlement } from '../decision/trace.ts';
-import type { Case } from '../findings/finding.ts';
+import type { Case, Finding } from '../findings/finding.ts';
 import { countWithoutForeignPods } from '../findings/selector-overlap.ts';
 import { whyNoTarget } from '../findings/target-not-found.ts';
 import { refText, scaledObjectName } from '../model/hpa.ts';
@@ -170,7 +170,15 @@ export function summarize(
   subject: Case,
   accounts: MetricAccount[],
   basis: KnownHistory['basis'],
+  findings: Finding[],
 ): string {
   const sentences = [...cause(subject, accounts, basis), foreignStory(subject)];
-  return `${opening(subject)}: ${sentences.filter(Boolean).join(' ')}`;
+  const serious = (code: Finding['code']) =>
+    findings.find((finding) => finding.code === code && finding.severity === 'error');
+  const fight = serious('ReplicasOverwritten');
+  // In a fight the next sync is not what the user is asking about, so the fight comes first.
+  const lead = fight
+    ? `${opening(subject)}, in a fight: ${fight.message} For now,`
+    : `${opening(subject)}:`;
+  return [lead, ...sentences, serious('QuotaBlocksScaling')?.message].filter(Boolean).join(' ');
 }

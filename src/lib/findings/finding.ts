@@ -3,14 +3,22 @@ import type { Trace } from '../decision/trace.ts';
 import type { Subject } from '../model/subject.ts';
 
 export type FindingCode =
+  | 'ReplicasOverwritten'
+  | 'ReplicasPinned'
   | 'MultipleAutoscalers'
+  | 'VpaOverlap'
   | 'SelectorOverlap'
   | 'TargetNotFound'
   | 'MissingRequests'
   | 'MetricsApiUnavailable'
   | 'StartupCpuCounted'
   | 'PodsAboveMax'
-  | 'PodsUnschedulable';
+  | 'QuotaBlocksScaling'
+  | 'PodsUnschedulable'
+  | 'NodeGroupAtMax'
+  | 'IgnoredAutoscalerFlag'
+  | 'InvalidAutoscalerFlag'
+  | 'NodeGroups';
 
 /** `error`: happening now. `warning`: will happen. */
 export type Severity = 'error' | 'warning' | 'info';
@@ -18,7 +26,7 @@ export type Severity = 'error' | 'warning' | 'info';
 export interface Finding {
   code: FindingCode;
   severity: Severity;
-  namespace: string | null;
+  namespace: string;
   /** The HPA; null for a finding about the cluster. */
   name: string | null;
   /** Who or what causes it. */

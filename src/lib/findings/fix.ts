@@ -22,6 +22,19 @@ export function mergePatch(namespace: string, object: string, patch: object): Ve
   return kubectl(namespace, 'patch', object, '--type=merge', '-p', JSON.stringify(patch));
 }
 
+/** Adds to a list by JSON patch, which leaves the entries that are there alone. */
+export function appendOperation(
+  path: string,
+  existing: unknown[] | undefined,
+  value: unknown,
+): object {
+  return existing ? { op: 'add', path: `${path}/-`, value } : { op: 'add', path, value: [value] };
+}
+
+export function jsonPatch(namespace: string, object: string, ...operations: object[]): Verbatim {
+  return kubectl(namespace, 'patch', object, '--type=json', '-p', JSON.stringify(operations));
+}
+
 /** Steps are cleaned one by one, so that text from the cluster cannot start a line of its own. */
 export function fix(...steps: FixStep[]): string {
   return steps

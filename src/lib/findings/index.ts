@@ -1,27 +1,61 @@
-import type { Case, Finding, Rule, Severity } from './finding.ts';
+import type { Subject } from '../model/subject.ts';
+import type { Case, Draft, Finding, Rule, Severity } from './finding.ts';
 import { metricsApi } from './metrics-api.ts';
 import { missingRequests } from './missing-requests.ts';
-import { multipleAutoscalers } from './multiple-autoscalers.ts';
+import { multipleAutoscalers, scaledObjectBeside } from './multiple-autoscalers.ts';
+import { nodeGroupAtMax } from './node-group-at-max.ts';
 import { podsAboveMax } from './pods-above-max.ts';
+import { podsUnschedulable } from './pods-unschedulable.ts';
+import { lacksPods, quota } from './quota.ts';
+import { mayBeContested, replicaWriters } from './replica-writers.ts';
 import { selectorOverlap } from './selector-overlap.ts';
 import { startupCpu } from './startup-cpu.ts';
 import { targetNotFound } from './target-not-found.ts';
+import { vpaOverlap } from './vpa-overlap.ts';
 
-const RULES: Rule[] = [
-  targetNotFound,
-  multipleAutoscalers,
-  selectorOverlap,
-  missingRequests,
-  metricsApi,
-  startupCpu,
-  podsAboveMax,
+const always = (): boolean => true;
+const never = (): boolean => false;
+
+/** Each rule, and when it bears on what `explain` says. `conflicts` runs them all. */
+const RULES: [Rule, (subject: Subject) => boolean][] = [
+  [replicaWriters, mayBeContested],
+  [targetNotFound, always],
+  [multipleAutoscalers, always],
+  [scaledObjectBeside, never],
+  [selectorOverlap, always],
+  [missingRequests, always],
+  [metricsApi, always],
+  [vpaOverlap, never],
+  [quota, lacksPods],
+  [podsUnschedulable, always],
+  [nodeGroupAtMax, always],
+  [startupCpu, always],
+  [podsAboveMax, always],
 ];
 
-export const SEVERITIES: Severity[] = ['error', 'warning', 'info'];
+const SEVERITIES: Severity[] = ['error', 'warning', 'info'];
 
-export function findingsFor(subject: Case): Finding[] {
-  const { namespace, name } = subject.hpa;
-  return RULES.flatMap((rule) => rule(subject))
-    .map(({ code, severity, ...rest }) => ({ code, severity, namespace, name, ...rest }))
-    .sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
+export function isAtLeast(severity: Severity, threshold: Severity): boolean {
+  return SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(threshold);
+}
+
+export function worstFirst(findings: Finding[]): Finding[] {
+  return findings.toSorted(
+    (a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity),
+  );
+}
+
+export function placed(
+  { code, severity, ...rest }: Draft,
+  namespace: string,
+  name: string | null,
+): Finding {
+  return { code, severity, namespace, name, ...rest };
+}
+
+export function findingsFor(subject: Case, which: 'all' | 'bearing'): Finding[] {
+  const drafts = RULES.flatMap(([rule, bears]) =>
+    which === 'all' || bears(subject) ? rule(subject) : [],
+  );
+  return worstFirst(drafts.map((draft) => placed(draft, subject.hpa.namespace, subject.hpa.name)));
 }

@@ -5,7 +5,7 @@ import type { Case, Draft, Rule } from './finding.ts';
 import { fix, kubectl, locationOf } from './fix.ts';
 import { separateSelectors } from './selector-overlap.ts';
 
-export function mergeIntoScaledObject(handMade: Hpa, scaledObject: string): string {
+function mergeIntoScaledObject(handMade: Hpa, scaledObject: string): string {
   return fix(
     `Move the metrics of HPA ${handMade.name} into the triggers of ScaledObject/${scaledObject}, then delete it:`,
     kubectl(handMade.namespace, 'delete', `hpa/${handMade.name}`),
@@ -35,6 +35,32 @@ function consequence({ settings }: Case): string {
     ? 'The controller then scales neither on metrics, and only enforces their min and max.'
     : "Each acts on its own metrics and overwrites the other's count.";
 }
+
+/** A ScaledObject on the same target whose own HPA is not there: paused, refused, or still a manifest. */
+export const scaledObjectBeside: Rule = ({ hpa, store, rivals }) =>
+  store
+    .list('scaledObjects', hpa.namespace)
+    .flatMap(({ metadata, spec, status, origin }): Draft | [] => {
+      const { kind = 'Deployment', name } = spec.scaleTargetRef;
+      const itsHpa = status?.hpaName ?? spec.advanced?.horizontalPodAutoscalerConfig?.name;
+      const accountedFor =
+        itsHpa === hpa.name ||
+        [hpa, ...rivals.map((rival) => rival.hpa)].some(
+          (each) => scaledObjectName(each) === metadata.name,
+        );
+      if (kind !== hpa.target.kind || name !== hpa.target.name || accountedFor) return [];
+      const pausedAt = metadata.annotations?.['autoscaling.keda.sh/paused-replicas'];
+      const actor = `ScaledObject/${metadata.name}`;
+      return {
+        code: 'MultipleAutoscalers',
+        severity: pausedAt === undefined ? 'warning' : 'error',
+        actor,
+        message: `${actor} also scales ${refText(hpa.target)}, and KEDA ${pausedAt === undefined ? 'makes an HPA of its own for it' : `holds it at ${pausedAt} while paused`}.`,
+        evidence: [`its scaleTargetRef is ${kind}/${name}, and it does not own this HPA`],
+        fix: mergeIntoScaledObject(hpa, metadata.name),
+        location: locationOf(origin),
+      };
+    });
 
 export const multipleAutoscalers: Rule = (subject) =>
   subject.rivals.map(({ hpa: other, sameTarget, sharedPods }): Draft => {

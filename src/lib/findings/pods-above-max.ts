@@ -2,12 +2,11 @@ import { refText } from '../model/hpa.ts';
 import { count, listOf } from '../model/words.ts';
 import type { Rule } from './finding.ts';
 import { fix } from './fix.ts';
+import { ownActivePods } from '../model/subject.ts';
 
-export const podsAboveMax: Rule = ({ hpa, scale, pods, foreignPods }) => {
-  const running = pods.filter(
-    (pod) =>
-      !foreignPods.includes(pod) && !['Succeeded', 'Failed'].includes(pod.status?.phase ?? ''),
-  );
+export const podsAboveMax: Rule = (subject) => {
+  const { hpa, scale } = subject;
+  const running = ownActivePods(subject);
   if (!scale || running.length <= hpa.maxReplicas || scale.replicas > hpa.maxReplicas) return [];
   const terminating = running.filter(({ metadata }) => metadata.deletionTimestamp).length;
   const surge = Math.max(0, running.length - terminating - scale.replicas);

@@ -7,7 +7,9 @@ import { isPerPod } from '../model/metric.ts';
 import { ownerText } from '../model/pod.ts';
 import { count, listOf } from '../model/words.ts';
 import type { Case, Draft, Rule } from './finding.ts';
-import { fix } from './fix.ts';
+import { fix, locationOf } from './fix.ts';
+import { matches, parseSelector, selectorText } from '../model/selector.ts';
+import { isManifest, referenceTo } from '../model/target.ts';
 
 /** The count the metrics would lead to if the selector matched only the target's own pods. */
 export function countWithoutForeignPods(subject: Case): number | undefined {
@@ -34,10 +36,35 @@ export function separateSelectors(subject: Case, other: string): string {
   );
 }
 
+/** Before any pod exists: the other manifests whose pod template the selector would match. */
+function inManifests(subject: Case): Draft[] {
+  const { store, hpa, workload, scale } = subject;
+  const selector = parseSelector(scale?.selector ?? '');
+  if (!workload || !isManifest(workload) || !selector?.length) return [];
+  return store.list('workloads', hpa.namespace).flatMap((other): Draft | [] => {
+    const labels = other.spec?.template?.metadata?.labels;
+    if (other === workload || !isManifest(other) || !labels || !matches(selector, labels))
+      return [];
+    const actor = refText(referenceTo(other));
+    return {
+      code: 'SelectorOverlap',
+      severity: 'warning',
+      actor,
+      message: `The HPA will also count the pods of ${actor}, since it selects pods by label alone.`,
+      evidence: [
+        `selector ${scale?.selector ?? ''} matches its pod labels ${selectorText({ matchLabels: labels })}`,
+      ],
+      fix: separateSelectors(subject, actor),
+      location: locationOf(other.origin),
+    };
+  });
+}
+
 export const selectorOverlap: Rule = (subject) => {
   const { hpa, foreignPods, scale } = subject;
   const usesPods = hpa.metrics.some((metric) => isPerPod(metric) || metric.targetType === 'Value');
-  if (foreignPods.length === 0 || !usesPods) return [];
+  if (!usesPods) return [];
+  if (foreignPods.length === 0) return inManifests(subject);
   const without = countWithoutForeignPods(subject);
   const byOwner = groupBy(foreignPods, (pod) => ownerText(subject.ownerOf(pod)));
   return [...byOwner].map(([owner, pods]): Draft => {

@@ -1,12 +1,32 @@
 import { admit, type CollectionName, type Item } from './collections.ts';
 import { toAutoscalingV2 } from './hpa-versions.ts';
-import { bearsOnScaling, type KubeEvent } from './objects/event.ts';
+import { bearsOnScaling } from './objects/event.ts';
+import { scalerIn } from './scaler-program.ts';
+
+/** What is done to an API object beyond checking it against its schema. */
+const SPECIAL: { [Name in CollectionName]?: (raw: object) => Item<Name> | undefined } = {
+  hpas: (raw) => admit('hpas', toAutoscalingV2(raw)),
+  workloads: (raw) => Object.assign(admit('workloads', raw), { scaler: scalerIn(raw) }),
+  events: (raw) => [admit('events', raw)].find(bearsOnScaling),
+  configMaps: (raw) => [admit('configMaps', raw)].find(({ data }) => data),
+  namespaces: (raw) => [admit('namespaces', raw)].find(({ metadata }) => metadata.annotations),
+};
 
 /** An API object as a snapshot keeps it; undefined if it is of no use. Throws InvalidField. */
 export function admitObject<Name extends CollectionName>(
   collection: Name,
   raw: object,
 ): Item<Name> | undefined {
-  const item = admit(collection, collection === 'hpas' ? toAutoscalingV2(raw) : raw);
-  return collection === 'events' && !bearsOnScaling(item as KubeEvent) ? undefined : item;
+  const special = SPECIAL[collection];
+  return special ? special(raw) : admit(collection, raw);
+}
+
+/** The gap that stands for an object that does not fit its schema. */
+export function malformedGap(kind: string, raw: object, message: string): Item<'gaps'> {
+  const { name, namespace } = (raw as { metadata?: Record<string, unknown> }).metadata ?? {};
+  const metadata = {
+    namespace: typeof namespace === 'string' ? namespace : '',
+    name: `${kind}/${String(name)}`,
+  };
+  return { metadata, cause: 'Malformed', message };
 }

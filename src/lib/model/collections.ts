@@ -5,6 +5,23 @@ import { pod, podMetrics } from './objects/pod.ts';
 import { apiService, gap, metricValues } from './objects/readings.ts';
 import { scale, workload } from './objects/workload.ts';
 import { targetKey, type ApiResource } from './target.ts';
+import {
+  application,
+  configMap,
+  helmRelease,
+  kustomization,
+  quayRegistry,
+} from './objects/appliers.ts';
+import {
+  canary,
+  machineAutoscaler,
+  machineGroup,
+  namespace,
+  nodePool,
+  quota,
+  scaledObject,
+  verticalAutoscaler,
+} from './objects/scalers.ts';
 
 /** Everything a snapshot can hold, by the name it has there. */
 export const SCHEMAS = {
@@ -16,6 +33,19 @@ export const SCHEMAS = {
   metricValues,
   events: event,
   apiServices: apiService,
+  applications: application,
+  kustomizations: kustomization,
+  helmReleases: helmRelease,
+  quayRegistries: quayRegistry,
+  configMaps: configMap,
+  scaledObjects: scaledObject,
+  vpas: verticalAutoscaler,
+  canaries: canary,
+  namespaces: namespace,
+  quotas: quota,
+  machineGroups: machineGroup,
+  machineAutoscalers: machineAutoscaler,
+  nodePools: nodePool,
   gaps: gap,
 };
 
@@ -39,12 +69,34 @@ export const RESOURCES = {
   podMetrics: resource('metrics.k8s.io/v1beta1', 'PodMetrics', 'pods'),
   events: resource('v1', 'Event'),
   apiServices: resource('apiregistration.k8s.io/v1', 'APIService'),
+  applications: resource('argoproj.io/v1alpha1', 'Application'),
+  kustomizations: resource('kustomize.toolkit.fluxcd.io/v1', 'Kustomization'),
+  helmReleases: resource('helm.toolkit.fluxcd.io/v2', 'HelmRelease'),
+  quayRegistries: resource('quay.redhat.com/v1', 'QuayRegistry', 'quayregistries'),
+  configMaps: resource('v1', 'ConfigMap'),
+  scaledObjects: resource('keda.sh/v1alpha1', 'ScaledObject'),
+  vpas: resource('autoscaling.k8s.io/v1', 'VerticalPodAutoscaler'),
+  canaries: resource('flagger.app/v1beta1', 'Canary', 'canaries'),
+  namespaces: resource('v1', 'Namespace'),
+  quotas: resource('v1', 'ResourceQuota'),
+  machineAutoscalers: resource('autoscaling.openshift.io/v1beta1', 'MachineAutoscaler'),
+  nodePools: resource('karpenter.sh/v1', 'NodePool'),
 } satisfies Partial<Record<CollectionName, ApiResource>>;
+
+export const MACHINE_GROUP_RESOURCES = [
+  resource('machine.openshift.io/v1beta1', 'MachineSet'),
+  resource('cluster.k8s.io/v1alpha1', 'MachineSet'),
+  resource('cluster.x-k8s.io/v1beta1', 'MachineSet'),
+  resource('cluster.x-k8s.io/v1beta1', 'MachineDeployment'),
+];
+
+export const CLUSTER_SCOPED: CollectionName[] = ['apiServices', 'namespaces', 'nodePools'];
 
 /** An item's name within its namespace and collection. */
 export function nameOf(collection: CollectionName, item: Item): string {
   const { name } = item.metadata;
-  const hasManyKinds = collection === 'workloads' || collection === 'scales';
+  const hasManyKinds =
+    collection === 'workloads' || collection === 'scales' || collection === 'machineGroups';
   return hasManyKinds && 'kind' in item ? targetKey({ ...item, name }) : name;
 }
 

@@ -24,6 +24,7 @@ export function resolveTarget(store: Store, hpa: Hpa): Pick<Subject, 'workload' 
 
 /** One namespace, indexed once so that a thousand HPAs cost no more each than one. */
 class NamespaceIndex {
+  readonly revision: number;
   private readonly resolved = new Map<string, Resolved>();
   private readonly byTarget: Map<string, Resolved[]>;
   private readonly claims = new Map<Pod, Resolved[]>();
@@ -34,6 +35,7 @@ class NamespaceIndex {
     private readonly store: Store,
     private readonly namespace: string,
   ) {
+    this.revision = store.revision(namespace);
     const pods = new LabelIndex(store.list('pods', namespace).sort(byNamespaceAndName));
     for (const object of store.list('hpas', namespace).sort(byNamespaceAndName)) {
       const hpa = normalizeHpa(object);
@@ -118,14 +120,18 @@ class NamespaceIndex {
   }
 }
 
-/** Resolves HPAs against a store that does not change meanwhile. */
+/** Resolves HPAs against a store. A namespace is indexed again only after it has changed. */
 export class Inventory {
   private readonly namespaces = new Map<string, NamespaceIndex>();
 
   constructor(readonly store: Store) {}
 
   subject(namespace: string, name: string): Subject | undefined {
-    const index = this.namespaces.get(namespace) ?? new NamespaceIndex(this.store, namespace);
+    const known = this.namespaces.get(namespace);
+    const index =
+      known?.revision === this.store.revision(namespace)
+        ? known
+        : new NamespaceIndex(this.store, namespace);
     this.namespaces.set(namespace, index);
     return index.subject(name);
   }

@@ -62,6 +62,9 @@ export function rescaleEvents(events: KubeEvent[]): RescaleEvent[] {
   return events.flatMap((event) => {
     const [, size, cause = ''] = /New size: (\d+); reason: ?(.*)/.exec(event.message) ?? [];
     if (event.reason !== 'SuccessfulRescale' || size === undefined) return [];
-    return { to: Number(size), cause, ...occurrences(event) };
+    const times = occurrences(event);
+    // The recorder folds many different messages into one; only its latest is then known.
+    const combined = event.message.startsWith('(combined from similar events)');
+    return { to: Number(size), cause, ...times, ...(combined && { first: times.last, count: 1 }) };
   });
 }

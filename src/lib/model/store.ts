@@ -6,10 +6,17 @@ import {
   type Item,
 } from './collections.ts';
 import { compareText } from './lists.ts';
+import type { Workload } from './objects/workload.ts';
+
+const INDEXED: CollectionName[] = ['hpas', 'workloads', 'scales', 'pods', 'podMetrics', 'events'];
 
 /** Objects by collection, namespace and name: what sources fill and analyses look things up in. */
 export class Store {
   private readonly collections = new Map<CollectionName, Map<string, Map<string, Item>>>();
+
+  private readonly revisions = new Map<string, number>();
+
+  private meddling?: Workload[];
 
   static of(collections: Collections): Store {
     const store = new Store();
@@ -23,10 +30,22 @@ export class Store {
     const items = namespaces.get(item.metadata.namespace) ?? new Map<string, Item>();
     items.set(nameOf(collection, item), item);
     this.collections.set(collection, namespaces.set(item.metadata.namespace, items));
+    this.touch(collection, item.metadata.namespace);
   }
 
   remove(collection: CollectionName, namespace: string, name: string): void {
     this.collections.get(collection)?.get(namespace)?.delete(name);
+    this.touch(collection, namespace);
+  }
+
+  /** Changes whenever something in the namespace changes that an index is built from. */
+  revision(namespace: string): number {
+    return this.revisions.get(namespace) ?? 0;
+  }
+
+  private touch(collection: CollectionName, namespace: string): void {
+    if (collection === 'workloads') this.meddling = undefined;
+    if (INDEXED.includes(collection)) this.revisions.set(namespace, this.revision(namespace) + 1);
   }
 
   get<Name extends CollectionName>(collection: Name, namespace: string, name: string) {
@@ -39,6 +58,13 @@ export class Store {
     const maps =
       namespace === undefined ? (namespaces?.values() ?? []) : [namespaces?.get(namespace)];
     return [...maps].flatMap((items) => [...(items?.values() ?? [])]);
+  }
+
+  /** The few workloads that act on others: they run an autoscaler, or use another as a template. */
+  meddlers(): Workload[] {
+    return (this.meddling ??= this.list('workloads').filter(
+      ({ scaler, spec }) => scaler ?? spec?.workloadRef,
+    ));
   }
 
   /** Why `what` could not be read in this namespace, or anywhere. */

@@ -40,3 +40,13 @@ export interface Rival {
 export function targetIsAbsent(gap: Gap | undefined): boolean {
   return gap?.cause === 'NotFound' || gap?.cause === 'UnknownKind' || gap?.cause === 'NoScale';
 }
+
+/** The target's own pods that have not finished. */
+export function ownActivePods({ pods, foreignPods }: Subject): Pod[] {
+  return pods.filter(
+    (pod) =>
+      !foreignPods.includes(pod) &&
+      pod.status?.phase !== 'Succeeded' &&
+      pod.status?.phase !== 'Failed',
+  );
+}

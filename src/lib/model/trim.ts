@@ -27,14 +27,27 @@ export function trimSnapshot(snapshot: Snapshot): Snapshot {
   const isKept = (item: object): boolean => kept.has(item);
   const isTarget = (item: Snapshot['workloads' | 'scales'][number]): boolean =>
     named.has(`${item.metadata.namespace} ${targetKey(referenceTo(item))}`);
+  // An Application lists everything that it deploys.
+  const withTargetsOnly = (application: Snapshot['applications'][number]) => {
+    const all = application.status?.resources;
+    const resources = all?.filter(({ namespace = '', kind = '', name = '' }) =>
+      named.has(`${namespace} ${kind}/${name}`),
+    );
+    return all && resources?.length === 0 ? [] : { ...application, status: { resources } };
+  };
   return {
     ...snapshot,
     hpas: snapshot.hpas.filter(isKept),
     pods: snapshot.pods.filter(isKept),
     podMetrics: snapshot.podMetrics.filter(isKept),
+    applications: snapshot.applications.flatMap(withTargetsOnly),
     scales: snapshot.scales.filter(isTarget),
     workloads: snapshot.workloads.filter(
-      (item) => isTarget(item) || item.origin !== undefined || item.spec?.workloadRef,
+      (item) =>
+        isTarget(item) ||
+        item.origin !== undefined ||
+        item.scaler !== undefined ||
+        item.spec?.workloadRef,
     ),
     events: snapshot.events.filter(({ metadata, involvedObject: { kind = '', name = '' } }) =>
       named.has(`${metadata.namespace} ${kind}/${name}`),

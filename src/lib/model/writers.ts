@@ -26,3 +26,11 @@ export function otherWriter(workload: Workload | undefined): ManagedFieldsEntry 
 export function writerText({ manager, subresource }: ManagedFieldsEntry): string {
   return manager === 'kubectl' && subresource === 'scale' ? 'kubectl scale' : manager;
 }
+
+/** A one-off change by a person, which nothing will repeat. */
+export function isManual({ manager, operation }: ManagedFieldsEntry): boolean {
+  return (
+    operation !== 'Apply' &&
+    /^((kubectl|oc)(-(edit|patch|set|rollout|create|scale))?|k9s|Mozilla|dashboard)$/.test(manager)
+  );
+}

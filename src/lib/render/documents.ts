@@ -1,6 +1,8 @@
 // Every JSON document that the commands print. schema/output.schema.json is generated from here.
 import type { Description } from '../explain/description.ts';
 import type { Explanation } from '../explain/explanation.ts';
+import type { Coverage } from '../findings/coverage.ts';
+import type { Finding } from '../findings/finding.ts';
 
 export interface DescriptionList {
   apiVersion: 'kubectl-hpa/v1';
@@ -14,6 +16,12 @@ export interface ExplanationList {
   items: Explanation[];
 }
 
+export interface FindingList extends Coverage {
+  apiVersion: 'kubectl-hpa/v1';
+  kind: 'FindingList';
+  items: Finding[];
+}
+
 /** docs/files.md lists its collections. */
 export interface SnapshotDocument {
   apiVersion: 'kubectl-hpa/v1';
@@ -25,4 +33,4 @@ export interface SnapshotDocument {
   selected: string[];
 }
 
-export type Output = DescriptionList | ExplanationList | SnapshotDocument;
+export type Output = DescriptionList | ExplanationList | FindingList | SnapshotDocument;

@@ -10,7 +10,7 @@ function replicasText({ currentReplicas: current, desiredReplicas: desired }: Ex
 
 function whyText({ headline, findings, reason, certainty }: Explanation): string {
   const fight = findings.find(
-    ({ severity, code }) => severity === 'error' && (code as string) === 'ReplicasOverwritten',
+    ({ severity, code }) => severity === 'error' && code === 'ReplicasOverwritten',
   );
   const inferred = certainty === 'Inferred' && reason !== 'Undetermined' ? ' (inferred)' : '';
   return `${fight ? `fights ${fight.actor}; ` : ''}${headline}${inferred}`;

@@ -5,7 +5,7 @@ const SHELL_WORD = /(?:'[^']*'|"[^"]*"|[^\s'"])+/g;
 
 /** Breaks a command only where a shell allows it, so that it can still be pasted. */
 function wrapCommand(command: string, width: number): string[] {
-  if (!/^(kubectl|helm) /.test(command)) return [command];
+  if (!/^(kubectl|helm|echo) /.test(command)) return [command];
   const lines: string[] = [];
   for (const word of command.match(SHELL_WORD) ?? []) {
     const last = lines.at(-1);

@@ -66,6 +66,15 @@ function workloadSchema(lenient: boolean) {
         ),
       }),
     ),
+    /** Set by `scalerIn`, on a Deployment that runs another autoscaler. */
+    scaler: optional(
+      v.object({
+        program: text,
+        version: optionalText,
+        flags: v.array(text),
+        clusterApiDisabled: optionalFlag,
+      }),
+    ),
     origin,
   });
 }

@@ -13,6 +13,7 @@ import { readHpas } from './hpas.ts';
 import { readMetric, readMetricsApi } from './metrics.ts';
 import type { Reader } from './reader.ts';
 import { readTargets } from './targets.ts';
+import { readSurroundings } from './surroundings.ts';
 
 /** How much a command needs: the HPAs alone, their decisions, or everything around them too. */
 export type Depth = 'spec' | 'decision' | 'surroundings';
@@ -129,6 +130,9 @@ export async function collect(
           fieldSelector: 'reason=ScalingReplicaSet',
         }),
     ]);
+    await alongside;
+    const subjects = reader.inventory.subjects(selected);
+    await readSurroundings(reader, subjects, depth === 'surroundings');
   }
   const [cluster] = await alongside;
 

@@ -5,7 +5,7 @@ import {
   type CollectionName,
   type Item,
 } from '../../model/collections.ts';
-import { admitObject } from '../../model/admission.ts';
+import { admitObject, malformedGap } from '../../model/admission.ts';
 import { optionalText } from '../../model/objects/fields.ts';
 import type { Gap } from '../../model/objects/readings.ts';
 import { Store } from '../../model/store.ts';
@@ -15,6 +15,7 @@ import type { Client } from './client.ts';
 import { resourcePath, type Query } from './paths.ts';
 import { decodePodList } from './protobuf.ts';
 import type { Decoder } from './response.ts';
+import { Inventory } from '../../model/inventory.ts';
 
 /** Large enough that a far cluster costs few round trips, small enough to parse in little memory. */
 const PAGE_SIZE = 2000;
@@ -44,12 +45,15 @@ export async function orError<T>(request: Promise<T>): Promise<T | ApiError> {
 /** Reads objects into a store, each request once, and notes what could not be read. */
 export class Reader {
   private readonly started = new Map<string, Promise<unknown>>();
+  readonly inventory: Inventory;
   objectsRead = 0;
 
   constructor(
     readonly client: Client,
     readonly store = new Store(),
-  ) {}
+  ) {
+    this.inventory = new Inventory(store);
+  }
 
   once<T>(key: string, work: () => Promise<T>): Promise<T> {
     const promise = (this.started.get(key) as Promise<T> | undefined) ?? work();
@@ -167,10 +171,7 @@ export class Reader {
       return item;
     } catch (error) {
       if (!(error instanceof InvalidField)) throw error;
-      const { name = '', namespace = '' } =
-        (raw as { metadata?: Record<string, string> }).metadata ?? {};
-      const metadata = { namespace, name: `${kind}/${name}` };
-      this.store.put('gaps', { metadata, cause: 'Malformed', message: error.message });
+      this.store.put('gaps', malformedGap(kind, raw, error.message));
       return undefined;
     }
   }

@@ -1,12 +1,13 @@
 import { admitObject } from '../../model/admission.ts';
 import {
   InvalidField,
+  MACHINE_GROUP_RESOURCES,
   RESOURCES,
   type CollectionName,
   type Item,
 } from '../../model/collections.ts';
 import { groupOf, isRecord } from '../../model/objects/fields.ts';
-import { knownTargetKind } from '../../model/target.ts';
+import { knownTargetKind, type ApiResource } from '../../model/target.ts';
 import type { Documents, Path } from './documents.ts';
 
 export interface RawObject {
@@ -39,13 +40,13 @@ export function* objectsIn(
 export function collectionOf({ fields }: RawObject): CollectionName | undefined {
   const { apiVersion, kind, spec } = fields;
   if (kind === 'HorizontalPodAutoscaler') return 'hpas';
-  const match = Object.entries(RESOURCES).find(
-    ([, resource]) =>
-      resource.kind === kind && groupOf(resource.apiVersion) === groupOf(apiVersion),
-  );
+  const isIt = (resource: ApiResource) =>
+    resource.kind === kind && groupOf(resource.apiVersion) === groupOf(apiVersion);
+  if (MACHINE_GROUP_RESOURCES.some(isIt)) return 'machineGroups';
+  const match = Object.entries(RESOURCES).find(([, resource]) => isIt(resource));
   if (match) return match[0] as CollectionName;
   const mayScale =
-    isRecord(spec) && ('replicas' in spec || (isRecord(spec.template) && kind !== 'Job'));
+    isRecord(spec) && ('replicas' in spec || isRecord(spec.template) || isRecord(spec.jobTemplate));
   return (knownTargetKind(fields) ?? mayScale) ? 'workloads' : undefined;
 }
 
@@ -65,11 +66,18 @@ function placeholderIn(value: unknown, path: Path): Path | undefined {
 }
 
 /** Whether an object has been through an API server, as in a dump. Generators emit zeroed statuses. */
-function wasStored({ metadata, status = {} }: Item<'hpas' | 'workloads'>): boolean {
-  const stamped = metadata.uid ?? metadata.creationTimestamp ?? metadata.generation;
+function wasStored({ metadata, status }: RawObject['fields']): boolean {
+  const stamped =
+    isRecord(metadata) &&
+    (metadata.uid ?? metadata.creationTimestamp ?? metadata.resourceVersion ?? metadata.generation);
   const hasContent = (value: unknown): boolean =>
     Array.isArray(value) ? value.length > 0 : Boolean(value);
-  return stamped !== undefined || Object.values(status).some(hasContent);
+  return Boolean(stamped) || (isRecord(status) && Object.values(status).some(hasContent));
+}
+
+/** A CronJob's pods can fall into a selector too; its template is one level down. */
+function podTemplateOf({ spec }: RawObject['fields']): object {
+  return isRecord(spec) && isRecord(spec.jobTemplate) ? { spec: spec.jobTemplate.spec } : {};
 }
 
 /** Checks an object and reduces it to the allow-list; a fault is refused with file, line and field. */
@@ -82,8 +90,12 @@ export function admitFromFile(
   try {
     const placeholder = mayBeTemplate ? placeholderIn(fields, []) : undefined;
     if (placeholder) throw new InvalidField(placeholder, 'is an unrendered template');
-    const item = admitObject(collection, { ...fields, origin: undefined });
-    if (item && 'origin' in item && !wasStored(item)) {
+    const item = admitObject(collection, {
+      ...fields,
+      ...podTemplateOf(fields),
+      origin: undefined,
+    });
+    if (item && 'origin' in item && !wasStored(fields)) {
       const line = documents.lineOf([...path, 'kind']);
       const replicasLine = documents.lineOf([...path, 'spec', 'replicas']);
       item.origin = { file: documents.input.name, line, replicasLine };

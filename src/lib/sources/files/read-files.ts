@@ -1,4 +1,5 @@
 import {
+  CLUSTER_SCOPED,
   InvalidField,
   RESOURCES,
   type CollectionName,
@@ -17,13 +18,15 @@ import { Documents } from './documents.ts';
 import { newestTime, noteWhatIsMissing } from './dump.ts';
 import { readInputs, type Input } from './inputs.ts';
 import { admitFromFile, collectionOf, objectsIn, type RawObject } from './objects.ts';
+import { malformedGap } from '../../model/admission.ts';
 
 const KINDS = [
   'Snapshot',
   ...[...Object.values(RESOURCES), ...TARGET_KINDS].map(({ kind }) => kind),
 ];
 const NAMES_A_KIND = new RegExp(`\\bkind["']?\\s*:\\s*["']?(${KINDS.join('|')})(List)?\\b`);
-const CLUSTER_SCOPED: CollectionName[] = ['apiServices'];
+/** A fault in one of these is refused. In any other it costs only the check that reads it. */
+const ESSENTIAL: CollectionName[] = ['hpas', 'workloads', 'pods', 'podMetrics'];
 
 interface Contents {
   items: [CollectionName, Item][];
@@ -78,8 +81,13 @@ function absorb(input: Input, contents: Contents): void {
     // An object with only a generateName is nothing that an HPA could refer to.
     const unnamed = collection !== 'hpas' && !(isRecord(metadata) && 'name' in metadata);
     if (!collection || unnamed) continue;
-    const item = admitFromFile(collection, object, documents, mayBeTemplate);
-    if (item) contents.items.push([collection, item]);
+    try {
+      const item = admitFromFile(collection, object, documents, mayBeTemplate);
+      if (item) contents.items.push([collection, item]);
+    } catch (error) {
+      if (!(error instanceof UserError) || ESSENTIAL.includes(collection)) throw error;
+      contents.items.push(['gaps', malformedGap(kind, object.fields, error.message)]);
+    }
     learnAboutCluster(object, contents.cluster);
   }
 }

@@ -1,0 +1,57 @@
+import { HpaCommand } from '../lib/cli/command.ts';
+import { choiceFlag, namesArg, reportFlags } from '../lib/cli/flags.ts';
+import { load } from '../lib/cli/load.ts';
+import { aimFixes, report } from '../lib/cli/terminal.ts';
+import { decideCase } from '../lib/explain/case.ts';
+import { clusterFindings } from '../lib/findings/cluster.ts';
+import { coverageOf } from '../lib/findings/coverage.ts';
+import { findingsFor, isAtLeast, worstFirst } from '../lib/findings/index.ts';
+import { EXIT } from '../lib/model/errors.ts';
+import { renderConflicts } from '../lib/render/conflicts.ts';
+import { listDocument } from '../lib/render/data.ts';
+
+export class Conflicts extends HpaCommand {
+  static override id = 'conflicts';
+  static override summary = 'Name what fights an HPA or keeps its pods from arriving';
+  static override description =
+    'Finds other writers of the replica count, other scalers, quotas and full nodes, each with its evidence and a fix to copy. It never applies one. Exits with 3 if it finds something at or above --fail-on.';
+  static override usage = 'conflicts [NAME...] [FLAGS]';
+  static override examples = [
+    { description: 'Who keeps resetting web?', command: 'kubectl hpa conflicts web -n shop' },
+    { description: 'Every HPA, and the cluster autoscaler', command: 'kubectl hpa conflicts -A' },
+    {
+      description: 'Before it ships',
+      command: 'helm template . | kubectl hpa conflicts -f - --fail-on warning',
+    },
+  ];
+  static override args = namesArg;
+  static override flags = {
+    ...reportFlags,
+    'fail-on': choiceFlag(
+      'error',
+      'warning',
+      'never',
+    )({ summary: 'What makes it exit with 3 (error)' }),
+  };
+
+  async run(): Promise<void> {
+    const { names, flags } = await this.read(Conflicts.flags);
+    const { subjects, settings, snapshot, selection, store } = await load(
+      names,
+      flags,
+      'surroundings',
+    );
+    const items = worstFirst([
+      ...subjects.flatMap((subject) =>
+        findingsFor(decideCase(subject, settings, snapshot.capturedAt), 'all'),
+      ),
+      ...clusterFindings(store, subjects, selection, settings.kubernetesVersion),
+    ]);
+    aimFixes(items, flags);
+    const document = { ...listDocument('FindingList', items), ...coverageOf(store, subjects) };
+    report(document, flags, (style) => renderConflicts(document, snapshot.selected, style));
+    const { 'fail-on': failOn = 'error' } = flags;
+    if (failOn !== 'never' && items.some(({ severity }) => isAtLeast(severity, failOn)))
+      process.exitCode = EXIT.findings;
+  }
+}

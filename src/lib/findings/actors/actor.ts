@@ -1,0 +1,89 @@
+import type { RESOURCES } from '../../model/collections.ts';
+import { refText } from '../../model/hpa.ts';
+import type { Workload } from '../../model/objects/workload.ts';
+import type { Subject } from '../../model/subject.ts';
+import { shellCommand } from '../../model/words.ts';
+import type { Case } from '../finding.ts';
+import { kubectl, objectArgument, type FixStep } from '../fix.ts';
+import { HANDOVER_MANAGER, type Pin } from '../overwrites.ts';
+
+/** Objects to read beyond the HPA's namespace. With no namespace, they are looked for everywhere. */
+export interface Need {
+  collection: keyof typeof RESOURCES;
+  namespace?: string;
+}
+
+export interface Verdict {
+  actor: string;
+  /**
+   * `resets`: its own settings say that it will overwrite the count. `harmless`: they say that it
+   * will not. `unknown`: they could not be read. Absent: it does if its manifest holds a count.
+   */
+  stance?: 'resets' | 'harmless' | 'unknown';
+  /** It is doing so now, whether or not events show it. */
+  active?: boolean;
+  /** Completes "It will set the count back ...". */
+  when: string;
+  /** Replaces the usual message. */
+  message?: string;
+  evidence?: string[];
+  fix: FixStep[];
+}
+
+/** A tool that writes replica counts. To add one, write one of these and list it in index.ts. */
+export interface Actor {
+  /** The field managers that it writes as. */
+  managers: RegExp;
+  needs?: (workload: Workload) => Need[];
+  /** Undefined if it has nothing to do with this workload. */
+  assess: (subject: Case, workload: Workload, pin: Pin | undefined) => Verdict | undefined;
+}
+
+export function entryOf({ metadata }: Workload, managers: RegExp) {
+  return metadata.managedFields?.find(
+    ({ manager, subresource }) => managers.test(manager) && !subresource,
+  );
+}
+
+/** Server-side apply drops a field that its last owner lets go of, so it gets a second owner first. */
+export function handOver({ hpa, scale, trace }: Case): FixStep[] {
+  const { apiVersion, kind, name } = hpa.target;
+  const replicas = Math.max(scale?.replicas ?? 0, trace.desired ?? 0, hpa.minReplicas);
+  const echo = shellCommand(
+    'echo',
+    JSON.stringify({ apiVersion, kind, metadata: { name }, spec: { replicas } }),
+  );
+  const apply = kubectl(
+    hpa.namespace,
+    'apply',
+    '--server-side',
+    '--force-conflicts',
+    `--field-manager=${HANDOVER_MANAGER}`,
+    '-f',
+    '-',
+  );
+  return [
+    'First give the count a second owner, so that it does not drop to 1 pod:',
+    { verbatim: `${echo} | ${apply.verbatim}` },
+  ];
+}
+
+/** Client-side apply deletes a field that was in the last applied manifest and is gone from the next. */
+export function forgetLastApplied({ hpa }: Subject): FixStep[] {
+  return [
+    'First delete the replicas line in the editor that this opens, so that the count does not drop to 1 pod:',
+    kubectl(hpa.namespace, 'apply', 'edit-last-applied', objectArgument(hpa.target)),
+  ];
+}
+
+/** Takes `replicas` out of a manifest without the drop to one pod. */
+export function removeReplicas(subject: Case, where: string): FixStep[] {
+  const { lastApplied, managedFields = [] } = subject.workload?.metadata ?? {};
+  const clientSide = lastApplied?.replicas !== undefined;
+  const serverSide = !clientSide || managedFields.some(({ operation }) => operation === 'Apply');
+  return [
+    ...(clientSide ? forgetLastApplied(subject) : []),
+    ...(serverSide ? handOver(subject) : []),
+    `Then remove spec.replicas of ${refText(subject.hpa.target)} from ${where}.`,
+  ];
+}

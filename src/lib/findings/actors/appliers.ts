@@ -1,0 +1,82 @@
+// Tools that are recognised from the workload alone.
+import { entryOf, removeReplicas, type Actor } from './actor.ts';
+
+const KUBECTL = /^(kubectl|oc)(-client-side-apply|-last-applied)?$/;
+
+export const kubectlApply: Actor = {
+  managers: KUBECTL,
+  assess(subject, workload) {
+    const serverSide = workload.metadata.managedFields?.some(
+      ({ manager, operation }) => KUBECTL.test(manager) && operation === 'Apply',
+    );
+    const { lastApplied } = workload.metadata;
+    if (!serverSide && !lastApplied) return undefined;
+    const omitsIt = !serverSide && !lastApplied?.malformed && lastApplied?.replicas === undefined;
+    return {
+      actor: serverSide ? 'kubectl apply --server-side' : 'kubectl apply',
+      stance: omitsIt ? 'harmless' : undefined,
+      when: serverSide
+        ? 'at an apply with --force-conflicts; without it, the apply fails once the HPA has scaled'
+        : 'at each apply',
+      fix: removeReplicas(subject, 'the manifest'),
+    };
+  },
+};
+
+export const addonManager: Actor = {
+  // It runs kubectl apply.
+  managers: KUBECTL,
+  assess(_, { metadata }) {
+    const mode = metadata.labels?.['addonmanager.kubernetes.io/mode'];
+    if (!mode) return undefined;
+    return {
+      actor: 'the add-on manager',
+      stance: mode === 'Reconcile' ? undefined : 'harmless',
+      when: 'at each of its passes',
+      evidence: [`label addonmanager.kubernetes.io/mode=${mode}`],
+      fix: [
+        "Its template is the provider's. Use the provider's own scaling setting for this add-on and delete the HPA, or switch the add-on off and run your own copy.",
+      ],
+    };
+  },
+};
+
+export const olm: Actor = {
+  managers: /^(olm|catalog)$/,
+  assess(_, { metadata }) {
+    const version =
+      metadata.ownerReferences?.find(({ kind }) => kind === 'ClusterServiceVersion')?.name ??
+      metadata.labels?.['olm.owner'];
+    if (!version) return undefined;
+    return {
+      actor: `OLM (ClusterServiceVersion/${version})`,
+      stance: 'resets',
+      when: 'when the operator is upgraded, reconfigured or unavailable',
+      evidence: ['OLM rewrites the whole Deployment from the ClusterServiceVersion'],
+      fix: [
+        'A Subscription has no replicas setting. Delete the HPA, and set replicas in the ClusterServiceVersion if you need more; an upgrade undoes that edit.',
+      ],
+    };
+  },
+};
+
+function byManager(managers: RegExp, actor: string, when: string, where: string): Actor {
+  return {
+    managers,
+    assess: (subject, workload) =>
+      entryOf(workload, managers) && { actor, when, fix: removeReplicas(subject, where) },
+  };
+}
+
+export const terraform = byManager(
+  /^(Terraform|HashiCorp)$/,
+  'Terraform',
+  'at each apply',
+  'its configuration',
+);
+export const eksAddon = byManager(
+  /^eks$/,
+  'the EKS add-on',
+  'when the add-on is updated',
+  "the add-on's configuration, and update it with --resolve-conflicts PRESERVE",
+);

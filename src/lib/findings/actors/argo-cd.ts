@@ -1,0 +1,172 @@
+import yaml from 'js-yaml';
+import * as v from 'valibot';
+import type { Item } from '../../model/collections.ts';
+import {
+  ARGO_CONFIG,
+  ARGO_IGNORE_PREFIX,
+  argoIgnoreRule,
+  type ArgoIgnoreRule,
+} from '../../model/objects/appliers.ts';
+import { groupOf } from '../../model/objects/fields.ts';
+import type { Workload } from '../../model/objects/workload.ts';
+import type { Store } from '../../model/store.ts';
+import { appendOperation, jsonPatch } from '../fix.ts';
+import { entryOf, removeReplicas, type Actor } from './actor.ts';
+
+const MANAGERS = /^argocd/;
+const RESPECT = 'RespectIgnoreDifferences=true';
+
+const trackingId = ({ metadata }: Workload) =>
+  metadata.annotations?.['argocd.argoproj.io/tracking-id'];
+
+/** The instance label alone proves nothing, since ordinary charts set it too. */
+const looksManaged = (workload: Workload): boolean =>
+  Boolean(trackingId(workload) ?? entryOf(workload, MANAGERS));
+
+function listing({ status }: Item<'applications'>, { kind, metadata }: Workload) {
+  return status?.resources?.find(
+    (each) =>
+      each.kind === kind && each.name === metadata.name && each.namespace === metadata.namespace,
+  );
+}
+
+function applicationOf(store: Store, workload: Workload): Item<'applications'> | undefined {
+  const named =
+    trackingId(workload)?.split(':')[0] ?? workload.metadata.labels?.['app.kubernetes.io/instance'];
+  const all = store.list('applications');
+  const byName = all.filter(
+    ({ metadata: { namespace, name } }) => named === name || named === `${namespace}_${name}`,
+  );
+  const listsIt = (application: Item<'applications'>) => listing(application, workload);
+  if (!looksManaged(workload)) return byName.find(listsIt);
+  return (
+    byName.find(listsIt) ?? (trackingId(workload) ? byName[0] : undefined) ?? all.find(listsIt)
+  );
+}
+
+function globMatches(glob: string, text: string): boolean {
+  const pattern = glob
+    .replace(/[^\w*?]/g, '\\$&')
+    .replace(/\*+/g, '.*')
+    .replaceAll('?', '.');
+  return new RegExp(`^${pattern}$`).test(text);
+}
+
+function coversReplicas({
+  jsonPointers = [],
+  jqPathExpressions = [],
+  managedFieldsManagers = [],
+}: ArgoIgnoreRule): boolean {
+  return (
+    jsonPointers.some((pointer) => pointer === '/spec/replicas' || pointer === '/spec') ||
+    jqPathExpressions.some((expression) => /\.spec(\.replicas\b|\s*$)/.test(expression)) ||
+    managedFieldsManagers.includes('kube-controller-manager')
+  );
+}
+
+function appliesTo(
+  { group = '', kind = '', name, namespace }: ArgoIgnoreRule,
+  workload: Workload,
+): boolean {
+  const { metadata } = workload;
+  const sameObject =
+    (name || metadata.name) === metadata.name &&
+    (namespace || metadata.namespace) === metadata.namespace;
+  return (
+    sameObject &&
+    globMatches(group, groupOf(workload.apiVersion)) &&
+    globMatches(kind, workload.kind)
+  );
+}
+
+/** The rules in argocd-cm for every Application; undefined for one that does not parse. */
+function systemRules(store: Store, { apiVersion, kind }: Workload): (ArgoIgnoreRule | undefined)[] {
+  const keys = ['all', [groupOf(apiVersion), kind].filter(Boolean).join('_')];
+  const configs = store.list('configMaps').filter(({ metadata }) => metadata.name === ARGO_CONFIG);
+  return configs
+    .flatMap(({ data }) => keys.flatMap((key) => data?.[ARGO_IGNORE_PREFIX + key] ?? []))
+    .map((text) => {
+      try {
+        return v.parse(argoIgnoreRule, yaml.load(text));
+      } catch {
+        return undefined;
+      }
+    });
+}
+
+export const argoCd: Actor = {
+  managers: MANAGERS,
+  needs: (workload) =>
+    looksManaged(workload) ||
+    (workload.metadata.lastApplied && workload.metadata.labels?.['app.kubernetes.io/instance'])
+      ? [{ collection: 'applications' }]
+      : [],
+  assess(subject, workload, pin) {
+    const { store, scale } = subject;
+    const application = applicationOf(store, workload);
+    const inGit = removeReplicas(subject, 'the manifest in Git');
+    if (!application) {
+      if (!looksManaged(workload)) return undefined;
+      const evidence = ['its Application could not be read, and may be in another cluster'];
+      const or = `Or have the Application ignore /spec/replicas, with the sync option ${RESPECT}.`;
+      return {
+        actor: 'Argo CD',
+        stance: 'unknown',
+        when: 'at the next sync',
+        evidence,
+        fix: [...inGit, or],
+      };
+    }
+    const { metadata, spec } = application;
+    const { ignoreDifferences, syncPolicy } = spec;
+    const system = systemRules(store, workload);
+    const rules = [
+      ...(ignoreDifferences ?? []).filter((rule) => appliesTo(rule, workload)),
+      ...system,
+    ];
+    const ignored = rules.some((rule) => rule && coversReplicas(rule));
+    const respected = syncPolicy?.syncOptions?.includes(RESPECT) ?? false;
+    const selfHeals =
+      Boolean(syncPolicy?.automated?.selfHeal) &&
+      syncPolicy?.automated?.enabled !== false &&
+      !ignored;
+    const rulesUnseen =
+      system.includes(undefined) ||
+      store.gap(metadata.namespace, `configmaps/${ARGO_CONFIG}`) !== undefined;
+    const pinned = workload.metadata.lastApplied?.replicas;
+    const outOfSync = listing(application, workload)?.status === 'OutOfSync';
+
+    const rule = {
+      group: groupOf(workload.apiVersion),
+      kind: workload.kind,
+      name: workload.metadata.name,
+      jsonPointers: ['/spec/replicas'],
+    };
+    const operations = [
+      ...(ignored ? [] : [appendOperation('/spec/ignoreDifferences', ignoreDifferences, rule)]),
+      ...(syncPolicy ? [] : [{ op: 'add', path: '/spec/syncPolicy', value: {} }]),
+      ...(respected
+        ? []
+        : [appendOperation('/spec/syncPolicy/syncOptions', syncPolicy?.syncOptions, RESPECT)]),
+    ];
+    let setup = `has no ignoreDifferences rule for /spec/replicas, and selfHeal is ${selfHeals ? 'on' : 'off'}`;
+    if (ignored)
+      setup = `ignores /spec/replicas in its diff, but lacks ${RESPECT}, so it looks Synced and still applies the count`;
+    let stance: 'harmless' | 'unknown' | 'resets' | undefined = pin ? 'resets' : undefined;
+    if (respected && (ignored || rulesUnseen)) stance = ignored ? 'harmless' : 'unknown';
+    return {
+      actor: `Argo CD Application ${metadata.namespace}/${metadata.name}`,
+      stance,
+      active: selfHeals && outOfSync && pinned !== undefined && pinned !== scale?.replicas,
+      when: selfHeals ? 'as soon as the HPA changes it' : 'at the next sync',
+      evidence: [`the Application ${setup}`],
+      fix: [
+        ...inGit,
+        operations.length > 0 &&
+          'Or make Argo CD keep the live count. If the Application is itself in Git, change it there:',
+        operations.length > 0 &&
+          jsonPatch(metadata.namespace, `application.argoproj.io/${metadata.name}`, ...operations),
+      ],
+    };
+  },
+};

@@ -1,0 +1,46 @@
+import type { Workload } from '../../model/objects/workload.ts';
+import type { Case } from '../finding.ts';
+import { verbatim, type FixStep } from '../fix.ts';
+import { entryOf, handOver, type Actor } from './actor.ts';
+
+const MANAGERS = /^helm\d?(\.exe)?$/i;
+const SWITCH = 'most charts do that with autoscaling.enabled=true';
+
+export function releaseOf({ metadata }: Workload): string | undefined {
+  return metadata.annotations?.['meta.helm.sh/release-name'];
+}
+
+/** Helm 3 deletes a field that leaves the manifest, whoever owns it; server-side apply does not. */
+export function chartRemedy(subject: Case, serverSide: boolean): FixStep[] {
+  if (serverSide)
+    return [...handOver(subject), `Then stop the chart from rendering replicas; ${SWITCH}.`];
+  const { target, namespace, minReplicas } = subject.hpa;
+  const lookup = [target.apiVersion, target.kind, namespace, target.name]
+    .map((word) => JSON.stringify(word))
+    .join(' ');
+  return [
+    'To keep the count from dropping to 1 pod, have the chart render the live one:',
+    ...verbatim(
+      'replicas: {{ lookup',
+      `  ${lookup}`,
+      `  | dig "spec" "replicas" ${minReplicas} }}`,
+    ),
+    `Or stop it from rendering replicas (${SWITCH}). That one upgrade drops to 1 pod until the HPA's next sync, so pick a quiet time.`,
+  ];
+}
+
+export const helm: Actor = {
+  managers: MANAGERS,
+  assess(subject, workload) {
+    const entry = entryOf(workload, MANAGERS);
+    if (!entry) return undefined;
+    const serverSide = entry.operation === 'Apply';
+    return {
+      actor: `Helm release ${releaseOf(workload) ?? '(unnamed)'}`,
+      when: serverSide
+        ? 'at an upgrade with --force-conflicts; without it, the upgrade fails once the HPA has scaled'
+        : 'at each upgrade or rollback',
+      fix: chartRemedy(subject, serverSide),
+    };
+  },
+};

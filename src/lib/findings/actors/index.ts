@@ -1,0 +1,28 @@
+import type { Actor } from './actor.ts';
+import { addonManager, eksAddon, kubectlApply, olm, terraform } from './appliers.ts';
+import { argoCd } from './argo-cd.ts';
+import { fluxHelmRelease, fluxKustomization } from './flux.ts';
+import { helm } from './helm.ts';
+import { argoRollouts, flagger } from './progressive-delivery.ts';
+import { quay } from './quay.ts';
+import { downscaler, keda, knative, proportionalAutoscaler } from './scalers.ts';
+
+/** Where two could be meant, the earlier one is. */
+export const ACTORS: Actor[] = [
+  quay,
+  argoCd,
+  fluxKustomization,
+  fluxHelmRelease,
+  helm,
+  olm,
+  addonManager,
+  eksAddon,
+  terraform,
+  kubectlApply,
+  keda,
+  downscaler,
+  proportionalAutoscaler,
+  argoRollouts,
+  flagger,
+  knative,
+];

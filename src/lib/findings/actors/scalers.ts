@@ -1,0 +1,120 @@
+// Other things that scale a workload on purpose.
+import { refText, scaledObjectName } from '../../model/hpa.ts';
+import { flagValues } from '../../model/scaler-program.ts';
+import { kubectl, objectArgument } from '../fix.ts';
+import type { Actor } from './actor.ts';
+
+export const keda: Actor = {
+  managers: /^keda/,
+  assess({ hpa }) {
+    const owner = scaledObjectName(hpa);
+    if (!owner) return undefined;
+    return {
+      actor: `KEDA (ScaledObject/${owner})`,
+      // Moving the count to and from zero is its job.
+      stance: 'harmless',
+      when: 'when its triggers go idle',
+      fix: [
+        `Check idleReplicaCount, fallback and the paused annotations of ScaledObject/${owner}.`,
+      ],
+    };
+  },
+};
+
+export const downscaler: Actor = {
+  managers: /downscaler/,
+  assess({ hpa, store }, workload) {
+    const own = workload.metadata.annotations ?? {};
+    const annotations = {
+      ...store.get('namespaces', '', hpa.namespace)?.metadata.annotations,
+      ...own,
+    };
+    const replicas = Number(annotations['downscaler/downtime-replicas'] ?? 0);
+    const hpaFollows =
+      hpa.object.metadata.annotations?.['downscaler/downtime-replicas'] !== undefined;
+    if (
+      annotations['downscaler/exclude'] === 'true' ||
+      !(replicas > 0 && replicas < hpa.minReplicas)
+    )
+      return undefined;
+    return {
+      actor: 'kube-downscaler',
+      stance: 'resets',
+      active: own['downscaler/original-replicas'] !== undefined,
+      when: 'throughout each downtime',
+      evidence: [
+        `downscaler/downtime-replicas is ${replicas}, below minReplicas ${hpa.minReplicas}`,
+      ],
+      fix: [
+        "Let it lower the HPA's minimum instead of the workload:",
+        kubectl(
+          hpa.namespace,
+          'annotate',
+          '--overwrite',
+          objectArgument(hpa.target),
+          'downscaler/exclude=true',
+        ),
+        !hpaFollows &&
+          kubectl(
+            hpa.namespace,
+            'annotate',
+            `hpa/${hpa.name}`,
+            `downscaler/downtime-replicas=${replicas}`,
+          ),
+        "Give the HPA the same schedule annotations, and add horizontalpodautoscalers to kube-downscaler's --include-resources.",
+      ],
+    };
+  },
+};
+
+export const proportionalAutoscaler: Actor = {
+  managers: /^cluster-proportional-autoscaler/,
+  assess({ hpa, store }) {
+    const wanted = refText(hpa.target).toLowerCase();
+    const scaler = store.meddlers().find((deployment) => {
+      const [namespace = deployment.metadata.namespace] = flagValues(
+        deployment,
+        'namespace',
+      ).filter((name) => !name.includes('$'));
+      const targets = flagValues(deployment, 'target').flatMap((list) =>
+        list.toLowerCase().split(','),
+      );
+      return (
+        namespace === hpa.namespace && targets.includes(wanted) && deployment.spec?.replicas !== 0
+      );
+    });
+    if (!scaler) return undefined;
+    const { namespace, name } = scaler.metadata;
+    return {
+      actor: `cluster-proportional-autoscaler (${namespace}/${name})`,
+      stance: 'resets',
+      when: 'within seconds of each rescale',
+      evidence: [`it runs with --target=${flagValues(scaler, 'target').join(',')}`],
+      fix: [
+        'Keep one scaler. Delete the HPA, or take this workload out of --target, or stop the other one:',
+        kubectl(namespace, 'scale', `deployment/${name}`, '--replicas=0'),
+      ],
+    };
+  },
+};
+
+export const knative: Actor = {
+  managers: /^autoscaler$/,
+  assess({ hpa }, { metadata }) {
+    const revision = metadata.labels?.['serving.knative.dev/revision'];
+    if (!revision) return undefined;
+    const itsOwn = hpa.object.metadata.ownerReferences?.some(
+      ({ kind }) => kind === 'PodAutoscaler',
+    );
+    return {
+      actor: `Knative (Revision/${revision})`,
+      stance: itsOwn ? 'harmless' : 'resets',
+      when: 'whenever its own autoscaler decides otherwise',
+      evidence: ['the Deployment belongs to a Knative Revision, and this HPA does not'],
+      fix: [
+        `Annotate the Knative Service's template with autoscaling.knative.dev/class: hpa.autoscaling.knative.dev, autoscaling.knative.dev/min-scale: "${hpa.minReplicas}" and autoscaling.knative.dev/max-scale: "${hpa.maxReplicas}". Then:`,
+        kubectl(hpa.namespace, 'delete', `hpa/${hpa.name}`),
+      ],
+    };
+  },
+};

@@ -1,0 +1,89 @@
+// Findings about the cluster autoscaler, which belong to no one HPA.
+import type { Item } from '../model/collections.ts';
+import { refText } from '../model/hpa.ts';
+import type { Workload } from '../model/objects/workload.ts';
+import type { Selection } from '../model/selection.ts';
+import type { Store } from '../model/store.ts';
+import type { Subject } from '../model/subject.ts';
+import { referenceTo } from '../model/target.ts';
+import { count } from '../model/words.ts';
+import { autoscalerFlags, usesMachineGroups } from './autoscaler-flags.ts';
+import type { Draft, Finding } from './finding.ts';
+import { fix } from './fix.ts';
+import { placed } from './index.ts';
+import { unschedulablePods } from './pods-unschedulable.ts';
+
+export function clusterAutoscalers(store: Store): Workload[] {
+  return store.meddlers().filter(({ scaler }) => scaler?.program === 'cluster-autoscaler');
+}
+
+function standing(
+  { kind, metadata }: Item<'machineGroups'>,
+  store: Store,
+): { scaled: boolean; line: string } {
+  const bound = (which: string) =>
+    Object.entries(metadata.annotations ?? {}).find(([key]) => key.endsWith(`${which}-size`))?.[1];
+  const [min, max] = [bound('min'), bound('max')];
+  const name = `${kind} ${metadata.namespace}/${metadata.name}`;
+  const hasAutoscaler = store
+    .list('machineAutoscalers', metadata.namespace)
+    .some(({ spec }) => spec.scaleTargetRef.name === metadata.name);
+  let why: string | undefined;
+  if (min === undefined && max === undefined) {
+    why = hasAutoscaler
+      ? 'its MachineAutoscaler has not annotated it'
+      : 'no min and max annotations, and no MachineAutoscaler';
+  } else if (!/^\d+$/.test(min ?? '') || !/^\d+$/.test(max ?? '') || Number(min) > Number(max)) {
+    why = `its annotations are not a range (min ${min ?? 'missing'}, max ${max ?? 'missing'})`;
+  } else if (Number(max) === 0) why = 'its maximum is 0';
+  return {
+    scaled: !why,
+    line: why
+      ? `left out: ${name}: ${why}`
+      : `scaled: ${name}, ${min ?? ''} to ${max ?? ''} machines`,
+  };
+}
+
+function findingsOf(autoscaler: Workload, store: Store, serverMinor: number): Draft[] {
+  const groups = (usesMachineGroups(autoscaler) ? store.list('machineGroups') : [])
+    .filter(
+      ({ metadata }) => !metadata.ownerReferences?.some(({ kind }) => kind === 'MachineDeployment'),
+    )
+    .map((group) => standing(group, store))
+    .sort((a, b) => Number(b.scaled) - Number(a.scaled));
+  const lines = groups.map(({ line }) => line);
+  const flags = autoscalerFlags(autoscaler, serverMinor, lines);
+  if (flags.length > 0 || groups.length === 0) return flags;
+  const scaled = groups.filter((group) => group.scaled).length;
+  return [
+    {
+      code: 'NodeGroups',
+      severity: 'info',
+      actor: refText(referenceTo(autoscaler)),
+      message: `The cluster autoscaler can scale ${scaled} of ${count(groups.length, 'machine group')}.`,
+      evidence: lines,
+      fix: fix(
+        scaled < groups.length
+          ? 'To have another one scaled, create a MachineAutoscaler for it, or give it min-size and max-size annotations.'
+          : 'Nothing to do.',
+      ),
+    },
+  ];
+}
+
+/** They appear for all namespaces, for the autoscaler's own, and when an HPA's pods wait for a node. */
+export function clusterFindings(
+  store: Store,
+  subjects: Subject[],
+  { names, namespace }: Selection,
+  serverMinor: number,
+): Finding[] {
+  const podsWait = subjects.some((subject) => unschedulablePods(subject).length > 0);
+  return clusterAutoscalers(store).flatMap((autoscaler) => {
+    const home = autoscaler.metadata.namespace;
+    const asked = podsWait || namespace === home || (namespace === undefined && names.length === 0);
+    return asked
+      ? findingsOf(autoscaler, store, serverMinor).map((draft) => placed(draft, home, null))
+      : [];
+  });
+}

@@ -1,0 +1,156 @@
+// The evidence that someone other than the HPA writes the replica count, whoever that is.
+import { lastSyncOf, rescaleEvents, type RescaleEvent } from '../model/last-sync.ts';
+import { groupBy } from '../model/lists.ts';
+import type { ManagedFieldsEntry } from '../model/objects/metadata.ts';
+import type { Subject } from '../model/subject.ts';
+import { formatAge, formatDuration, MINUTE, SECOND, timeOf } from '../model/time.ts';
+import { isManual, otherWriter, replicaOwners, writerText } from '../model/writers.ts';
+
+/** The event recorder drops most repeats once an object has had this many events. */
+const EVENT_BURST = 25;
+/** How long a single overwrite counts as happening. */
+const RECENT = 10 * MINUTE;
+/** A fight is over after this many of its usual intervals without a round. */
+const MISSED_ROUNDS = 3;
+
+export interface Overwrite {
+  /** The manager that did it, or most likely did. */
+  writer?: ManagedFieldsEntry;
+  proven: boolean;
+  repeated: boolean;
+  evidence: string[];
+}
+
+interface Repeats {
+  to: number;
+  count: number;
+  first: number;
+  latest: number;
+  interval: number;
+  outOfRange: boolean;
+}
+
+/** The HPA cannot scale to one size twice in a row unless someone moved the count in between. */
+function repeatedRescales({ events, hpa }: Subject): Repeats | undefined {
+  const all = rescaleEvents(events);
+  const total = (some: RescaleEvent[]) => some.reduce((sum, { count }) => sum + count, 0);
+  const newest = all.at(-1);
+  const candidates = [...groupBy(all, ({ to }) => to)].flatMap(([to, same]): Repeats | [] => {
+    const first = Math.min(...same.map((event) => event.first));
+    const last = Math.max(...same.map((event) => event.last));
+    const corrections = total(same.filter(({ cause }) => cause.includes('Spec.M')));
+    const between = total(
+      all.filter((event) => event.to !== to && event.last >= first && event.first <= last),
+    );
+    // Once repeats are being dropped, the counts of a flapping HPA no longer pair up.
+    const unexplained = between > 0 && total(all) >= EVENT_BURST ? 0 : total(same) - between;
+    const count = Math.max(corrections, unexplained);
+    if (count < 2) return [];
+    // `lastScaleTime` keeps moving after the events have stopped.
+    const latest = Math.max(last, newest?.to === to ? (lastSyncOf(hpa)?.lastScaleTime ?? 0) : 0);
+    return {
+      to,
+      count,
+      first,
+      latest,
+      interval: (last - first) / (total(same) - 1),
+      outOfRange: corrections > 1,
+    };
+  });
+  return candidates.sort((a, b) => b.latest - a.latest)[0];
+}
+
+/** After the HPA's write a rival no longer owns the field, but its entry's time still moves. */
+function likelyWriter(
+  { workload }: Subject,
+  { first, latest, interval }: Repeats,
+  slack: number,
+): ManagedFieldsEntry | undefined {
+  const wroteAt = ({ time }: ManagedFieldsEntry): number => timeOf(time) ?? 0;
+  return workload?.metadata.managedFields
+    ?.filter((entry) => entry.fieldsV1?.['f:spec'] && !entry.subresource && !isHandover(entry))
+    .filter(
+      (entry) =>
+        wroteAt(entry) > first - SECOND && wroteAt(entry) >= latest - Math.max(2 * interval, slack),
+    )
+    .sort((a, b) => Number(isManual(a)) - Number(isManual(b)) || wroteAt(b) - wroteAt(a))[0];
+}
+
+export const HANDOVER_MANAGER = 'handover-to-hpa';
+
+export function isHandover({ manager }: ManagedFieldsEntry): boolean {
+  return manager === HANDOVER_MANAGER;
+}
+
+export function overwriteOf(
+  subject: Subject,
+  now: number,
+  syncPeriod: number,
+): Overwrite | undefined {
+  const { workload, hpa, scale } = subject;
+  const scaledAt = lastSyncOf(hpa)?.lastScaleTime;
+  // At zero the HPA is switched off: parked, not fought.
+  if (scaledAt === undefined || scale?.replicas === 0) return undefined;
+  const slack = 2 * syncPeriod + 2 * SECOND;
+  const recreated = (timeOf(workload?.metadata.creationTimestamp) ?? 0) > scaledAt;
+  const owner =
+    recreated || replicaOwners(workload).some(isHandover) ? undefined : otherWriter(workload);
+  const ago = (time: number): string => `${formatAge(time, now)} ago`;
+  const wrote = (entry: ManagedFieldsEntry): string =>
+    entry.time ? `, and wrote ${ago(Date.parse(entry.time))}` : '';
+  const took = owner
+    ? [
+        `${writerText(owner)} took spec.replicas (now ${scale?.replicas ?? '?'}) from the HPA${wrote(owner)}; the HPA last scaled ${ago(scaledAt)}`,
+      ]
+    : [];
+
+  const repeats = repeatedRescales(subject);
+  if (repeats && now - repeats.latest <= Math.max(MISSED_ROUNDS * repeats.interval, slack)) {
+    const { to, count, first, latest, outOfRange } = repeats;
+    const writer = owner ?? likelyWriter(subject, repeats, slack);
+    // Two rescales need only one outside write between them, which may have been by hand.
+    if (count > 2 || (writer && !isManual(writer) && (timeOf(writer.time) ?? Infinity) > first)) {
+      const evidence = [
+        `the HPA scaled ${outOfRange ? 'back into its range' : 'to the same size'} (${to}) ${count >= EVENT_BURST ? 'at least ' : ''}${count} times in ${formatDuration(latest - first)}, last ${ago(latest)}`,
+        ...took,
+        ...(writer && !owner
+          ? [
+              `${writerText(writer)} manages the spec${wrote(writer)}; the HPA wrote last, so ownership proves nothing`,
+            ]
+          : []),
+      ];
+      return { writer, proven: owner !== undefined, repeated: true, evidence };
+    }
+  }
+  const justNow = owner && !isManual(owner) && now - (timeOf(owner.time) ?? -Infinity) <= RECENT;
+  return justNow ? { writer: owner, proven: true, repeated: false, evidence: took } : undefined;
+}
+
+/** A sign that the manifest which someone applies holds a replica count. */
+export interface Pin {
+  manager: string;
+  evidence: string;
+}
+
+export function pinOf({ workload, scale }: Subject): Pin | undefined {
+  const { lastApplied, managedFields = [] } = workload?.metadata ?? {};
+  const owners = replicaOwners(workload).filter((entry) => !isHandover(entry));
+  const applier = owners.find(({ operation }) => operation === 'Apply');
+  if (applier)
+    return {
+      manager: applier.manager,
+      evidence: `${applier.manager} applies spec.replicas server-side`,
+    };
+  // Creating an object makes its creator the owner of every default, and the default count is 1.
+  const helm = owners.find(({ manager }) => /^helm/i.test(manager) && scale?.replicas !== 1);
+  if (helm)
+    return {
+      manager: helm.manager,
+      evidence: `${helm.manager} set spec.replicas to ${scale?.replicas ?? '?'}`,
+    };
+  if (lastApplied?.replicas === undefined) return undefined;
+  const manager =
+    managedFields.find((entry) => entry.manager.startsWith('argocd'))?.manager ??
+    'kubectl-client-side-apply';
+  return { manager, evidence: `the last applied manifest has replicas: ${lastApplied.replicas}` };
+}

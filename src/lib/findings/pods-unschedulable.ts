@@ -1,0 +1,72 @@
+import { refText } from '../model/hpa.ts';
+import { unique } from '../model/lists.ts';
+import { occurrences, reporterOf, type KubeEvent } from '../model/objects/event.ts';
+import { conditionOf } from '../model/objects/fields.ts';
+import type { Pod } from '../model/objects/pod.ts';
+import { whyWaiting } from '../model/pod.ts';
+import { ownActivePods, type Subject } from '../model/subject.ts';
+import { count, listOf } from '../model/words.ts';
+import type { Rule } from './finding.ts';
+import { fix, kubectl } from './fix.ts';
+
+export function unschedulablePods(subject: Subject): Pod[] {
+  return ownActivePods(subject).filter(
+    (pod) =>
+      conditionOf(pod, 'PodScheduled')?.reason === 'Unschedulable' &&
+      !pod.metadata.deletionTimestamp,
+  );
+}
+
+/** The last thing that the cluster autoscaler or Karpenter said about these pods. */
+export function nodeAutoscalerWord(
+  subject: Subject,
+): { event: KubeEvent; nodeIsComing: boolean } | undefined {
+  const event = unschedulablePods(subject)
+    .flatMap(({ metadata }) => subject.eventsAbout('Pod', metadata.name))
+    .filter(
+      (each) => /autoscaler|karpenter/.test(reporterOf(each)) || each.reason.includes('ScaleUp'),
+    )
+    .sort((a, b) => occurrences(a).last - occurrences(b).last)
+    .at(-1);
+  return (
+    event && {
+      event,
+      nodeIsComing: event.reason === 'TriggeredScaleUp' || event.reason === 'Nominated',
+    }
+  );
+}
+
+export const podsUnschedulable: Rule = (subject) => {
+  const pods = unschedulablePods(subject);
+  const names = pods.map(({ metadata }) => metadata.name);
+  if (pods.length === 0) return [];
+  const word = nodeAutoscalerWord(subject);
+  const reasons = unique(
+    pods.map((pod) => whyWaiting(pod)?.replace(/^Unschedulable:? ?/, '') ?? ''),
+  ).slice(0, 3);
+  const lacksRoom = reasons.some((reason) =>
+    /Insufficient|Too many pods|no nodes available/.test(reason),
+  );
+  return [
+    {
+      code: 'PodsUnschedulable',
+      severity: word?.nodeIsComing ? 'info' : 'error',
+      actor: 'kube-scheduler',
+      message: `No node takes ${count(pods.length, 'pod')} of ${refText(subject.hpa.target)} (${listOf(names, 2)})${word?.nodeIsComing ? ' yet, but one is being added' : ', so more replicas add no capacity'}.`,
+      evidence: [
+        ...reasons.map((reason) => `scheduler: ${reason}`),
+        word
+          ? `${reporterOf(word.event) || 'node autoscaler'}: ${word.event.message}`
+          : 'no event from a node autoscaler was seen',
+      ],
+      fix: word?.nodeIsComing
+        ? fix('Wait for the node.')
+        : fix(
+            lacksRoom
+              ? "Add nodes, or lower the pods' requests."
+              : "Relax the pods' node selector, affinity or spread, add a toleration, or add nodes that satisfy them.",
+            kubectl(subject.hpa.namespace, 'describe', `pod/${names[0] ?? ''}`),
+          ),
+    },
+  ];
+};

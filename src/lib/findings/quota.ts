@@ -1,0 +1,137 @@
+import { effectiveAmount } from '../decision/requests.ts';
+import type { Item } from '../model/collections.ts';
+import { refText } from '../model/hpa.ts';
+import { conditionOf } from '../model/objects/fields.ts';
+import type { PodSpec } from '../model/objects/pod.ts';
+import { formatAmount, toMilli, unitOfResource } from '../model/quantity.ts';
+import { ownActivePods, type Subject } from '../model/subject.ts';
+import { isManifest } from '../model/target.ts';
+import { count } from '../model/words.ts';
+import type { Case, Draft, Rule } from './finding.ts';
+import { fix, locationOf, mergePatch, specHolder } from './fix.ts';
+
+/** The pods that a quota is already charging for. */
+function existing(subject: Subject): number {
+  return subject.podsGap ? (subject.scale?.statusReplicas ?? 0) : ownActivePods(subject).length;
+}
+
+export function lacksPods(subject: Subject): boolean {
+  const { scale, workload } = subject;
+  return (
+    scale !== undefined && !(workload && isManifest(workload)) && existing(subject) < scale.replicas
+  );
+}
+
+function covers({ spec }: Item<'quotas'>, pod: PodSpec): boolean {
+  const bestEffort = ['cpu', 'memory'].every(
+    (resource) => effectiveAmount(pod, resource, 'requests') === undefined,
+  );
+  const scopes = [
+    ...(spec?.scopes ?? []).map((scopeName) => ({
+      scopeName,
+      operator: 'Exists',
+      values: undefined,
+    })),
+    ...(spec?.scopeSelector?.matchExpressions ?? []),
+  ];
+  return scopes.every(({ scopeName, operator, values = [] }) => {
+    if (scopeName !== 'PriorityClass')
+      return (
+        scopeName === 'NotTerminating' ||
+        scopeName === (bestEffort ? 'BestEffort' : 'NotBestEffort')
+      );
+    const listed = operator.endsWith('In')
+      ? values.includes(pod.priorityClassName ?? '')
+      : pod.priorityClassName !== undefined;
+    return listed !== operator.includes('Not');
+  });
+}
+
+/** What one more pod adds to a line of a quota, in milli-units. */
+function costOf(pod: PodSpec, line: string): bigint {
+  if (line === 'pods' || line === 'count/pods') return 1000n;
+  const [, side = 'requests', resource = ''] = /^(?:(requests|limits)\.)?(.*)$/.exec(line) ?? [];
+  return effectiveAmount(pod, resource, side as 'requests' | 'limits') ?? 0n;
+}
+
+function inspect(subject: Case, item: Item<'quotas'>, pod: PodSpec): Draft[] {
+  const { hpa, scale } = subject;
+  const have = existing(subject);
+  const lines = Object.entries(item.status?.hard ?? item.spec?.hard ?? {}).flatMap(
+    ([line, limit]) => {
+      const [cost, hard, used] = [
+        costOf(pod, line),
+        toMilli(limit),
+        toMilli(item.status?.used?.[line] ?? '0'),
+      ];
+      if (cost <= 0n) return [];
+      const fits = have + Math.max(0, Number((hard - used) / cost));
+      return fits < hpa.maxReplicas ? { line, cost, hard, used, fits } : [];
+    },
+  );
+  const [tightest] = lines.sort((a, b) => a.fits - b.fits);
+  if (!tightest) return [];
+  const { fits } = tightest;
+  const blocksNow = lacksPods(subject) && fits < (scale?.replicas ?? 0);
+  const show = (line: string, value: bigint) =>
+    formatAmount(value, unitOfResource(line.replace(/^(requests|limits)\./, '')), 'up');
+  const enough = lines.map(({ line, cost, used }) => [
+    line,
+    show(line, used + cost * BigInt(hpa.maxReplicas - have)),
+  ]);
+  const actor = `ResourceQuota/${item.metadata.name}`;
+  return [
+    {
+      code: 'QuotaBlocksScaling',
+      severity: blocksNow ? 'error' : 'warning',
+      actor,
+      message: blocksNow
+        ? `${actor} has room for only ${fits} of the ${scale?.replicas ?? 0} pods asked for, so the rest are never created.`
+        : `${actor} has room for ${count(fits, 'pod')} of ${refText(hpa.target)}, so scaling will stop there and not at maxReplicas ${hpa.maxReplicas}.`,
+      evidence: lines.map(
+        ({ line, cost, hard, used }) =>
+          `${line}: ${show(line, used)} of ${show(line, hard)} used, and each pod takes ${show(line, cost)}`,
+      ),
+      fix: fix(
+        `Raise the quota to fit ${hpa.maxReplicas} pods (a rollout's surge needs more):`,
+        mergePatch(hpa.namespace, `resourcequota/${item.metadata.name}`, {
+          spec: { hard: Object.fromEntries(enough) as object },
+        }),
+        `Or lower the pods' requests, or the maximum in ${specHolder(hpa)}.`,
+      ),
+      location: locationOf(item.origin),
+    },
+  ];
+}
+
+/** The workload's own word for it, where the quota cannot be read or blocks for another reason. */
+function reportedRefusal(subject: Case): Draft[] {
+  const { message = '', status } = conditionOf(subject.workload, 'ReplicaFailure') ?? {};
+  const name = /(?:exceeded|failed) quota: ([\w.-]+)/.exec(message)?.[1];
+  if (!name || status !== 'True' || !lacksPods(subject)) return [];
+  const actor = `ResourceQuota/${name}`;
+  const remedy = message.includes('must specify')
+    ? 'Give every container the requests and limits that the quota counts.'
+    : "Raise the quota, or lower the pods' requests.";
+  return [
+    {
+      code: 'QuotaBlocksScaling',
+      severity: 'error',
+      actor,
+      message: `${actor} refuses new pods of ${refText(subject.hpa.target)}.`,
+      evidence: [message],
+      fix: fix(remedy),
+    },
+  ];
+}
+
+export const quota: Rule = (subject) => {
+  // A running pod has what admission added to the template: sidecars and LimitRange defaults.
+  const pod = ownActivePods(subject).at(-1)?.spec ?? subject.workload?.spec?.template?.spec;
+  const computed = subject.store
+    .list('quotas', subject.hpa.namespace)
+    .flatMap((item) => (pod && covers(item, pod) ? inspect(subject, item, pod) : []));
+  return computed.some(({ severity }) => severity === 'error')
+    ? computed
+    : [...reportedRefusal(subject), ...computed];
+};

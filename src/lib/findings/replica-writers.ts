@@ -1,0 +1,154 @@
+// The general evidence says whether the count is overwritten; a known actor adds why, and the fix.
+import { refText, scaledObjectName } from '../model/hpa.ts';
+import { lastSyncOf, rescaleEvents } from '../model/last-sync.ts';
+import type { Workload } from '../model/objects/workload.ts';
+import type { Subject } from '../model/subject.ts';
+import { isManifest } from '../model/target.ts';
+import { isManual, otherWriter, writerText } from '../model/writers.ts';
+import { forgetLastApplied, handOver, type Verdict } from './actors/actor.ts';
+import { ACTORS } from './actors/index.ts';
+import type { Case, Draft, Rule } from './finding.ts';
+import { fix } from './fix.ts';
+import { overwriteOf, pinOf, type Overwrite, type Pin } from './overwrites.ts';
+
+type Known = Verdict & { managers: RegExp };
+
+/** Cheap signs of another writer, which make it worth reading about the tools around a workload. */
+export function mayBeContested({ hpa, workload, scale, events }: Subject): boolean {
+  const replicas = scale?.replicas ?? hpa.minReplicas;
+  const { lastApplied, annotations } = workload?.metadata ?? {};
+  return (
+    replicas < hpa.minReplicas ||
+    replicas > hpa.maxReplicas ||
+    (lastSyncOf(hpa)?.lastScaleTime !== undefined && otherWriter(workload) !== undefined) ||
+    (annotations?.['argocd.argoproj.io/tracking-id'] !== undefined &&
+      (lastApplied?.replicas ?? replicas) !== replicas) ||
+    rescaleEvents(events).some(({ count }) => count > 1)
+  );
+}
+
+/** What can be said of a writer that is not among the known actors. */
+function stranger(subject: Case, manager: string | undefined, byHand = false): Verdict {
+  const owner = subject.workload?.metadata.ownerReferences?.[0];
+  const actor = manager ?? (owner ? `the controller of ${refText(owner)}` : 'an unknown writer');
+  const steps = owner
+    ? [
+        ...handOver(subject),
+        `Then have ${refText(owner)} stop setting the count: look for a replicas or autoscaling field in it. If it has a scale subresource, aim the HPA at it instead.`,
+      ]
+    : [...handOver(subject), `Then remove spec.replicas from what ${actor} writes.`];
+  const find =
+    'It writes through /scale, which leaves no trace once the HPA has written. Catch it in the act with: kubectl hpa watch';
+  return {
+    actor,
+    when: 'the next time it applies',
+    evidence: owner ? [`${refText(subject.hpa.target)} is owned by ${refText(owner)}`] : [],
+    fix: byHand
+      ? ['Stop the script or job that sets the count, and have it change minReplicas instead.']
+      : manager || owner
+        ? steps
+        : [find],
+  };
+}
+
+function overwritten(
+  subject: Case,
+  overwrite: Overwrite,
+  known: Known[],
+  pin: Pin | undefined,
+): Draft | undefined {
+  const { writer, proven, repeated } = overwrite;
+  const byHand = writer !== undefined && isManual(writer);
+  const named = writer
+    ? known.find(({ managers }) => !byHand && managers.test(writer.manager))
+    : known.find(({ stance }) => stance === 'resets');
+  const verdict = named ?? stranger(subject, writer && writerText(writer), byHand);
+  // A fight with a tool that has since been set right is over, unless it is caught at it again.
+  if (verdict.stance === 'harmless' && !(proven && repeated)) return undefined;
+  if (verdict.stance === 'unknown' && !repeated) return undefined;
+  // KEDA's own moves to zero and back make its HPA repeat itself.
+  if (scaledObjectName(subject.hpa) && (named ? named.stance === 'harmless' : !writer))
+    return undefined;
+  const target = refText(subject.hpa.target);
+  const does = repeated
+    ? `keeps overwriting the replica count of ${target}, and the HPA keeps changing it back`
+    : `has just overwritten the replica count that the HPA set on ${target}`;
+  const unnamed = !writer && !named && !subject.workload?.metadata.ownerReferences?.length;
+  const who = proven
+    ? verdict.actor
+    : `Something${unnamed ? '' : `, most likely ${verdict.actor},`}`;
+  return {
+    code: 'ReplicasOverwritten',
+    severity: 'error',
+    actor: verdict.actor,
+    message: verdict.message ?? `${who} ${does}.`,
+    evidence: [
+      ...overwrite.evidence,
+      ...(pin && named?.managers.test(pin.manager) ? [pin.evidence] : []),
+      ...(verdict.evidence ?? []),
+    ],
+    fix: fix(...verdict.fix),
+  };
+}
+
+function pinned({ hpa }: Case, verdict: Verdict, pin: Pin | undefined): Draft {
+  const { actor, stance, active, when, message, evidence = [] } = verdict;
+  const does = active ? 'sets' : stance === 'unknown' ? 'may set' : 'will set';
+  return {
+    code: active ? 'ReplicasOverwritten' : 'ReplicasPinned',
+    severity: active ? 'error' : stance === 'unknown' ? 'info' : 'warning',
+    actor,
+    message:
+      message ?? `${actor} ${does} the replica count of ${refText(hpa.target)} back ${when}.`,
+    evidence: [...(pin ? [pin.evidence] : []), ...evidence],
+    fix: fix(...verdict.fix),
+  };
+}
+
+function inManifest(subject: Case, { spec, origin }: Workload): Draft[] {
+  if (spec?.replicas === undefined || !origin) return [];
+  const target = refText(subject.hpa.target);
+  return [
+    {
+      code: 'ReplicasPinned',
+      severity: 'warning',
+      actor: target,
+      message: `The manifest of ${target} sets replicas, so each apply undoes what the HPA did.`,
+      evidence: [`spec.replicas: ${spec.replicas}`],
+      fix: fix(
+        'Remove spec.replicas; most charts do that with autoscaling.enabled=true.',
+        'If it is already deployed, that can drop it to 1 pod. Run kubectl hpa conflicts on the cluster for the step that suits your tool. For kubectl apply:',
+        ...forgetLastApplied(subject).slice(1),
+      ),
+      location: { file: origin.file, line: origin.replicasLine ?? origin.line },
+    },
+  ];
+}
+
+export const replicaWriters: Rule = (subject) => {
+  const { workload, rivals, now, settings } = subject;
+  if (workload && isManifest(workload)) return inManifest(subject, workload);
+  const pin = pinOf(subject);
+  const known = ACTORS.flatMap(({ assess, managers }): Known | [] => {
+    const verdict = workload && assess(subject, workload, pin);
+    return verdict ? { managers, ...verdict } : [];
+  });
+  const overwrite = overwriteOf(subject, now, settings.syncPeriod);
+  // Two HPAs undo each other too, which is MultipleAutoscalers.
+  const byRival = !overwrite?.writer && rivals.some(({ sameTarget }) => sameTarget);
+  const fight = overwrite && !byRival ? overwritten(subject, overwrite, known, pin) : undefined;
+
+  // With no managedFields, as in a dump, last-applied is the work of whichever applier is recognised.
+  const blind = !workload?.metadata.managedFields;
+  const pinner =
+    pin &&
+    (known.find(({ managers }) => blind || managers.test(pin.manager)) ??
+      stranger(subject, pin.manager));
+  const suspects = new Set(
+    [pinner ?? [], known.filter(({ stance }) => stance === 'resets')].flat(),
+  );
+  const warnings = [...suspects]
+    .filter(({ stance, actor }) => stance !== 'harmless' && actor !== fight?.actor)
+    .map((verdict) => pinned(subject, verdict, verdict === pinner ? pin : undefined));
+  return fight ? [fight, ...warnings] : warnings;
+};

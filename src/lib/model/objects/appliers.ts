@@ -1,0 +1,109 @@
+// The objects of tools that apply workloads. Their sources, values and env are not kept.
+import * as v from 'valibot';
+import {
+  keepKeys,
+  optional,
+  optionalCount,
+  optionalFlag,
+  optionalText,
+  optionalTexts,
+  stringMap,
+  text,
+} from './fields.ts';
+import { plainMetadata } from './metadata.ts';
+
+export const argoIgnoreRule = v.object({
+  group: optionalText,
+  kind: optionalText,
+  name: optionalText,
+  namespace: optionalText,
+  jsonPointers: optionalTexts,
+  jqPathExpressions: optionalTexts,
+  managedFieldsManagers: optionalTexts,
+});
+export type ArgoIgnoreRule = v.InferOutput<typeof argoIgnoreRule>;
+
+const argoResource = v.object({
+  kind: optionalText,
+  name: optionalText,
+  namespace: optionalText,
+  status: optionalText,
+});
+
+export const application = v.object({
+  metadata: plainMetadata,
+  spec: v.object({
+    ignoreDifferences: optional(v.array(argoIgnoreRule)),
+    syncPolicy: optional(
+      v.object({
+        automated: optional(v.object({ selfHeal: optionalFlag, enabled: optionalFlag })),
+        syncOptions: optionalTexts,
+      }),
+    ),
+  }),
+  status: optional(v.object({ resources: optional(v.array(argoResource)) })),
+});
+
+const fluxIgnoreRules = optional(
+  v.array(
+    v.object({
+      paths: optionalTexts,
+      target: optional(
+        v.object({
+          kind: optionalText,
+          name: optionalText,
+          namespace: optionalText,
+          labelSelector: optionalText,
+        }),
+      ),
+    }),
+  ),
+);
+export type FluxIgnoreRules = v.InferOutput<typeof fluxIgnoreRules>;
+
+export const kustomization = v.object({
+  metadata: plainMetadata,
+  spec: v.object({ suspend: optionalFlag, interval: optionalText, ignore: fluxIgnoreRules }),
+});
+
+export const helmRelease = v.object({
+  metadata: plainMetadata,
+  spec: v.object({
+    suspend: optionalFlag,
+    driftDetection: optional(v.object({ mode: optionalText, ignore: fluxIgnoreRules })),
+  }),
+});
+
+export const quayRegistry = v.object({
+  metadata: plainMetadata,
+  spec: optional(
+    v.object({
+      components: optional(
+        v.array(
+          v.object({
+            kind: text,
+            managed: optionalFlag,
+            overrides: optional(v.object({ replicas: optionalCount })),
+          }),
+        ),
+      ),
+    }),
+  ),
+  status: optional(v.object({ currentVersion: optionalText })),
+});
+
+export const ARGO_CONFIG = 'argocd-cm';
+export const ARGO_IGNORE_PREFIX = 'resource.customizations.ignoreDifferences.';
+
+/** Of all ConfigMaps, only Argo CD's ignore rules and the cluster autoscaler's status. */
+export const configMap = v.pipe(
+  v.object({ metadata: plainMetadata, data: optional(stringMap) }),
+  v.transform(({ metadata, data }) => ({
+    metadata,
+    data: keepKeys(data, (key) =>
+      metadata.name === ARGO_CONFIG
+        ? key.startsWith(ARGO_IGNORE_PREFIX)
+        : key === 'status' && /autoscaler/i.test(metadata.name + (data?.[key] ?? '').slice(0, 200)),
+    ),
+  })),
+);

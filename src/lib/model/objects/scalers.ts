@@ -1,0 +1,106 @@
+// The objects of other things that scale workloads, or bound how far they can scale.
+import * as v from 'valibot';
+import {
+  keepKeys,
+  optional,
+  optionalCount,
+  optionalText,
+  optionalTexts,
+  quantities,
+  stringMap,
+  text,
+} from './fields.ts';
+import { identity, origin, plainMetadata } from './metadata.ts';
+
+function annotatedMetadata(pattern: RegExp) {
+  const annotations = v.pipe(
+    optional(stringMap),
+    v.transform((all) => keepKeys(all, (key) => pattern.test(key))),
+  );
+  return v.object({ ...identity, annotations });
+}
+
+const looseReference = v.object({ kind: optionalText, name: text });
+
+/** Triggers are not kept: their metadata can hold connection strings. */
+export const scaledObject = v.object({
+  metadata: annotatedMetadata(/^(autoscaling|scaledobject)\.keda\.sh\//),
+  spec: v.object({
+    scaleTargetRef: looseReference,
+    advanced: optional(
+      v.object({ horizontalPodAutoscalerConfig: optional(v.object({ name: optionalText })) }),
+    ),
+  }),
+  status: optional(v.object({ hpaName: optionalText })),
+  origin,
+});
+
+export const verticalAutoscaler = v.object({
+  metadata: plainMetadata,
+  spec: v.object({
+    targetRef: optional(looseReference),
+    updatePolicy: optional(v.object({ updateMode: optionalText })),
+    resourcePolicy: optional(
+      v.object({
+        containerPolicies: optional(
+          v.array(
+            v.object({
+              containerName: optionalText,
+              mode: optionalText,
+              controlledResources: optionalTexts,
+            }),
+          ),
+        ),
+      }),
+    ),
+  }),
+  origin,
+});
+
+export const canary = v.object({
+  metadata: plainMetadata,
+  spec: v.object({ targetRef: looseReference, autoscalerRef: optional(looseReference) }),
+});
+
+export const namespace = v.object({ metadata: annotatedMetadata(/^downscaler\//) });
+
+export const quota = v.object({
+  metadata: plainMetadata,
+  spec: optional(
+    v.object({
+      hard: quantities,
+      scopes: optionalTexts,
+      scopeSelector: optional(
+        v.object({
+          matchExpressions: optional(
+            v.array(v.object({ scopeName: text, operator: text, values: optionalTexts })),
+          ),
+        }),
+      ),
+    }),
+  ),
+  status: optional(v.object({ hard: quantities, used: quantities })),
+  origin,
+});
+
+/** A MachineSet or MachineDeployment. */
+export const machineGroup = v.object({
+  apiVersion: text,
+  kind: text,
+  metadata: v.object({
+    ...annotatedMetadata(/cluster-api-autoscaler-node-group-m(in|ax)-size$/).entries,
+    ownerReferences: optional(v.array(looseReference)),
+  }),
+  spec: optional(v.object({ replicas: optionalCount })),
+});
+
+export const machineAutoscaler = v.object({
+  metadata: plainMetadata,
+  spec: v.object({ scaleTargetRef: looseReference }),
+});
+
+export const nodePool = v.object({
+  metadata: plainMetadata,
+  spec: optional(v.object({ limits: quantities })),
+  status: optional(v.object({ resources: quantities })),
+});
