@@ -2,7 +2,6 @@ import { HpaCommand } from '../lib/cli/command.ts';
 import { choiceFlag, namesArg, reportFlags } from '../lib/cli/flags.ts';
 import { load } from '../lib/cli/load.ts';
 import { aimFixes, report } from '../lib/cli/terminal.ts';
-import { decideCase } from '../lib/explain/case.ts';
 import { clusterFindings } from '../lib/findings/cluster.ts';
 import { coverageOf } from '../lib/findings/coverage.ts';
 import { findingsFor, isAtLeast, worstFirst } from '../lib/findings/index.ts';
@@ -36,15 +35,13 @@ export class Conflicts extends HpaCommand {
 
   async run(): Promise<void> {
     const { names, flags } = await this.read(Conflicts.flags);
-    const { subjects, settings, snapshot, selection, store } = await load(
+    const { subjects, decide, settings, snapshot, selection, store } = await load(
       names,
       flags,
       'surroundings',
     );
     const items = worstFirst([
-      ...subjects.flatMap((subject) =>
-        findingsFor(decideCase(subject, settings, snapshot.capturedAt), 'all'),
-      ),
+      ...subjects.flatMap((subject) => findingsFor(decide(subject), 'all')),
       ...clusterFindings(store, subjects, selection, settings.kubernetesVersion),
     ]);
     aimFixes(items, flags);

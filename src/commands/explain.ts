@@ -1,14 +1,14 @@
 import { HpaCommand } from '../lib/cli/command.ts';
-import { namesArg, reportFlags } from '../lib/cli/flags.ts';
+import { namesArg, parsedFlag, reportFlags } from '../lib/cli/flags.ts';
 import { load } from '../lib/cli/load.ts';
 import { aimFixes, hint, report } from '../lib/cli/terminal.ts';
-import { decideCase } from '../lib/explain/case.ts';
 import { explain } from '../lib/explain/explain.ts';
 import { troubleFirst } from '../lib/explain/headline.ts';
 import { listDocument } from '../lib/render/data.ts';
 import { renderExplanationList } from '../lib/render/explanation-list.ts';
 import { renderExplanation } from '../lib/render/explanation.ts';
 import { paragraphs } from '../lib/render/layout.ts';
+import { parseMoment } from '../lib/cli/moment.ts';
 
 export class Explain extends HpaCommand {
   static override id = 'explain';
@@ -32,16 +32,21 @@ export class Explain extends HpaCommand {
     },
   ];
   static override args = namesArg;
-  static override flags = reportFlags;
+  static override flags = {
+    ...reportFlags,
+    at: parsedFlag(
+      parseMoment,
+      'a time such as 03:12 or 2026-01-31T03:12:00Z',
+      'TIME',
+    )({ summary: 'The moment of a recording to explain' }),
+  };
 
   async run(): Promise<void> {
     const { names, flags } = await this.read(Explain.flags);
-    const { subjects, settings, snapshot, selection } = await load(names, flags, 'decision');
+    const { subjects, decide, selection } = await load(names, flags, 'decision');
     const inFull = names.length > 0;
     const brief = !inFull && flags.output !== 'json' && flags.output !== 'yaml';
-    const explained = subjects.map((subject) =>
-      explain(decideCase(subject, settings, snapshot.capturedAt), { brief }),
-    );
+    const explained = subjects.map((subject) => explain(decide(subject), { brief }));
     const items = inFull ? explained : troubleFirst(explained);
     aimFixes(
       items.flatMap((item) => [item, ...item.findings]),

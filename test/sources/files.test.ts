@@ -180,6 +180,12 @@ describe('a bad file is refused with its place', () => {
       JSON.stringify(yaml.load(v2('maxReplicas: -1')), null, 2),
       /hpa\.yaml:13: .*spec\.maxReplicas is -1/,
     ],
+    [
+      v2('maxReplicas: 3', 'targetCPUUtilizationPercentage: 30'),
+      /hpa\.yaml:8: .*is not a field of autoscaling\/v2/,
+    ],
+    [v2('maxReplicas: 3', 'minreplicas: 2'), /hpa\.yaml:8: .*did you mean minReplicas/],
+    [v2('maxReplicas: "3"'), /without quotes/],
     [bomb, /aliases expand to more than the limit/],
     ['a: &a [*a]', /aliases expand to more than the limit/],
     ['NAME  REFERENCE  TARGETS\n', /holds no Kubernetes objects/],

@@ -10,7 +10,7 @@ import { tempFile } from './run.js';
 export const NOW = Date.parse('2026-03-01T03:12:00Z');
 export const ago = (seconds) => at(NOW, seconds);
 
-export const snapshotOf = (...files) => readFiles(files, { names: [], labels: [] });
+export const snapshotOf = (...files) => readFiles(files, { names: [], labels: [] }, () => {});
 
 export function casesOf(snapshot, overrides = {}) {
   const settings = resolveSettings(overrides, snapshot);

@@ -230,12 +230,12 @@ export function hpaOf(scenario) {
 export function dumpOf(given, now) {
   const scenario = { name: 'web', namespace: 'shop', ...given };
   const pods = (scenario.pods ?? []).map((pod, index) => podOf(scenario, pod, index, now));
-  const stored = (object) => ({
+  const stored = (object, age = 2 * HOURS) => ({
     ...object,
-    metadata: { creationTimestamp: at(now, 2 * HOURS), ...object.metadata },
+    metadata: { creationTimestamp: at(now, age), ...object.metadata },
   });
   const items = [
-    stored(hpaOf(scenario)),
+    stored(hpaOf(scenario), scenario.status ? 2 * HOURS : 5),
     stored(workloadOf(scenario)),
     ...pods.flatMap(({ object, sample }) => [object, sample]),
   ];

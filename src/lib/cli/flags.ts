@@ -36,7 +36,7 @@ export const periodFlag = parsedFlag(
   `${A_DURATION}, above 0`,
   'DURATION',
 );
-const text = (helpValue: string) => Flags.custom({ helpValue });
+export const textFlag = (helpValue: string) => Flags.custom({ helpValue });
 const repeatable = { multiple: true, multipleNonGreedy: true } as const;
 
 export const namesArg = {
@@ -54,7 +54,7 @@ export const sourceFlags = {
     char: 'n',
     summary: "The namespace; by default the context's",
   }),
-  filename: text('FILE|DIR|-')({
+  filename: textFlag('FILE|DIR|-')({
     char: 'f',
     ...repeatable,
     summary: 'Read files instead of a cluster',
@@ -125,8 +125,8 @@ export const controllerFlags = {
 const shown = { helpGroup: 'CONNECTION' };
 const rare = { ...shown, hidden: true };
 export const connectionFlags = {
-  kubeconfig: text('FILE')({ ...shown, summary: 'The kubeconfig file' }),
-  context: text('NAME')({
+  kubeconfig: textFlag('FILE')({ ...shown, summary: 'The kubeconfig file' }),
+  context: textFlag('NAME')({
     ...shown,
     summary: "The context; kubectl's other connection flags work too",
   }),
@@ -138,15 +138,15 @@ export const connectionFlags = {
     ...shown,
     summary: 'The limit for each request (10s); 0 for none',
   }),
-  cluster: text('NAME')({ ...rare, summary: "The kubeconfig's cluster" }),
-  user: text('NAME')({ ...rare, summary: "The kubeconfig's user" }),
-  server: text('URL')({ ...rare, char: 's', summary: "The API server's address" }),
-  token: text('TOKEN')({ ...rare, summary: 'A bearer token' }),
-  username: text('NAME')({ ...rare, summary: 'A user name for basic authentication' }),
-  password: text('PASSWORD')({ ...rare, summary: 'Its password' }),
-  as: text('USER')({ ...rare, summary: 'The user to impersonate' }),
-  'as-uid': text('UID')({ ...rare, summary: 'The uid to impersonate' }),
-  'as-group': text('GROUP')({ ...rare, ...repeatable, summary: 'A group to impersonate' }),
+  cluster: textFlag('NAME')({ ...rare, summary: "The kubeconfig's cluster" }),
+  user: textFlag('NAME')({ ...rare, summary: "The kubeconfig's user" }),
+  server: textFlag('URL')({ ...rare, char: 's', summary: "The API server's address" }),
+  token: textFlag('TOKEN')({ ...rare, summary: 'A bearer token' }),
+  username: textFlag('NAME')({ ...rare, summary: 'A user name for basic authentication' }),
+  password: textFlag('PASSWORD')({ ...rare, summary: 'Its password' }),
+  as: textFlag('USER')({ ...rare, summary: 'The user to impersonate' }),
+  'as-uid': textFlag('UID')({ ...rare, summary: 'The uid to impersonate' }),
+  'as-group': textFlag('GROUP')({ ...rare, ...repeatable, summary: 'A group to impersonate' }),
   'as-user-extra': parsedFlag(
     (pair) => /^([^=]+)=(.*)$/s.exec(pair)?.slice(1),
     'KEY=VALUE',
@@ -156,10 +156,13 @@ export const connectionFlags = {
     ...repeatable,
     summary: 'An extra field to impersonate',
   }),
-  'certificate-authority': text('FILE')({ ...rare, summary: "The server's certificate authority" }),
-  'client-certificate': text('FILE')({ ...rare, summary: 'A client certificate' }),
-  'client-key': text('FILE')({ ...rare, summary: 'Its key' }),
-  'tls-server-name': text('NAME')({
+  'certificate-authority': textFlag('FILE')({
+    ...rare,
+    summary: "The server's certificate authority",
+  }),
+  'client-certificate': textFlag('FILE')({ ...rare, summary: 'A client certificate' }),
+  'client-key': textFlag('FILE')({ ...rare, summary: 'Its key' }),
+  'tls-server-name': textFlag('NAME')({
     ...rare,
     summary: "The name to expect in the server's certificate",
   }),
@@ -168,7 +171,10 @@ export const connectionFlags = {
     summary: "Do not check the server's certificate",
   }),
   'disable-compression': Flags.boolean({ ...rare, summary: 'Ask for uncompressed responses' }),
-  'cache-dir': text('DIR')({ ...rare, summary: 'Accepted for compatibility; nothing is cached' }),
+  'cache-dir': textFlag('DIR')({
+    ...rare,
+    summary: 'Accepted for compatibility; nothing is cached',
+  }),
 };
 
 /** What every command that reports on HPAs takes. */

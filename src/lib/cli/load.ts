@@ -9,6 +9,10 @@ import type { Depth } from '../sources/cluster/collect.ts';
 import type { CommonFlags } from './flags.ts';
 import { connectionOptions, selectionOf, settingOverrides } from './options.ts';
 import { tell, withProgress } from './terminal.ts';
+import { decideCase, type DecidedCase } from '../explain/case.ts';
+import { UsageError } from '../model/errors.ts';
+import { hpaKey } from '../model/hpa.ts';
+import type { Moment } from './moment.ts';
 
 export interface Loaded {
   snapshot: Snapshot;
@@ -16,16 +20,35 @@ export interface Loaded {
   settings: Settings;
   store: Store;
   subjects: Subject[];
+  /** An HPA's next sync: by the observed history in a recording, else by the inferred one. */
+  decide: (subject: Subject) => DecidedCase;
 }
+
+type LoadFlags = CommonFlags & { at?: Moment };
+
+interface Source extends Pick<Loaded, 'snapshot' | 'selection'> {
+  inventory: Inventory;
+  cases?: Map<string, DecidedCase>;
+}
+
+const needsRecording = () =>
+  new UsageError(
+    '--at needs a recording',
+    'Make one with kubectl hpa watch --record FILE, and give it to -f.',
+  );
 
 export async function connect(flags: CommonFlags): Promise<Client> {
   const { resolveConnection } = await import('../sources/cluster/kubeconfig.ts');
   const { Client } = await import('../sources/cluster/client.ts');
   const options = connectionOptions(flags);
-  return new Client(resolveConnection(options), options.requestTimeout);
+  const connection = resolveConnection(options);
+  // A later `kubectl config use-context` must not move a running watch to another cluster.
+  const userNow = () => resolveConnection({ ...options, contextName: connection.contextName }).user;
+  return new Client(connection, userNow, options.requestTimeout);
 }
 
-async function fromCluster(names: string[], flags: CommonFlags, depth: Depth) {
+async function fromCluster(names: string[], flags: LoadFlags, depth: Depth): Promise<Source> {
+  if (flags.at) throw needsRecording();
   const client = await connect(flags);
   const { Reader } = await import('../sources/cluster/reader.ts');
   const { collect } = await import('../sources/cluster/collect.ts');
@@ -46,17 +69,25 @@ async function fromCluster(names: string[], flags: CommonFlags, depth: Depth) {
   }
 }
 
-async function fromFiles(files: string[], selection: Selection) {
+async function fromFiles(files: string[], selection: Selection, flags: LoadFlags): Promise<Source> {
+  const { isRecording } = await import('../sources/files/recording.ts');
+  if (files.some(isRecording)) {
+    const { snapshot, cases } = await (
+      await import('./replay.ts')
+    ).recordedMoment(selection, flags, flags.at);
+    return { selection, snapshot, cases, inventory: new Inventory(Store.of(snapshot)) };
+  }
   const { readFiles } = await import('../sources/files/read-files.ts');
-  const snapshot = await readFiles(files, selection);
+  const snapshot = await readFiles(files, selection, tell);
+  if (flags.at) throw needsRecording();
   return { selection, snapshot, inventory: new Inventory(Store.of(snapshot)) };
 }
 
 /** Reads what the flags point at, live or from files, and resolves the HPAs asked about. */
-export async function load(names: string[], flags: CommonFlags, depth: Depth): Promise<Loaded> {
+export async function load(names: string[], flags: LoadFlags, depth: Depth): Promise<Loaded> {
   const asked = selectionOf(names, flags);
-  const { snapshot, selection, inventory } = flags.filename
-    ? await fromFiles(flags.filename, asked)
+  const { snapshot, selection, inventory, cases } = flags.filename
+    ? await fromFiles(flags.filename, asked, flags)
     : await fromCluster(names, flags, depth);
   for (const { cause, metadata, message } of snapshot.gaps) {
     if (cause === 'Malformed')
@@ -66,11 +97,17 @@ export async function load(names: string[], flags: CommonFlags, depth: Depth): P
     const place = flags.filename && !selection.namespace ? 'in the files' : placeOf(selection);
     tell(`No HPAs${selection.labels.length > 0 ? ' with those labels' : ''} found ${place}.`);
   }
+  if ((flags.tolerance ?? 0) >= 1)
+    tell(
+      `--tolerance is a fraction, so ${flags.tolerance ?? 0} means ${(flags.tolerance ?? 0) * 100}%.`,
+    );
   const settings = resolveSettings(settingOverrides(flags), snapshot);
   return {
     snapshot,
     selection,
     settings,
+    decide: (subject) =>
+      cases?.get(hpaKey(subject.hpa)) ?? decideCase(subject, settings, snapshot.capturedAt),
     store: inventory.store,
     subjects: inventory.subjects(snapshot.selected),
   };

@@ -2,7 +2,7 @@
 import type { ControllerFlags } from '../decision/settings.ts';
 import { UsageError } from '../model/errors.ts';
 import { groupBy } from '../model/lists.ts';
-import { parseWanted, type Selection } from '../model/selection.ts';
+import { isKindWord, parseWanted, type Selection } from '../model/selection.ts';
 import type { ConnectionOptions } from '../sources/cluster/kubeconfig.ts';
 import type { CommonFlags } from './flags.ts';
 
@@ -14,9 +14,11 @@ export function selectionOf(
   if (names.length > 0 && flags.selector)
     throw new UsageError('give names or a selector (-l), not both');
   // kubectl also takes the kind as a word of its own: `describe hpa web`.
-  const withoutKind = names.length > 1 && names[0] === 'hpa' ? names.slice(1) : names;
+  const [first = '', ...rest] = names;
+  const spelled =
+    rest.length > 0 && isKindWord(first) ? rest.map((name) => `${first}/${name}`) : names;
   return {
-    names: withoutKind.map(parseWanted),
+    names: spelled.map(parseWanted),
     namespace: flags['all-namespaces'] ? undefined : (flags.namespace ?? contextNamespace),
     labels: flags.selector ?? [],
   };

@@ -88,8 +88,15 @@ export function conclude(
   const { current } = moment;
   const settlement = settle(Math.max(0, leader.proposal.replicas), moment);
   const { desired, stabilizedBy, limitedBy } = settlement;
+  // At the maximum with the load gone, it is the window that keeps the count from falling.
+  const heldByWindow =
+    settlement.recommended < current && desired === current ? stabilizedBy : undefined;
   return {
-    reason: limitedBy ?? stabilizedBy ?? leader.proposal.verdict,
+    reason:
+      (limitedBy === 'TooManyReplicas' ? heldByWindow : undefined) ??
+      limitedBy ??
+      stabilizedBy ??
+      leader.proposal.verdict,
     current,
     desired,
     conditions: {

@@ -12,7 +12,7 @@ import type { DecisionInput, Reading } from './trace.ts';
 export function metricGap(subject: Subject, metric: Metric): Gap | undefined {
   const { store, hpa, scale } = subject;
   const name = metricQuery(metric, scale?.selector ?? '');
-  const gap = store.gap(hpa.namespace, name);
+  const gap = store.gap(hpa.namespace, name) ?? store.gap(hpa.namespace, `${name} of ${hpa.name}`);
   if (gap || isResourceMetric(metric) || store.get('metricValues', hpa.namespace, name)) return gap;
   return { metadata: { namespace: hpa.namespace, name }, cause: 'NotInFiles', message: '' };
 }

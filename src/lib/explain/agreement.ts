@@ -1,12 +1,14 @@
 import type { MetricResult, Trace } from '../decision/trace.ts';
 import type { Case } from '../findings/finding.ts';
 import { lastSyncOf, type LastSync } from '../model/last-sync.ts';
-import { formatLevel, metricLabel, reportedValue } from '../model/metric.ts';
+import { formatLevel, isPerPod, metricLabel, reportedValue } from '../model/metric.ts';
 import { conditionOf } from '../model/objects/fields.ts';
 import { timeOf } from '../model/time.ts';
 import { listOf, withoutPeriod } from '../model/words.ts';
 import type { Agreement } from './explanation.ts';
 import type { Hpa } from '../model/hpa.ts';
+import { targetIsAbsent } from '../model/subject.ts';
+import { usageAt } from './thresholds.ts';
 
 function levelText({ metric }: MetricResult, level: bigint): string {
   return `${metricLabel(metric)} ${formatLevel(metric, level)}`;
@@ -66,6 +68,24 @@ function sameOutcome({ trace }: Case, last: LastSync): boolean {
   return sameReasons && (!setsDesired || trace.desired === last.desiredReplicas);
 }
 
+/** Live metrics nearly always move, so the last sync is redone from the values that it reported. */
+function heldAgainstOurRules({ hpa, trace }: Case, last: LastSync): boolean {
+  const plainHold =
+    last.recommended &&
+    last.ableToScale?.reason === 'ReadyForNewScale' &&
+    last.scalingLimited?.status === 'False';
+  if (!plainHold || !trace.settlement || trace.current !== last.currentReplicas) return false;
+  const proposals = trace.metrics.map((result) => {
+    const level = reportedValue(result.metric, hpa.object.status?.currentMetrics)?.value;
+    const { metric, proposal, proposeAt } = result;
+    // With stand-in values in play, the pods that had them then are not known.
+    if (level === undefined || !proposal || proposal.padded || !isPerPod(metric)) return NaN;
+    return proposeAt?.(usageAt(metric, level, proposal.first.divisor))?.replicas ?? NaN;
+  });
+  const redone = Math.max(...proposals);
+  return redone !== last.currentReplicas && redone === trace.settlement.recommended;
+}
+
 function likelyCause({ trace, settings }: Case, last: LastSync): string {
   const failing = [last.ableToScale, last.scalingActive].find(
     (condition) => condition?.status === 'False',
@@ -104,12 +124,28 @@ export function agreementOf(subject: Case): Agreement {
     (condition) => condition?.status === 'False',
   );
   const outcome = failing?.reason ?? `desired ${last.desiredReplicas ?? 'nothing'}`;
+  if (
+    trace.reason === 'Undetermined' ||
+    trace.leader?.proposal.rule.kind === 'reported' ||
+    (subject.targetGap && !targetIsAbsent(subject.targetGap))
+  ) {
+    return {
+      state: 'NotChecked',
+      message: `last gave ${outcome}; not checked, since this answer rests on that status`,
+    };
+  }
   const moved = movedInputs(hpa, trace, last);
+  if (moved.length > 0 && !recentChange(subject) && heldAgainstOurRules(subject, last)) {
+    return {
+      state: 'Differs',
+      message: `differs: ${outcome} from ${listOf(moved)}, which our rules would move on; likely cause: ${likelyCause(subject, last)}`,
+    };
+  }
   if (moved.length > 0) {
     const same = !failing && last.desiredReplicas === trace.desired ? ', the same count' : '';
     return { state: 'InputsChanged', message: `last saw ${listOf(moved)}: ${outcome}${same}` };
   }
-  if (trace.reason === 'Undetermined' || sameOutcome(subject, last)) {
+  if (sameOutcome(subject, last)) {
     const levels = trace.settlement
       ? trace.metrics.flatMap((result) =>
           result.proposal ? levelText(result, result.proposal.first.level) : [],

@@ -17,6 +17,7 @@ import { releaseOf } from './release.ts';
 import { settingsAccount, settingsUsed } from './settings-account.ts';
 import { summarize } from './summary.ts';
 import { thresholdsOf } from './thresholds.ts';
+import { obstacleOf } from './obstacle.ts';
 
 function stepsOf({ recommended, stabilized, rateLimit, rateLimited, desired }: Settlement): Step[] {
   return [
@@ -59,6 +60,8 @@ function inferencesOf(subject: DecidedCase): string[] {
       trace.settlement &&
       !hpa.object.status?.conditions &&
       'Other HPAs could not be listed, so one that shares these pods would be missed.',
+    obstacleOf(subject)?.reported &&
+      'The count shown is what the next sync sets if the failure that the controller reports is over.',
     settings.approximation,
   ].filter((line) => typeof line === 'string');
 }

@@ -78,7 +78,7 @@ export interface Step {
 }
 
 export interface Agreement {
-  state: 'Agrees' | 'InputsChanged' | 'Differs' | 'NoStatus';
+  state: 'Agrees' | 'InputsChanged' | 'Differs' | 'NoStatus' | 'NotChecked';
   message: string;
 }
 
@@ -121,6 +121,7 @@ export interface Explanation extends HpaIdentity {
   conditions: ConditionReasons;
   metrics: MetricAccount[];
   steps: Step[];
+  /** `replicas` is the count it then moves to; when inferred, it may stop short of that at first. */
   heldUntil?: { earliest: Time; latest: Time; replicas: Integer };
   nextChange: string | null;
   lastChange: LastChange | null;

@@ -22,6 +22,8 @@ export interface BestInput {
 /** The bounds that the last sync's conditions put on its largest proposal. */
 export function lastProposalBounds(hpa: Hpa, last: LastSync): [number, number] {
   const desired = last.desiredReplicas ?? last.currentReplicas;
+  // A failed metric stops a sync only when the others ask for fewer.
+  if (!last.recommended) return [0, last.currentReplicas - 1];
   const held = last.ableToScale?.reason;
   const limited = last.scalingLimited?.status === 'True' ? last.scalingLimited.reason : undefined;
   const cutDown = limited === 'TooManyReplicas' || limited === 'ScaleUpLimit';
@@ -41,7 +43,7 @@ export function lastProposalBounds(hpa: Hpa, last: LastSync): [number, number] {
  * prove. The documented formula alone is wrong whenever pods were unready or missing.
  */
 export function reportedReadings(
-  hpa: Hpa,
+  { hpa, pods: selected }: Pick<Subject, 'hpa' | 'pods'>,
   last: LastSync,
   settings: Settings,
 ): (Reported | undefined)[] {
@@ -52,14 +54,16 @@ export function reportedReadings(
     const level = reportedValue(metric, hpa.object.status?.currentMetrics)?.value;
     if (level === undefined) return undefined;
     const ratio = Number(level) / Number(metric.target);
-    const formula = withinTolerance(ratio) ? pods : Math.ceil(ratio * Math.max(pods, 1));
-    return { level, ratio, formula };
+    const countsPods = isPerPod(metric) || metric.targetType === 'Value';
+    const multiplier = countsPods && selected.length > 0 ? Math.min(pods, selected.length) : pods;
+    const formula = withinTolerance(ratio) ? pods : Math.ceil(ratio * Math.max(multiplier, 1));
+    return { level, ratio, formula, countsPods };
   });
   const largest = Math.max(...estimates.map((estimate) => estimate?.formula ?? 0));
   const current = countAfter(last);
   return estimates.map((estimate) => {
     if (!estimate) return undefined;
-    const { level, ratio, formula } = estimate;
+    const { level, ratio, formula, countsPods } = estimate;
     const replicas = Math.max(
       0,
       Math.min(most, formula === largest ? Math.max(least, formula) : formula),
@@ -67,11 +71,26 @@ export function reportedReadings(
     let verdict: Verdict = replicas > current ? 'AboveTarget' : 'BelowTarget';
     if (replicas === current) {
       if (withinTolerance(ratio)) verdict = 'WithinTolerance';
-      else if (formula === current || last.rescaled) verdict = 'Rounding';
+      else if (formula === current || last.rescaled || !countsPods) verdict = 'Rounding';
       else verdict = ratio > 1 ? 'UnreadyPods' : 'MissingMetrics';
     }
     return { kind: 'reported', level, replicas, verdict };
   });
+}
+
+/** After a failed sync, the status still holds the values of the metrics that worked. */
+function usableReports(
+  subject: Subject,
+  last: LastSync,
+  settings: Settings,
+): (Reported | undefined)[] {
+  const failedType = /^FailedGet(\w+)Metric$/.exec(last.scalingActive?.reason ?? '')?.[1];
+  if (!last.recommended && !failedType) return [];
+  const reports = reportedReadings(subject, last, settings);
+  const isBlamed = (index: number) => subject.hpa.metrics[index]?.type === failedType;
+  // Before 1.29 the failed metric's stale value stays, so it has to be told by its type.
+  const marked = reports.some((report, index) => !report && isBlamed(index));
+  return reports.map((report, index) => (isBlamed(index) && !marked ? undefined : report));
 }
 
 /** The gap that keeps us from computing a metric that the controller may well be computing. */
@@ -90,7 +109,7 @@ export function bestInput(subject: Subject, settings: Settings): BestInput {
   const input = decisionInput(subject, settings);
   if (targetIsAbsent(targetGap)) return { input, gaps: [] };
   const last = lastSyncOf(hpa);
-  const reported = last?.recommended ? reportedReadings(hpa, last, settings) : [];
+  const reported = last ? usableReports(subject, last, settings) : [];
   const gapsByMetric = hpa.metrics.map((metric, i) =>
     ourGap(subject, metric, reported[i] !== undefined),
   );

@@ -5,6 +5,8 @@ import { formatLevel } from '../model/metric.ts';
 import { count } from '../model/words.ts';
 import type { Explanation } from './explanation.ts';
 import { whyFailed } from './metric-failure.ts';
+import { lacksPods } from '../findings/quota.ts';
+import { obstacleOf } from './obstacle.ts';
 
 const BROKEN: Reason[] = [
   'FailedGetScale',
@@ -18,13 +20,16 @@ const BROKEN: Reason[] = [
   'MissingMetrics',
 ];
 
-export function isTrouble({ trace, hpa }: Case, findings: Finding[]): boolean {
+export function isTrouble(subject: Case, findings: Finding[]): boolean {
+  const { trace, hpa } = subject;
   const proposal = trace.leader?.proposal;
   const shrinksUnderLoad =
     proposal && proposal.first.ratio > 1 && proposal.replicas < (trace.current ?? 0);
   return (
     BROKEN.includes(trace.reason) ||
     Boolean(shrinksUnderLoad) ||
+    (trace.reason === 'Rounding' && (proposal?.first.ratio ?? 0) > 1 && lacksPods(subject)) ||
+    obstacleOf(subject) !== undefined ||
     (trace.reason === 'ScalingDisabled' && !scaledObjectName(hpa)) ||
     trace.metrics.some(({ failure }) => failure) ||
     findings.some(({ severity }) => severity === 'error')
@@ -36,6 +41,8 @@ export function headlineOf(subject: Case): string {
   const { hpa, trace } = subject;
   const { leader, settlement, reason } = trace;
   const failed = trace.metrics.find(({ failure }) => failure);
+  const obstacle = obstacleOf(subject);
+  if (obstacle) return obstacle.headline;
   if (leader && settlement) {
     const { metric, proposal, tally } = leader;
     const level = `${metric.name} ${formatLevel(metric, proposal.first.level)}/${formatLevel(metric, metric.target)}`;
@@ -49,7 +56,11 @@ export function headlineOf(subject: Case): string {
     ];
     return [level, ...details].filter(Boolean).join(', ');
   }
-  if (failed?.failure?.cause === 'MissingRequest')
+  if (
+    failed &&
+    (failed.failure?.cause === 'MissingRequest' ||
+      failed.failure?.detail?.includes('missing request'))
+  )
     return `a pod has no ${failed.metric.name} request`;
   if (failed?.failure?.cause === 'FetchFailed') return `no value for ${failed.metric.name}`;
   if (failed) return `${failed.metric.name}: ${whyFailed(failed, subject)}`;

@@ -9,7 +9,8 @@ import type { Gap } from '../model/objects/readings.ts';
 import { targetKey } from '../model/target.ts';
 import { withoutPeriod } from '../model/words.ts';
 
-function nameOfGap({ metadata: { name } }: Gap, { hpa }: Case): string {
+function nameOfGap({ metadata }: Gap, { hpa }: Case): string {
+  const name = metadata.name.replace(` of ${hpa.name}`, '');
   if (name === targetKey(hpa.target)) return refText(hpa.target);
   if (name === 'pods') return 'the pods';
   return name === 'pods.metrics.k8s.io'
@@ -32,7 +33,6 @@ export function permissionsFor(gaps: Gap[], subject: Case): string[] {
     ({ metadata: { name } }) =>
       [
         'pods',
-        'pods.metrics.k8s.io',
         'events',
         ...hpa.metrics.map((metric) => metricQuery(metric, subject.scale?.selector ?? '')),
       ].includes(name),

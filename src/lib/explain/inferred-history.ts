@@ -32,15 +32,12 @@ interface Clues {
 }
 
 /** The recommendation of the last sync, which was at most one period ago. */
-function lastRecommendation({
-  subject: { hpa },
-  unheld,
-  last,
-  settings,
-  now,
-}: Clues): Recommendation {
+function lastRecommendation({ subject, unheld, last, settings, now }: Clues): Recommendation {
+  const { hpa } = subject;
   const [least, most] = lastProposalBounds(hpa, last);
-  const estimates = reportedReadings(hpa, last, settings).map((reading) => reading?.replicas ?? 0);
+  const estimates = reportedReadings(subject, last, settings).map(
+    (reading) => reading?.replicas ?? 0,
+  );
   // From unchanged inputs the last sync proposed just what the next one will.
   const unchanged = unheld && movedInputs(hpa, unheld, last).length === 0;
   const estimate =

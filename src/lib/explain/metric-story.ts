@@ -2,13 +2,13 @@
 import { toleranceOf } from '../decision/settings.ts';
 import type { Leader } from '../decision/trace.ts';
 import type { Case } from '../findings/finding.ts';
-import { unique } from '../model/lists.ts';
 import { formatLevel, isPerPod, metricLabel } from '../model/metric.ts';
 import { whyWaiting } from '../model/pod.ts';
 import { divideUp, formatAmount } from '../model/quantity.ts';
 import { count, listOf } from '../model/words.ts';
 import { formatExact, formatFraction } from './amount.ts';
 import type { MetricAccount } from './explanation.ts';
+import { lacksPods } from '../findings/quota.ts';
 
 /** "cpu reads 100% against a 50% target" */
 export function reading({ metric, proposal }: Leader): string {
@@ -39,21 +39,24 @@ function podsIn({ pods = [] }: Leader, group: 'unready' | 'missing') {
   return { members, one: names.length === 1, text: `${count(names.length, 'pod')} (${named})` };
 }
 
+/** " (CrashLoopBackOff)", if any of these pods says why it is not running. */
+function waitingReason(members: { name: string }[], { store, hpa }: Case): string {
+  const reason = members
+    .map(({ name }) => store.get('pods', hpa.namespace, name))
+    .map((pod) => pod && whyWaiting(pod))
+    .find(Boolean);
+  return reason ? ` (${reason})` : '';
+}
+
 function unreadyClause(leader: Leader, subject: Case): string {
   const { members, one, text } = podsIn(leader, 'unready');
-  const waiting = unique(
-    members.flatMap(({ name }) => {
-      const pod = subject.store.get('pods', subject.hpa.namespace, name);
-      return (pod && whyWaiting(pod)) ?? [];
-    }),
-  );
   const young = members.every(
     ({ startedAt = subject.now }) =>
       subject.now - startedAt < subject.settings.cpuInitializationPeriod,
   );
   let state = young ? 'still starting' : 'not ready';
   if (members.every(({ phase }) => phase === 'Pending')) state = 'Pending';
-  return `${text} ${one ? 'is' : 'are'} ${state}${waiting[0] ? ` (${waiting[0]})` : ''}`;
+  return `${text} ${one ? 'is' : 'are'} ${state}${waitingReason(members, subject)}`;
 }
 
 /** Who was given a stand-in value, and what that did to the average. */
@@ -66,7 +69,9 @@ function paddingStory(leader: Leader, subject: Case): string {
     ...(padded.unready ? [unreadyClause(leader, subject)] : []),
     ...(padded.missing === 'none'
       ? []
-      : [`${missing.text} ${missing.one ? 'has' : 'have'} no sample`]),
+      : [
+          `${missing.text} ${missing.one ? 'has' : 'have'} no sample${waitingReason(missing.members, subject)}`,
+        ]),
   ];
   if (clauses.length === 0) return '';
   const padsOne =
@@ -110,15 +115,16 @@ function toleranceStory(leader: Leader, subject: Case, { thresholds }: MetricAcc
   return sentences.join(' ');
 }
 
-function roundingStory(leader: Leader, { trace }: Case, { thresholds }: MetricAccount): string {
+function roundingStory(leader: Leader, subject: Case, { thresholds }: MetricAccount): string {
+  const { trace } = subject;
   const { rule, replicas, first } = leader.proposal;
   if (rule.kind !== 'scaled')
     return `${reading(leader)}, which comes to ${replicas} once rounded up.`;
   if (replicas === 0) return `${reading(leader)}, so there is nothing to start a pod for.`;
   const rounds = Number.isInteger(rule.exact) ? '' : ', which rounds up';
   const fewPods =
-    first.ratio > 1 && rule.pods < (trace.current ?? 0)
-      ? ` Only ${count(rule.pods, 'pod')} can be counted.`
+    first.ratio > 1 && lacksPods(subject)
+      ? ` But only ${subject.pods.length} of the ${trace.current ?? 0} pods exist.`
       : '';
   const down = thresholds.scaleDown;
   const next =

@@ -7,6 +7,7 @@ import { formatDuration, SECOND } from '../model/time.ts';
 import { listOf } from '../model/words.ts';
 import type { MetricAccount, Threshold } from './explanation.ts';
 import type { Release } from './release.ts';
+import type { DecidedCase } from './case.ts';
 
 /** "in 2m10s" when the time is known to about one sync, else the range. */
 export function whenText(
@@ -58,11 +59,11 @@ function stepDown(accounts: MetricAccount[], current: number, ofAll = false): st
 }
 
 function releaseText(
-  subject: Case,
+  subject: DecidedCase,
   accounts: MetricAccount[],
   { earliest, latest, replicas }: Release,
 ): string {
-  const { trace, now, settings } = subject;
+  const { trace, now, settings, known } = subject;
   const { current = 0, desired = 0 } = trace;
   const down = replicas < desired;
   const when = whenText(earliest, latest, now, settings.syncPeriod).replace(
@@ -75,7 +76,9 @@ function releaseText(
     leader && limit
       ? `, unless ${leader.name} passes ${level({ ...leader, pods: [] }, limit, false)}`
       : ', if the load stays';
-  return `${down ? 'down' : 'up'} to ${replicas} ${when}${unless}`;
+  // Recommendations that we did not see may stop it on the way.
+  const how = known.basis === 'Inferred' && trace.settlement?.stabilizedBy ? 'toward' : 'to';
+  return `${down ? 'down' : 'up'} ${how} ${replicas} ${when}${unless}`;
 }
 
 /** Thresholds belong to a count, so while it is moving they say where the move begins. */
@@ -88,7 +91,7 @@ function afterThisMove(accounts: MetricAccount[], current: number): string | nul
 
 /** What would move the count after this sync. */
 export function nextChangeOf(
-  subject: Case,
+  subject: DecidedCase,
   accounts: MetricAccount[],
   release: Release | undefined,
 ): string | null {

@@ -7,6 +7,8 @@ import type { LastChange } from './explanation.ts';
 export interface PastRescale {
   at: number;
   from?: number;
+  /** `from` is only the previous event's size; someone may have set the count in between. */
+  guessed?: boolean;
   to: number;
   cause?: string;
 }
@@ -54,10 +56,12 @@ export function pastRescales(subject: Subject): PastRescale[] {
     // After a correction to min or max, the count came from another writer, not from the last event.
     const followsOn =
       rescale.cause && !rescale.cause.includes('Spec.M') && before?.to !== rescale.to;
-    const from = isLastSync
-      ? last.currentReplicas
-      : (countBefore(subject, rescale) ?? (followsOn ? before?.to : undefined));
-    return { ...rescale, from };
+    const from = isLastSync ? last.currentReplicas : countBefore(subject, rescale);
+    return {
+      ...rescale,
+      from: from ?? (followsOn ? before?.to : undefined),
+      guessed: from === undefined,
+    };
   });
 }
 
@@ -74,8 +78,16 @@ function plainCause(cause: string): string {
 export function lastChangeOf(subject: Subject, now: number): LastChange | null {
   const rescale = pastRescales(subject).at(-1);
   if (!rescale) return null;
-  const { at, from } = rescale;
-  const cause = rescale.cause ? plainCause(rescale.cause) : null;
+  const { at } = rescale;
+  const from = rescale.guessed ? undefined : rescale.from;
+  // The controller gives this reason whenever the metrics did not ask for more.
+  const raisedByWindow =
+    rescale.to > (rescale.from ?? Infinity) && rescale.cause?.startsWith('All metrics below');
+  const stated = rescale.cause ? plainCause(rescale.cause) : null;
+  const cause =
+    raisedByWindow && !subject.hpa.behavior
+      ? 'an earlier, higher recommendation was still in the window'
+      : stated;
   // With no event, the status's count may since have been set by someone else.
   const to = cause !== null || from !== undefined ? rescale.to : null;
   const size = to === null ? '' : `${from === undefined ? '' : `${from} `}to ${to}, `;

@@ -17,6 +17,7 @@ import type { MetricAccount } from './explanation.ts';
 import type { KnownHistory } from './inferred-history.ts';
 import { whyFailed } from './metric-failure.ts';
 import { holdStory, proposalCaveat, reading } from './metric-story.ts';
+import { obstacleOf } from './obstacle.ts';
 
 function opening({ trace: { current, desired } }: Case): string {
   if (current === undefined || desired === undefined) return 'Not scaling';
@@ -118,7 +119,7 @@ function afterMetrics(
   if (resting && trace.desired === trace.current) {
     return `${reading(leader)}, which needs no more than the minimum of ${hpa.minReplicas}. Resting at the minimum is normal.`;
   }
-  if (!limitedBy) return `${wants}, but ${window ?? ''}.`;
+  if (!limitedBy || trace.reason === stabilizedBy) return `${wants}, but ${window ?? ''}.`;
   let limit =
     limitedBy === 'TooManyReplicas'
       ? `the maximum is ${hpa.maxReplicas}`
@@ -128,7 +129,7 @@ function afterMetrics(
   // A window is beside the point when the metric alone already runs into the limit.
   const limitedAnyway = (recommended - settlement.desired) * (stabilized - settlement.desired) > 0;
   return window && !limitedAnyway
-    ? `${wants}; ${window} (${stabilized}), and ${limit}.`
+    ? `${wants}; ${window}${basis === 'Inferred' ? '' : ` (${stabilized})`}, and ${limit}.`
     : `${wants}, but ${limit}.`;
 }
 
@@ -176,6 +177,18 @@ export function summarize(
   const serious = (code: Finding['code']) =>
     findings.find((finding) => finding.code === code && finding.severity === 'error');
   const fight = serious('ReplicasOverwritten');
+  const obstacle = obstacleOf(subject);
+  if (obstacle && subject.trace.current !== undefined) {
+    const { current, desired } = subject.trace;
+    const should =
+      desired === current ? 'no change is due' : `it should go to ${desired ?? current}`;
+    return [
+      `Stuck at ${current}: ${should}, but ${obstacle.story} From what can be read here,`,
+      ...sentences,
+    ]
+      .filter(Boolean)
+      .join(' ');
+  }
   // In a fight the next sync is not what the user is asking about, so the fight comes first.
   const lead = fight
     ? `${opening(subject)}, in a fight: ${fight.message} For now,`

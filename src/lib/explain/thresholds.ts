@@ -2,7 +2,7 @@ import { toleranceTest } from '../decision/arithmetic.ts';
 import { NO_HISTORY } from '../decision/history.ts';
 import { settle, type Moment } from '../decision/settle.ts';
 import type { MetricResult, Trace } from '../decision/trace.ts';
-import { isPerPod, targetUnit } from '../model/metric.ts';
+import { isPerPod, targetUnit, type Metric } from '../model/metric.ts';
 import { divideUp } from '../model/quantity.ts';
 import { amount } from './amount.ts';
 import type { MetricAccount, Threshold } from './explanation.ts';
@@ -24,6 +24,11 @@ function firstWhere(
   return yes;
 }
 
+/** The least total usage at which a per-pod metric reads `level`. */
+export function usageAt({ targetType }: Metric, level: bigint, divisor: bigint): bigint {
+  return targetType === 'Utilization' ? divideUp(level * divisor, 100n) : level * divisor;
+}
+
 /** No threshold is looked for beyond this many times the target for every replica. */
 const SEARCH_RANGE = 16n;
 
@@ -38,10 +43,6 @@ export function thresholdsOf(
   const { current, hpa, settings } = moment;
   const { divisor, level, usage } = proposal.first;
   const perPod = isPerPod(metric);
-  const usageAt = (value: bigint): bigint => {
-    if (!perPod) return value;
-    return metric.targetType === 'Utilization' ? divideUp(value * divisor, 100n) : value * divisor;
-  };
   const now = perPod ? level : usage;
   const onTarget = perPod ? metric.target : metric.target * divisor;
   const ceiling =
@@ -51,7 +52,7 @@ export function thresholdsOf(
   const withinTolerance = toleranceTest(hpa, settings);
 
   const search = (sign: 1 | -1): Threshold | undefined => {
-    const at = (value: bigint) => proposeAt(usageAt(value));
+    const at = (value: bigint) => proposeAt(perPod ? usageAt(metric, value, divisor) : value);
     const moves = (value: bigint) => sign * ((at(value)?.replicas ?? current) - current) > 0;
     const side = (value: bigint): number => {
       const ratio = at(value)?.first.ratio ?? 1;

@@ -104,16 +104,14 @@ export function coverageOf(store: Store, subjects: Subject[]): Coverage {
         (/^(deployments|rollouts|machine|configmaps)/.test(name) ? name : undefined);
       return check && !manifestsOnly ? { check, reason: reasonOf(gap) } : [];
     }),
-    ...store
-      .list('configMaps')
-      .flatMap(({ metadata, data }) =>
-        data?.status && !nodeGroupsIn(data.status)
-          ? {
-              check: 'node group limits',
-              reason: `ConfigMap ${hpaKey(metadata)} is in neither known format`,
-            }
-          : [],
-      ),
+    ...store.list('configMaps').flatMap(({ metadata, data }) =>
+      data?.status && !nodeGroupsIn(data.status)
+        ? {
+            check: 'node group limits',
+            reason: `ConfigMap ${hpaKey(metadata)} is in neither known format`,
+          }
+        : [],
+    ),
     ...(manifestsOnly
       ? [{ check: 'live writers, pods and nodes', reason: 'these are manifests' }]
       : []),

@@ -1,6 +1,7 @@
 import type { Settings } from '../decision/settings.ts';
 import type { Trace } from '../decision/trace.ts';
 import type { Subject } from '../model/subject.ts';
+import type { ManagedFieldsEntry } from '../model/objects/metadata.ts';
 
 export type FindingCode =
   | 'ReplicasOverwritten'
@@ -48,6 +49,13 @@ export interface Case extends Subject {
   settings: Settings;
   trace: Trace;
   now: number;
+  witnessed?: Witnessed;
+}
+
+/** Overwrites that a watch saw happen, with the writer where the object names one. */
+export interface Witnessed {
+  writer?: ManagedFieldsEntry;
+  times: number[];
 }
 
 export type Draft = Omit<Finding, 'namespace' | 'name'>;

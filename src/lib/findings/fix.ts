@@ -54,6 +54,12 @@ export function objectArgument(reference: ObjectReference): string {
 /** Changes an HPA's spec where the change will last: KEDA reverts edits to the HPAs it owns. */
 export function changeHpa(hpa: Hpa, spec: object, scaledObjectSpec: object): FixStep[] {
   const owner = scaledObjectName(hpa);
+  const { origin } = hpa.object;
+  if (origin)
+    return [
+      `Set this in the spec at ${origin.file}:${origin.line}:`,
+      { verbatim: JSON.stringify(spec) },
+    ];
   if (!owner) return [mergePatch(hpa.namespace, `hpa/${hpa.name}`, { spec })];
   return [
     `KEDA owns this HPA and reverts edits to it, so change ScaledObject/${owner}:`,

@@ -1,4 +1,3 @@
-import type { Subject } from '../model/subject.ts';
 import type { Case, Draft, Finding, Rule, Severity } from './finding.ts';
 import { metricsApi } from './metrics-api.ts';
 import { missingRequests } from './missing-requests.ts';
@@ -17,8 +16,8 @@ const always = (): boolean => true;
 const never = (): boolean => false;
 
 /** Each rule, and when it bears on what `explain` says. `conflicts` runs them all. */
-const RULES: [Rule, (subject: Subject) => boolean][] = [
-  [replicaWriters, mayBeContested],
+const RULES: [Rule, (subject: Case) => boolean][] = [
+  [replicaWriters, (subject) => subject.witnessed !== undefined || mayBeContested(subject)],
   [targetNotFound, always],
   [multipleAutoscalers, always],
   [scaledObjectBeside, never],

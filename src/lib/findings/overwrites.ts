@@ -5,6 +5,7 @@ import type { ManagedFieldsEntry } from '../model/objects/metadata.ts';
 import type { Subject } from '../model/subject.ts';
 import { formatAge, formatDuration, MINUTE, SECOND, timeOf } from '../model/time.ts';
 import { isManual, otherWriter, replicaOwners, writerText } from '../model/writers.ts';
+import type { Case, Witnessed } from './finding.ts';
 
 /** The event recorder drops most repeats once an object has had this many events. */
 const EVENT_BURST = 25;
@@ -82,16 +83,32 @@ export function isHandover({ manager }: ManagedFieldsEntry): boolean {
   return manager === HANDOVER_MANAGER;
 }
 
-export function overwriteOf(
-  subject: Subject,
+function seenHappening(
+  { writer, times }: Witnessed,
   now: number,
-  syncPeriod: number,
+  slack: number,
 ): Overwrite | undefined {
-  const { workload, hpa, scale } = subject;
+  const [first = 0, last = 0] = [times[0], times.at(-1)];
+  const rounds = writer && isManual(writer) ? 3 : 2;
+  if (
+    times.length < rounds ||
+    now - last > Math.max((MISSED_ROUNDS * (last - first)) / (times.length - 1), slack)
+  )
+    return undefined;
+  const evidence = [
+    `seen ${times.length} times in ${formatDuration(last - first)}, last ${formatAge(last, now)} ago`,
+  ];
+  return { writer, proven: writer !== undefined, repeated: true, evidence };
+}
+
+export function overwriteOf(subject: Case): Overwrite | undefined {
+  const { workload, hpa, scale, now, settings, witnessed } = subject;
   const scaledAt = lastSyncOf(hpa)?.lastScaleTime;
   // At zero the HPA is switched off: parked, not fought.
   if (scaledAt === undefined || scale?.replicas === 0) return undefined;
-  const slack = 2 * syncPeriod + 2 * SECOND;
+  const slack = 2 * settings.syncPeriod + 2 * SECOND;
+  const seen = witnessed && seenHappening(witnessed, now, slack);
+  if (seen) return seen;
   const recreated = (timeOf(workload?.metadata.creationTimestamp) ?? 0) > scaledAt;
   const owner =
     recreated || replicaOwners(workload).some(isHandover) ? undefined : otherWriter(workload);

@@ -126,14 +126,14 @@ function inManifest(subject: Case, { spec, origin }: Workload): Draft[] {
 }
 
 export const replicaWriters: Rule = (subject) => {
-  const { workload, rivals, now, settings } = subject;
+  const { workload, rivals } = subject;
   if (workload && isManifest(workload)) return inManifest(subject, workload);
   const pin = pinOf(subject);
   const known = ACTORS.flatMap(({ assess, managers }): Known | [] => {
     const verdict = workload && assess(subject, workload, pin);
     return verdict ? { managers, ...verdict } : [];
   });
-  const overwrite = overwriteOf(subject, now, settings.syncPeriod);
+  const overwrite = overwriteOf(subject);
   // Two HPAs undo each other too, which is MultipleAutoscalers.
   const byRival = !overwrite?.writer && rivals.some(({ sameTarget }) => sameTarget);
   const fight = overwrite && !byRival ? overwritten(subject, overwrite, known, pin) : undefined;

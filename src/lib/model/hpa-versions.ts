@@ -2,6 +2,7 @@
 import * as v from 'valibot';
 import { InvalidField, parseWith } from './collections.ts';
 import { isRecord, optional, parseJsonOrSkip, quantity, wholeNumber } from './objects/fields.ts';
+import { distance } from 'fastest-levenshtein';
 
 type Fields = Record<string, unknown>;
 
@@ -146,4 +147,25 @@ export function toAutoscalingV2(object: object): object {
       conditions: status.conditions ?? listOf(annotated('conditions')),
     },
   };
+}
+
+const SPEC_FIELDS: [field: string, versions: RegExp][] = [
+  ['minReplicas', /./],
+  ['maxReplicas', /./],
+  ['scaleTargetRef', /./],
+  ['metrics', /v2/],
+  ['behavior', /v2(beta2)?$/],
+  ['targetCPUUtilizationPercentage', /^autoscaling\/v1$/],
+];
+
+/** A misspelled field, or one of another version, would be dropped and leave a default that misleads. */
+export function refuseMisplacedFields({ apiVersion, spec }: Fields): void {
+  for (const key of Object.keys(fieldsOf(spec))) {
+    const [field, versions] =
+      SPEC_FIELDS.find(([known]) => distance(known.toLowerCase(), key.toLowerCase()) <= 1) ?? [];
+    if (field && field !== key)
+      throw new InvalidField(['spec', key], `is not a field; did you mean ${field}?`);
+    if (versions && !versions.test(String(apiVersion)))
+      throw new InvalidField(['spec', key], `is not a field of ${String(apiVersion)}`);
+  }
 }

@@ -73,7 +73,7 @@ class NamespaceIndex {
       targetGap: scale ? undefined : this.targetGap(hpa),
       selectorIsValid: selector !== undefined,
       foreignPods: foreignPods(pods, hpa.target, this.ownerOf),
-      podsGap: store.gap(namespace, 'pods'),
+      podsGap: store.gap(namespace, 'pods') ?? store.gap(namespace, `pods of ${name}`),
       podMetrics: [
         ...pods.flatMap(({ metadata }) => store.get('podMetrics', namespace, metadata.name) ?? []),
         ...(selector ? this.straySamples.select(selector) : []),

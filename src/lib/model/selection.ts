@@ -22,6 +22,15 @@ export interface Selection {
 
 const HPA_KINDS = ['hpa', 'hpas', 'horizontalpodautoscaler', 'horizontalpodautoscalers'];
 
+export function isKindWord(word: string): boolean {
+  return (
+    HPA_KINDS.includes(word) ||
+    TARGET_KINDS.some(({ kind, plural, shortName }) =>
+      [kind.toLowerCase(), plural, shortName].includes(word),
+    )
+  );
+}
+
 export function parseWanted(argument: string): Wanted {
   const parts = argument.split('/');
   if (parts.length > 2 || parts.some((part) => /^\.{0,2}$/.test(part))) {

@@ -3,6 +3,7 @@ import type { Description } from '../explain/description.ts';
 import type { Explanation } from '../explain/explanation.ts';
 import type { Coverage } from '../findings/coverage.ts';
 import type { Finding } from '../findings/finding.ts';
+import type { WatchEvent } from '../timeline/events.ts';
 
 export interface DescriptionList {
   apiVersion: 'kubectl-hpa/v1';
@@ -33,4 +34,5 @@ export interface SnapshotDocument {
   selected: string[];
 }
 
-export type Output = DescriptionList | ExplanationList | FindingList | SnapshotDocument;
+export type Output =
+  DescriptionList | ExplanationList | FindingList | SnapshotDocument | WatchEvent;

@@ -1,6 +1,6 @@
 import type { Explanation, MetricAccount } from '../explain/explanation.ts';
 import { hpaKey, refText } from '../model/hpa.ts';
-import { capitalize, count } from '../model/words.ts';
+import { count, listOf } from '../model/words.ts';
 import { renderFinding, renderFix } from './findings.ts';
 import {
   columns,
@@ -96,7 +96,7 @@ function footer(item: Explanation, style: Style): string[] {
     ...line(
       'Needs',
       item.missingPermissions.length > 0
-        ? `${capitalize(item.missingPermissions.join(', '))}, to be exact.`
+        ? `Permission to ${listOf(item.missingPermissions, 9)} would make this exact.`
         : null,
     ),
     ...line('Assumed', settingsText(item, style.wide)),

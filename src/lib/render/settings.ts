@@ -13,7 +13,7 @@ export function settingsText(
 ): string {
   const sourceText = ({ name, source }: Setting): string => {
     if (source !== 'default')
-      return { cluster: 'from the cluster', flag: 'from your flags', hpa: 'from the HPA' }[source];
+      return { cluster: 'from the cluster', flag: 'set by flag', hpa: 'from the HPA' }[source];
     if (name === 'kubernetes-version') return 'default; version not visible';
     return controllerFlagsVisible ? 'defaults, as in the cluster' : 'defaults; flags not visible';
   };

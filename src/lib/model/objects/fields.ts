@@ -38,7 +38,8 @@ export function wholeNumber(least: number, most = INT32_MAX) {
   const range = `${least} to ${most}${most === INT32_MAX ? ' (int32)' : ''}`;
   return v.custom<number>(
     (value) => Number.isInteger(value) && Number(value) >= least && Number(value) <= most,
-    ({ received }) => `is ${received}, but must be a whole number from ${range}`,
+    ({ received }) =>
+      `is ${received}, but must be a whole number from ${range}${/^"\d+"$/.test(received) ? ', without quotes' : ''}`,
   );
 }
 export const optionalCount = optional(wholeNumber(0));

@@ -1,15 +1,17 @@
+import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { messageOf } from '../../model/errors.ts';
 import { SECOND } from '../../model/time.ts';
 import { ApiError, timedOut } from './api-error.ts';
 import { canRenew, loadCredentials, type Credentials } from './credentials.ts';
-import type { Connection } from './kubeconfig.ts';
+import type { Connection, UserEntry } from './kubeconfig.ts';
 import { Transport, type Response } from './transport.ts';
 import { JSON_TYPE, PROTOBUF, readObject, statusError, type Decoder } from './response.ts';
 
 export const DEFAULT_REQUEST_TIMEOUT = 10 * SECOND;
 const MAX_IN_FLIGHT = 24;
+const RETRY_LOGIN_AFTER = 5 * SECOND;
 const MAX_ATTEMPTS = 6;
 /** Below this, a difference from the server's clock is the Date header's own rounding and delay. */
 const NOTICEABLE_SKEW = 5 * SECOND;
@@ -27,6 +29,8 @@ export class Client {
 
   constructor(
     readonly connection: Connection,
+    /** The kubeconfig's user as it is now, which a new login changes. */
+    private readonly userNow: () => UserEntry,
     readonly timeout = DEFAULT_REQUEST_TIMEOUT,
   ) {
     this.transport = new Transport(new URL(connection.cluster.server));
@@ -58,14 +62,32 @@ export class Client {
         return body;
       } catch (error) {
         const silent = error instanceof ApiError && error.status === 'timeout';
-        if (silent && (health.answeredAt ?? 0) <= started) health.dead = error;
+        if (silent && group.includes('.') && (health.answeredAt ?? 0) <= started)
+          health.dead = error;
         throw error;
       }
     });
   }
 
+  /** A response's body as it arrives, for a watch. */
+  open(path: string): Promise<Readable> {
+    return this.request(path, JSON_TYPE, ({ body }) => Promise.resolve(body));
+  }
+
+  forgetDeadGroups(): void {
+    this.health.clear();
+  }
+
+  /** Drops the connection; a later request makes a new one. */
   close(): void {
     this.transport.reset();
+  }
+
+  private adoptNewLogin(): boolean {
+    const user = this.userNow();
+    const changed = JSON.stringify(user) !== JSON.stringify(this.connection.user);
+    this.connection.user = user;
+    return changed;
   }
 
   /** Renews at most once for all the requests that found the same credential stale. */
@@ -73,6 +95,10 @@ export class Client {
     if (this.credentials === undefined || this.credentials === stale) {
       this.loggedIn = false;
       this.credentials = loadCredentials(this.connection).finally(() => (this.loggedIn = true));
+      // A failed login is shared by the requests of that moment, and tried afresh by later ones.
+      this.credentials.catch(() =>
+        setTimeout(() => (this.credentials = undefined), RETRY_LOGIN_AFTER).unref(),
+      );
     }
     return this.credentials;
   }
@@ -83,7 +109,7 @@ export class Client {
     read: (response: Response) => Promise<T>,
   ): Promise<T> {
     if (SECRETS.test(path)) throw new Error(`refusing to read ${path}`);
-    let mayRenew = canRenew(this.connection);
+    let mayRenew = true;
     for (let attempt = 1; ; attempt++) {
       let used = this.renew(undefined);
       if ((await used).expires <= Date.now()) used = this.renew(used);
@@ -92,6 +118,8 @@ export class Client {
       const { error, retryAfter } = outcome;
       if (error.status === 401 && mayRenew) {
         mayRenew = false;
+        if (!this.adoptNewLogin() && !canRenew(this.connection) && used === this.credentials)
+          throw error;
         await this.renew(used);
       } else if (
         retryAfter !== undefined &&
@@ -114,7 +142,10 @@ export class Client {
     const headers = {
       accept,
       'user-agent': 'kubectl-hpa',
-      'accept-encoding': this.connection.cluster['disable-compression'] ? 'identity' : 'gzip',
+      'accept-encoding':
+        this.connection.cluster['disable-compression'] || path.includes('watch=true')
+          ? 'identity'
+          : 'gzip',
     };
     try {
       const response = await this.transport.get(path, credentials, headers, deadline.signal);

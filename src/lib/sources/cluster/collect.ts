@@ -19,39 +19,44 @@ import { readSurroundings } from './surroundings.ts';
 export type Depth = 'spec' | 'decision' | 'surroundings';
 
 /** Up to this many HPAs, pods are asked for by selector; beyond it, listed once and indexed. */
-const FEW_HPAS = 8;
+export const FEW_HPAS = 8;
 
-/** Pods and their resource metrics for these HPAs, and every other metric they use. */
-export async function readInputs(
-  reader: Reader,
-  hpas: Hpa[],
-  scope: { namespace?: string } | undefined,
-): Promise<void> {
-  const { store } = reader;
-  const reads = hpas.flatMap((hpa) => {
+/** `scope` is where to list whole; without it, each HPA's pods are asked for by its selector. */
+type Scope = { namespace?: string } | undefined;
+
+function podQueries({ store }: Reader, hpas: Hpa[], scope: Scope) {
+  return hpas.flatMap((hpa) => {
     const { namespace } = hpa;
     const { scale } = resolveTarget(store, hpa);
     const labelSelector = scale?.selector ?? '';
-    if (
-      scale
-        ? !parseSelector(labelSelector)?.length
-        : !store.gap(namespace, targetKey(hpa.target))?.permission
-    )
-      return [];
-    // With the target unreadable these are asked only to learn which other permissions are missing.
-    const query = scale
-      ? (scope ?? { namespace, labelSelector })
-      : { namespace, labelSelector: 'kubectl-hpa/probe' };
-    return [
-      reader.listOrNote('pods', RESOURCES.pods, query),
-      ...hpa.metrics.map((metric) =>
-        isResourceMetric(metric)
-          ? reader.listOrNote('podMetrics', RESOURCES.podMetrics, query)
-          : readMetric(reader, namespace, metric, labelSelector),
-      ),
-    ];
+    if (scale)
+      return parseSelector(labelSelector)?.length
+        ? { hpa, labelSelector, query: scope ?? { namespace, labelSelector } }
+        : [];
+    // With the target unreadable, asking only shows which other permissions are missing.
+    const denied = store.gap(namespace, targetKey(hpa.target))?.permission;
+    return denied
+      ? { hpa, labelSelector, query: { namespace, labelSelector: 'kubectl-hpa/probe' } }
+      : [];
   });
+}
+
+export async function readMetrics(reader: Reader, hpas: Hpa[], scope: Scope): Promise<void> {
+  const reads = podQueries(reader, hpas, scope).flatMap(({ hpa, labelSelector, query }) =>
+    hpa.metrics.map((metric) =>
+      isResourceMetric(metric)
+        ? reader.listOrNote('podMetrics', RESOURCES.podMetrics, query)
+        : readMetric(reader, hpa.namespace, metric, labelSelector),
+    ),
+  );
   await Promise.all(reads);
+}
+
+async function readInputs(reader: Reader, hpas: Hpa[], scope: Scope): Promise<void> {
+  const pods = podQueries(reader, hpas, scope).map(({ query }) =>
+    reader.listOrNote('pods', RESOURCES.pods, query),
+  );
+  await Promise.all([...pods, readMetrics(reader, hpas, scope)]);
 }
 
 /** Looks up who serves each metrics API that failed. */

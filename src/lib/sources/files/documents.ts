@@ -54,6 +54,12 @@ export class Documents {
       if (json === undefined && /[\s[,]\*\S/.test(this.text)) checkExpansion(input, this.values);
     } catch (error) {
       if (error instanceof UserError) throw error;
+      if (/^(Name: {2,}|NAME(SPACE)? {2,})/.test(input.text)) {
+        throw new UserError(
+          `${input.name} is kubectl's text for people, not objects`,
+          'Use the output of kubectl get -o yaml.',
+        );
+      }
       if (!(error instanceof YAMLException))
         throw new UserError(`${input.name}: cannot be parsed: ${messageOf(error)}`);
       const line = (error.mark as { line: number } | undefined)?.line ?? 0;

@@ -44,9 +44,14 @@ export function noteWhatIsMissing(store: Store): void {
       (workload) => !targeted.has(targetKey(referenceTo(workload))),
     );
     for (const hpa of store.list('hpas', namespace).map(normalizeHpa)) {
-      if (inventory.subject(namespace, hpa.name)?.workload) continue;
-      const candidates = similarTargets(hpa.target, untargeted);
+      const subject = inventory.subject(namespace, hpa.name);
       const last = lastSyncOf(hpa);
+      // The files may hold the pods of other workloads only.
+      if (last?.recommended && subject?.pods.length === 0) note(namespace, `pods of ${hpa.name}`);
+      if (last?.recommended && subject?.podMetrics.length === 0)
+        note(namespace, `pods.metrics.k8s.io of ${hpa.name}`);
+      if (subject?.workload) continue;
+      const candidates = similarTargets(hpa.target, untargeted);
       // Files can be partial: absence is believed only if the status or a near miss backs it.
       const dumpedThatKind = workloads.some(
         (workload) => workload.kind === hpa.target.kind && !isManifest(workload),

@@ -9,6 +9,7 @@ import {
 import { groupOf, isRecord } from '../../model/objects/fields.ts';
 import { knownTargetKind, type ApiResource } from '../../model/target.ts';
 import type { Documents, Path } from './documents.ts';
+import { refuseMisplacedFields } from '../../model/hpa-versions.ts';
 
 export interface RawObject {
   fields: Record<string, unknown> & { apiVersion: string; kind: string };
@@ -90,6 +91,7 @@ export function admitFromFile(
   try {
     const placeholder = mayBeTemplate ? placeholderIn(fields, []) : undefined;
     if (placeholder) throw new InvalidField(placeholder, 'is an unrendered template');
+    if (collection === 'hpas') refuseMisplacedFields(fields);
     const item = admitObject(collection, {
       ...fields,
       ...podTemplateOf(fields),

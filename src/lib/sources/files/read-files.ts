@@ -19,6 +19,7 @@ import { newestTime, noteWhatIsMissing } from './dump.ts';
 import { readInputs, type Input } from './inputs.ts';
 import { admitFromFile, collectionOf, objectsIn, type RawObject } from './objects.ts';
 import { malformedGap } from '../../model/admission.ts';
+import { opensLikeRecording } from './recording.ts';
 
 const KINDS = [
   'Snapshot',
@@ -33,6 +34,9 @@ interface Contents {
   snapshots: Snapshot[];
   cluster: Snapshot['cluster'];
   objects: number;
+  /** Where each HPA and workload came from, to notice one that is given twice. */
+  places: Map<string, { file: string; json: string }>;
+  warn: (message: string) => void;
 }
 
 function readSnapshot({ fields, path }: RawObject, documents: Documents): Snapshot {
@@ -62,7 +66,23 @@ function learnAboutCluster({ fields }: RawObject, cluster: Snapshot['cluster']):
   }
 }
 
+function noticeRepeat(
+  object: string,
+  { spec }: { spec?: unknown },
+  file: string,
+  { places, warn }: Contents,
+): void {
+  const [earlier, json] = [places.get(object), JSON.stringify(spec)];
+  if (earlier && earlier.json !== json)
+    warn(
+      `${object.replace(' /', ' ')} is in ${earlier.file} and, differently, in ${file}. The later one is used.`,
+    );
+  places.set(object, { file, json });
+}
+
 function absorb(input: Input, contents: Contents): void {
+  if (opensLikeRecording(input.text))
+    throw new UserError(`${input.name} is a recording`, 'Give it to -f as a file, and alone.');
   let documents: Documents;
   try {
     if (input.incidental && !/\bkind["']?\s*:/.test(input.text)) return;
@@ -84,6 +104,8 @@ function absorb(input: Input, contents: Contents): void {
     try {
       const item = admitFromFile(collection, object, documents, mayBeTemplate);
       if (item) contents.items.push([collection, item]);
+      if (item && 'origin' in item)
+        noticeRepeat(`${kind} ${hpaKey(item.metadata)}`, item, input.name, contents);
     } catch (error) {
       if (!(error instanceof UserError) || ESSENTIAL.includes(collection)) throw error;
       contents.items.push(['gaps', malformedGap(kind, object.fields, error.message)]);
@@ -122,14 +144,25 @@ export function narrow(snapshot: Snapshot, selection: Selection): Snapshot {
 }
 
 /** Reads manifests, dumps or one snapshot. No cluster is contacted. */
-export async function readFiles(names: string[], selection: Selection): Promise<Snapshot> {
-  const contents: Contents = { items: [], snapshots: [], cluster: {}, objects: 0 };
+export async function readFiles(
+  names: string[],
+  selection: Selection,
+  warn: (message: string) => void,
+): Promise<Snapshot> {
+  const contents: Contents = {
+    items: [],
+    snapshots: [],
+    cluster: {},
+    objects: 0,
+    places: new Map(),
+    warn,
+  };
   for await (const input of readInputs(names)) absorb(input, contents);
   const [snapshot, ...more] = contents.snapshots;
   if (contents.objects === 0) {
     throw new UserError(
       `${names.map((name) => (name === '-' ? 'standard input' : name)).join(', ')} holds no Kubernetes objects`,
-      'Give manifests, the output of kubectl get -o yaml, or a snapshot.',
+      'Give manifests, the output of kubectl get -o yaml, or a snapshot. A list that was cut off has lost its kind, which comes last.',
     );
   }
   if (snapshot && (more.length > 0 || contents.items.length > 0)) {

@@ -1,0 +1,113 @@
+import { explain } from '../explain/explain.ts';
+import { SECOND } from '../model/time.ts';
+import { toJson } from '../render/data.ts';
+import {
+  eventLine,
+  eventLines,
+  renderScreen,
+  renderSummary,
+  Tally,
+  type Watched,
+} from '../render/watch.ts';
+import type { WatchEvent } from '../timeline/events.ts';
+import type { Timeline } from '../timeline/timeline.ts';
+import type { CommonFlags } from './flags.ts';
+import { aimFixes, print, styleOf } from './terminal.ts';
+
+export interface View {
+  show: (events: WatchEvent[]) => void;
+  close: () => void;
+}
+
+const ENTER = '\u001b[?1049h\u001b[?25l';
+const LEAVE = '\u001b[?25h\u001b[?1049l';
+const [HOME, CLEAR_LINE, CLEAR_BELOW] = ['\u001b[H', '\u001b[2K', '\u001b[J'];
+const EVENTS_KEPT = 200;
+/** Up to this many HPAs, countdowns tick each second; beyond it the screen follows the polls. */
+const MOST_TICKING = 50;
+
+export function lineView(flags: CommonFlags): View {
+  const style = styleOf(flags);
+  const render = (event: WatchEvent): string[] => {
+    if (flags.output !== 'json')
+      return style.terminal ? eventLines(event, true, style) : [eventLine(event, style)];
+    if (event.type === 'Finding') aimFixes([event.finding], flags);
+    if (event.type === 'Decision')
+      aimFixes([event.explanation, ...event.explanation.findings], flags);
+    return [toJson(event)];
+  };
+  return { show: (events) => print(events.flatMap(render)), close: () => undefined };
+}
+
+/** Takes over the terminal, and gives it back with a summary. */
+export function screenView(
+  timeline: Timeline,
+  now: () => number,
+  flags: CommonFlags,
+  recording: () => string | undefined,
+): View {
+  const started = now();
+  const tally = new Tally();
+  const explained = new WeakMap<object, Watched>();
+  let events: WatchEvent[] = [];
+
+  const watched = (): Watched[] =>
+    [...timeline.trackers.values()].flatMap(({ decided, series }) => {
+      if (!decided) return [];
+      const { size } = timeline.trackers;
+      const ticking = size <= MOST_TICKING && timeline.disconnectedAt === undefined;
+      const known = ticking ? undefined : explained.get(decided);
+      const fresh = known ?? {
+        explanation: explain(ticking ? { ...decided, now: now() } : decided, { brief: size > 1 }),
+        metrics: decided.hpa.metrics,
+        series,
+      };
+      explained.set(decided, fresh);
+      return fresh;
+    });
+  const draw = (): void => {
+    const status = [
+      timeline.disconnectedAt === undefined ? undefined : 'DISCONNECTED: the above is stale',
+      recording(),
+      'Ctrl-C to stop',
+    ]
+      .filter(Boolean)
+      .join(', ');
+    const lines = renderScreen(
+      { watched: watched(), events, status, height: process.stdout.rows || 24 },
+      styleOf(flags),
+    );
+    process.stdout.write(
+      HOME +
+        lines.map((line) => CLEAR_LINE + line).join('\r\n') +
+        (lines.length < process.stdout.rows ? `\r\n${CLEAR_BELOW}` : ''),
+    );
+  };
+  // Taken only once there is something to show, so that a login prompt or an error stays readable.
+  let timer: NodeJS.Timeout | undefined;
+  const restore = (): void => void process.stdout.write(LEAVE);
+  const enter = (): NodeJS.Timeout => {
+    process.stdout.write(ENTER);
+    process.on('exit', restore);
+    process.stdout.on('resize', draw);
+    return setInterval(draw, SECOND);
+  };
+
+  return {
+    show(added) {
+      if (added.length === 0) return;
+      for (const event of added) tally.add(event);
+      events = [...events, ...added].slice(-EVENTS_KEPT);
+      timer ??= enter();
+      draw();
+    },
+    close() {
+      if (!timer) return;
+      clearInterval(timer);
+      process.stdout.off('resize', draw);
+      process.off('exit', restore);
+      restore();
+      print(renderSummary(tally, watched(), now() - started, styleOf(flags)));
+    },
+  };
+}

@@ -1,0 +1,43 @@
+import type { Case } from '../findings/finding.ts';
+import { lastSyncOf } from '../model/last-sync.ts';
+import { isManifest } from '../model/target.ts';
+import { formatAge, MINUTE, timeOf } from '../model/time.ts';
+import { withoutPeriod } from '../model/words.ts';
+
+/** A running controller writes a first status long before this. */
+const SILENT_TOO_LONG = 5 * MINUTE;
+
+export interface Obstacle {
+  headline: string;
+  /** A clause that can follow "but". */
+  story: string;
+  /** The controller itself reports it. */
+  reported: boolean;
+}
+
+/** A sign that the controller will not carry out the sync that we predict. */
+export function obstacleOf({ hpa, trace, now }: Case): Obstacle | undefined {
+  const last = lastSyncOf(hpa);
+  if (!last) {
+    const created = timeOf(hpa.object.metadata.creationTimestamp) ?? now;
+    if (isManifest(hpa.object) || now - created < SILENT_TOO_LONG) return undefined;
+    const story = `the controller has written no status in ${formatAge(created, now)}. Is kube-controller-manager running?`;
+    return { headline: 'the controller is silent', story, reported: false };
+  }
+  const failure = [last.ableToScale, last.scalingActive].find(
+    (condition) => condition?.status === 'False',
+  );
+  const foreseen =
+    failure?.type === 'ScalingActive'
+      ? trace.conditions.ScalingActive !== 'ValidMetricFound'
+      : trace.reason === 'FailedGetScale';
+  if (
+    !failure?.reason ||
+    foreseen ||
+    failure.reason === 'ScalingDisabled' ||
+    trace.reason === 'Undetermined'
+  )
+    return undefined;
+  const story = `the controller's last sync failed with ${failure.reason}: ${withoutPeriod(failure.message ?? '')}.`;
+  return { headline: `controller: ${failure.reason}`, story, reported: true };
+}

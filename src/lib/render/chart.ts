@@ -1,0 +1,61 @@
+import { pad } from './layout.ts';
+
+const BLOCKS = ' ▁▂▃▄▅▆▇█';
+const EIGHTHS = 8;
+export const AXIS_WIDTH = 8;
+
+export interface Chart {
+  values: (number | undefined)[];
+  width: number;
+  height: number;
+  /** The value at the top; by default the largest. */
+  top?: number;
+  /** Drawn as a dotted line where no column covers it. */
+  target?: number;
+  label: (value: number) => string;
+}
+
+/** The peak of each stretch, so that squeezing a series never hides a spike. */
+function squeezed(values: Chart['values'], width: number): Chart['values'] {
+  if (values.length <= width) return values;
+  const columns: Chart['values'] = [];
+  values.forEach((value, index) => {
+    const column = Math.floor((index * width) / values.length);
+    columns[column] = value === undefined ? columns[column] : Math.max(columns[column] ?? 0, value);
+  });
+  return columns;
+}
+
+/** A column chart from zero, with a labelled axis on its left. */
+export function chart({ values, width, height, target, label, ...rest }: Chart): string[] {
+  const plotWidth = width - AXIS_WIDTH;
+  const columns = squeezed(values, plotWidth).map((value) =>
+    value !== undefined && Number.isFinite(value) ? value : 0,
+  );
+  const top = rest.top ?? Math.max(...columns, target ?? 0);
+  const targetRow =
+    target === undefined ? -1 : Math.min(height - 1, Math.floor((target / top) * height));
+  return Array.from({ length: height }, (_, line) => {
+    const row = height - 1 - line;
+    const empty = row === targetRow ? '┄' : ' ';
+    const cells = columns.map((value) => {
+      const eighths = value > 0 ? Math.max(1, Math.round((value / top) * height * EIGHTHS)) : 0;
+      const filled = Math.min(EIGHTHS, eighths - row * EIGHTHS);
+      return filled > 0 ? BLOCKS.charAt(filled) : empty;
+    });
+    const mark =
+      line === 0 ? label(top) : row === targetRow && target !== undefined ? label(target) : '';
+    return `${mark.slice(0, AXIS_WIDTH - 1).padStart(AXIS_WIDTH - 1)}${mark ? '┤' : '│'}${cells.join('').padEnd(plotWidth, empty)}`.trimEnd();
+  });
+}
+
+/** Blocks of lines beside one another, each padded to `width`. */
+export function sideBySide(blocks: string[][], width: number): string[] {
+  const height = Math.max(...blocks.map((block) => block.length));
+  return Array.from({ length: height }, (_, row) =>
+    blocks
+      .map((block) => pad(block[row] ?? '', width))
+      .join('  ')
+      .trimEnd(),
+  );
+}

@@ -1,0 +1,64 @@
+import * as v from 'valibot';
+import {
+  admit,
+  COLLECTION_NAMES,
+  parseWith,
+  type CollectionName,
+  type Item,
+} from '../model/collections.ts';
+import { optionalText, optionalTexts, text, timestamp } from '../model/objects/fields.ts';
+import type { Selection } from '../model/selection.ts';
+import {
+  API_VERSION,
+  checkFormatVersion,
+  clusterFacts,
+  FORMAT_VERSION,
+  type Snapshot,
+} from '../model/snapshot.ts';
+import { toRfc3339 } from '../model/time.ts';
+
+/** One thing that a watch takes in. A recording is these, one a line; `time` is epoch milliseconds. */
+export type Entry = { time: number } & (
+  | { op: 'start'; cluster: Snapshot['cluster']; selection: Selection }
+  | { op: 'put'; collection: CollectionName; item: Item }
+  | { op: 'remove'; collection: CollectionName; namespace: string; name: string }
+  /** Everything has been read: decide now, in these namespaces or in all. */
+  | { op: 'decide'; namespaces?: string[] }
+  | { op: 'disconnect' | 'notice'; message: string }
+  | { op: 'reconnect' }
+);
+
+export const RECORDING_HEADER = { apiVersion: API_VERSION, kind: 'Recording' };
+
+const collection = v.picklist(COLLECTION_NAMES);
+const requirement = v.object({
+  key: text,
+  operator: v.picklist(['=', '!=', 'in', 'notin', 'exists', '!', '>', '<']),
+  values: v.array(text),
+});
+const selection = v.object({
+  names: v.array(v.object({ kind: optionalText, name: text })),
+  namespace: optionalText,
+  labels: v.array(requirement),
+});
+const time = v.pipe(timestamp, v.transform(Date.parse));
+
+const line = v.variant('op', [
+  v.object({ op: v.literal('start'), time, cluster: clusterFacts, selection }),
+  v.object({ op: v.literal('put'), time, collection, item: v.unknown() }),
+  v.object({ op: v.literal('remove'), time, collection, namespace: text, name: text }),
+  v.object({ op: v.literal('decide'), time, namespaces: optionalTexts }),
+  v.object({ op: v.picklist(['disconnect', 'notice']), time, message: text }),
+  v.object({ op: v.literal('reconnect'), time }),
+]);
+
+export function entryToLine({ time: at, ...entry }: Entry): string {
+  const header = entry.op === 'start' && { ...RECORDING_HEADER, formatVersion: FORMAT_VERSION };
+  return JSON.stringify({ ...header, time: toRfc3339(at), ...entry });
+}
+
+export function entryFromLine(value: unknown): Entry {
+  if (v.is(v.object({ op: v.literal('start') }), value)) checkFormatVersion(value, 'recording');
+  const entry = parseWith(line, value);
+  return entry.op === 'put' ? { ...entry, item: admit(entry.collection, entry.item) } : entry;
+}

@@ -1,0 +1,47 @@
+// What a watch reports. `watch -o json` prints one of these a line.
+import type { Explanation, Integer, Time } from '../explain/explanation.ts';
+import type { Finding } from '../findings/finding.ts';
+
+interface Common {
+  time: Time;
+  /** Null, like `name`, for an event about the watch itself. */
+  namespace: string | null;
+  name: string | null;
+  message: string;
+}
+
+export interface DecisionEvent extends Common {
+  type: 'Decision';
+  explanation: Explanation;
+}
+
+export interface RescaledEvent extends Common {
+  type: 'Rescaled';
+  from: Integer;
+  to: Integer;
+  /** `hpa`, the other writer's field manager, or `unknown`. */
+  by: string;
+  /** For the HPA's own rescales: whether our decision from the same inputs was this count. */
+  predicted?: boolean;
+  /** It happened while disconnected, and may stand for several. */
+  duringGap: boolean;
+}
+
+export interface FindingEvent extends Common {
+  type: 'Finding';
+  finding: Finding;
+}
+
+export interface PlainEvent extends Common {
+  type:
+    | 'Disconnected'
+    | 'Reconnected'
+    | 'Notice'
+    | 'Created'
+    | 'Deleted'
+    | 'SpecChanged'
+    | 'Flapping'
+    | 'Unexpected';
+}
+
+export type WatchEvent = DecisionEvent | RescaledEvent | FindingEvent | PlainEvent;

@@ -1,0 +1,44 @@
+// What shows only over several changes of the count.
+import type { Witnessed } from '../findings/finding.ts';
+import type { ManagedFieldsEntry } from '../model/objects/metadata.ts';
+import { formatDuration, MINUTE } from '../model/time.ts';
+
+/** How far back changes are remembered. */
+const MEMORY = 30 * MINUTE;
+const REVERSALS_OF_FLAPPING = 3;
+
+export interface Change {
+  at: number;
+  from: number;
+  to: number;
+  byHpa: boolean;
+  writer?: ManagedFieldsEntry;
+}
+
+export function recent(changes: Change[], now: number): Change[] {
+  return changes.filter(({ at }) => now - at <= MEMORY).slice(-100);
+}
+
+/** The latest other writer, and each time that it undid a rescale of the HPA's. */
+export function witnessedOverwrites(changes: Change[]): Witnessed | undefined {
+  const undoings = changes.filter(
+    ({ byHpa, to, from }, index) =>
+      !byHpa && to > 0 && from > 0 && (changes[index - 1]?.byHpa ?? changes[index + 1]?.byHpa),
+  );
+  const writer = undoings.at(-1)?.writer;
+  const times = undoings
+    .filter((change) => change.writer?.manager === writer?.manager)
+    .map(({ at }) => at);
+  return times.length > 0 ? { writer, times } : undefined;
+}
+
+/** Says how the HPA is flapping, if it is. Changes by others make it a fight instead. */
+export function flapping(changes: Change[]): string | undefined {
+  const own = changes.slice(changes.findLastIndex(({ byHpa }) => !byHpa) + 1);
+  const rises = own.map(({ from, to }) => to > from);
+  const reversals = rises.filter((up, index) => index > 0 && up !== rises[index - 1]).length;
+  if (reversals < REVERSALS_OF_FLAPPING) return undefined;
+  const counts = own.flatMap(({ from, to }) => [from, to]);
+  const span = formatDuration((own.at(-1)?.at ?? 0) - (own[0]?.at ?? 0));
+  return `It changed direction ${reversals} times in ${span}, between ${Math.min(...counts)} and ${Math.max(...counts)} replicas. A longer scale-down window would calm it.`;
+}

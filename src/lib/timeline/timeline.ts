@@ -1,0 +1,219 @@
+import { resolveSettings, type ControllerFlags, type Settings } from '../decision/settings.ts';
+import type { DecidedCase } from '../explain/case.ts';
+import { nameOf, type Item } from '../model/collections.ts';
+import { hpaKey, normalizeHpa } from '../model/hpa.ts';
+import { Inventory, resolveTarget } from '../model/inventory.ts';
+import { countAfter, lastSyncOf } from '../model/last-sync.ts';
+import { isSelected, type Selection } from '../model/selection.ts';
+import type { Snapshot } from '../model/snapshot.ts';
+import { byNamespaceAndName, Store } from '../model/store.ts';
+import { targetKey } from '../model/target.ts';
+import { formatDuration, toRfc3339 } from '../model/time.ts';
+import { replicaOwners } from '../model/writers.ts';
+import type { Entry } from './entry.ts';
+import type { PlainEvent, WatchEvent } from './events.ts';
+import { specChanges } from './spec-change.ts';
+import { Tracker } from './tracker.ts';
+
+type Put = Extract<Entry, { op: 'put' }>;
+
+/** Turns what a watch takes in into what it reports. Live and replayed input both pass through here. */
+export class Timeline {
+  store = new Store();
+  inventory = new Inventory(this.store);
+  cluster: Snapshot['cluster'] = {};
+  settings: Settings;
+  readonly trackers = new Map<string, Tracker>();
+  /** Namespaces with news that should not wait for the next regular poll. */
+  readonly urgent = { moved: new Set<string>(), synced: new Set<string>() };
+  disconnectedAt?: number;
+  time?: number;
+  private selection?: Selection;
+  private started = false;
+  /** Until the first decision after a gap, a change may have happened at any time during it. */
+  private catchingUp = false;
+
+  /** `narrowTo` picks among the HPAs that were watched, for a replay. */
+  constructor(
+    private readonly overrides: Partial<ControllerFlags>,
+    private readonly narrowTo?: Selection,
+  ) {
+    this.settings = resolveSettings(overrides, { cluster: {}, hpas: [] });
+  }
+
+  apply(entry: Entry): WatchEvent[] {
+    const previous = this.time;
+    const { time } = entry;
+    this.time = time;
+    switch (entry.op) {
+      case 'start':
+        return this.start(entry, previous);
+      case 'put':
+        return this.put(entry);
+      case 'remove':
+        this.store.remove(entry.collection, entry.namespace, entry.name);
+        return entry.collection === 'hpas'
+          ? this.forget(hpaKey(entry), time, 'The HPA was deleted.')
+          : [];
+      case 'decide':
+        return this.decide(time, entry.namespaces);
+      case 'notice':
+        return [about('Notice', time, entry.message)];
+      case 'disconnect':
+        this.disconnectedAt = time;
+        this.catchingUp = true;
+        return [about('Disconnected', time, entry.message)];
+      case 'reconnect': {
+        const gap = formatDuration(time - (this.disconnectedAt ?? time));
+        this.disconnectedAt = undefined;
+        for (const tracker of this.trackers.values()) tracker.lostTrack();
+        return [about('Reconnected', time, `After ${gap}. History across the gap is Inferred.`)];
+      }
+    }
+  }
+
+  /** Every watched HPA's next sync as of `now`, by what has been observed. */
+  casesAt(now: number): DecidedCase[] {
+    return [...this.trackers.values()].flatMap((tracker) => {
+      const subject = this.inventory.subject(tracker.identity.namespace, tracker.identity.name);
+      return subject && tracker.decided ? tracker.decide(subject, now) : [];
+    });
+  }
+
+  /** A second start is a later run appended to the same recording. */
+  private start(
+    { time, cluster, selection }: Extract<Entry, { op: 'start' }>,
+    previous: number | undefined,
+  ): WatchEvent[] {
+    this.store = new Store();
+    this.inventory = new Inventory(this.store);
+    this.trackers.clear();
+    Object.assign(this, { cluster, selection, started: false, disconnectedAt: undefined });
+    this.settings = resolveSettings(this.overrides, { cluster, hpas: [] });
+    if (previous === undefined) return [];
+    return [
+      about('Disconnected', previous, 'The recording was stopped.'),
+      about('Reconnected', time, `It was started again after ${formatDuration(time - previous)}.`),
+    ];
+  }
+
+  private put(entry: Put): WatchEvent[] {
+    const { collection, item } = entry;
+    if (collection === 'hpas') return this.putHpa(item as Item<'hpas'>, entry.time);
+    const isTarget = this.started && (collection === 'workloads' || collection === 'scales');
+    const noteMoves = isTarget ? this.watchForMove(entry) : undefined;
+    this.store.put(collection, item);
+    noteMoves?.();
+    return [];
+  }
+
+  /** Keeps the surroundings as they are before a write that changes a count. */
+  private watchForMove({ collection, item, time }: Put): (() => void) | undefined {
+    const { namespace } = item.metadata;
+    const key = nameOf(collection, item);
+    const count = (object: Item | undefined) =>
+      (object as Item<'workloads' | 'scales'> | undefined)?.spec?.replicas;
+    if (count(this.store.get(collection, namespace, key)) === count(item)) return undefined;
+    const watchers = this.store.list('hpas', namespace).flatMap(({ metadata, spec }) => {
+      const tracker = targetKey(spec.scaleTargetRef) === key && this.trackers.get(hpaKey(metadata));
+      const before = tracker && this.inventory.subject(namespace, metadata.name);
+      return tracker && before ? { tracker, before } : [];
+    });
+    return () => {
+      for (const { tracker, before } of watchers) {
+        const { workload, scale } = resolveTarget(this.store, before.hpa);
+        const [from, to] = [before.scale?.replicas, scale?.replicas];
+        this.urgent.moved.add(namespace);
+        if (from === undefined || to === undefined || from === to) continue;
+        tracker.note({
+          at: time,
+          from,
+          to,
+          before,
+          writer: replicaOwners(workload)[0],
+          duringGap: this.catchingUp,
+        });
+      }
+    };
+  }
+
+  private putHpa(object: Item<'hpas'>, time: number): WatchEvent[] {
+    const { namespace, name, uid } = object.metadata;
+    const key = hpaKey(object.metadata);
+    const old = this.store.get('hpas', namespace, name);
+    const events =
+      old && old.metadata.uid !== uid ? this.forget(key, time, 'The HPA was deleted.') : [];
+    const known = this.trackers.get(key);
+    const hpa = normalizeHpa(object);
+    const [was, is] = [old && lastSyncOf(normalizeHpa(old)), lastSyncOf(hpa)];
+    // With the target unreadable, the status is the only sign of a rescale.
+    const blind =
+      known &&
+      is?.rescaled &&
+      is.lastScaleTime !== was?.lastScaleTime &&
+      !resolveTarget(this.store, hpa).scale;
+    const before = blind ? this.inventory.subject(namespace, name) : undefined;
+    this.store.put('hpas', object);
+
+    if (
+      ![this.selection, this.narrowTo].every(
+        (selection) => !selection || isSelected(object, selection),
+      )
+    ) {
+      return [...events, ...this.forget(key, time, 'The HPA no longer matches what is watched.')];
+    }
+    if (!known || !old) {
+      const tracker = new Tracker({ namespace, name }, () => this.settings);
+      this.trackers.set(key, tracker);
+      this.urgent.moved.add(namespace);
+      return this.started
+        ? [...events, tracker.event('Created', time, 'The HPA was created.')]
+        : events;
+    }
+    if (before && is) {
+      const [from, to] = [is.currentReplicas, countAfter(is)];
+      const scale = { replicas: from, statusReplicas: from, selector: '' };
+      known.note({
+        at: time,
+        from,
+        to,
+        before: { ...before, hpa, scale },
+        duringGap: this.catchingUp,
+      });
+      this.urgent.moved.add(namespace);
+    } else if (!this.catchingUp && JSON.stringify(old.status) !== JSON.stringify(object.status)) {
+      known.note({ at: time, status: hpa });
+      this.urgent.synced.add(namespace);
+    }
+    const edits = specChanges(normalizeHpa(old), hpa);
+    if (edits.length === 0) return events;
+    this.urgent.moved.add(namespace);
+    return [known.event('SpecChanged', time, `Changed ${edits.join('; ')}.`)];
+  }
+
+  private forget(key: string, time: number, message: string): WatchEvent[] {
+    const tracker = this.trackers.get(key);
+    this.trackers.delete(key);
+    return tracker && this.started ? [tracker.event('Deleted', time, message)] : [];
+  }
+
+  private decide(now: number, namespaces: string[] | undefined): WatchEvent[] {
+    const hpas = this.store.list('hpas');
+    this.settings = resolveSettings(this.overrides, { cluster: this.cluster, hpas });
+    const due = hpas
+      .filter(({ metadata }) => namespaces?.includes(metadata.namespace) ?? true)
+      .sort(byNamespaceAndName);
+    const events = due.flatMap(({ metadata }) => {
+      const tracker = this.trackers.get(hpaKey(metadata));
+      const subject = tracker && this.inventory.subject(metadata.namespace, metadata.name);
+      return tracker && subject ? tracker.poll(subject, now) : [];
+    });
+    this.started = true;
+    this.catchingUp = this.disconnectedAt !== undefined;
+    return events;
+  }
+}
+
+function about(type: PlainEvent['type'], time: number, message: string): PlainEvent {
+  return { time: toRfc3339(time), namespace: null, name: null, type, message };
+}

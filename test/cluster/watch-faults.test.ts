@@ -1,0 +1,216 @@
+import { writeFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { listen } from '../support/certificates.js';
+import http from 'node:http';
+import { busy, hpaOf, workloadOf } from '../support/objects.js';
+import { relay } from '../support/proxies.js';
+import { plugin, PLUGIN, run, succeed, tempFile, until } from '../support/run.js';
+import { ControlPlane } from './harness/control-plane.js';
+import { untilReplicas } from './harness/fights.js';
+import { serve, stage } from './harness/stage.js';
+import { eventsIn, watching } from './harness/watching.js';
+
+const SETTINGS = { 'sync-period': '1s' };
+let plane;
+beforeAll(async () => {
+  plane = await ControlPlane.start();
+  plane.startController(SETTINGS);
+});
+afterAll(() => plane?.stop());
+
+async function steady(namespace) {
+  const scenario = { name: 'web', namespace, pods: busy(2, '50m') };
+  await stage(plane, scenario);
+  await until('a status', async () => (await plane.api.get(hpaOf(scenario))).status.conditions);
+  const scaleTo = (replicas) => {
+    serve(plane, { ...scenario, pods: busy(2, `${25 * replicas}m`) });
+    return untilReplicas(plane, scenario, replicas);
+  };
+  return { scenario, scaleTo };
+}
+
+const outline = (events) =>
+  events.flatMap(({ type, to, duringGap }) =>
+    type === 'Decision' ? [] : `${type}${to ? ` ${to}` : ''}${duringGap ? ' in the gap' : ''}`,
+  );
+
+/** One rescale before the fault, one during it and one after: each is reported once, around a marked gap. */
+async function survives(namespace, args, fault) {
+  const { scaleTo } = await steady(namespace);
+  const recording = tempFile('r.jsonl', '');
+  const watch = await watching(
+    plane,
+    ['web', '-n', namespace, '--record', recording, '--request-timeout=2s', ...args],
+    SETTINGS,
+  );
+  await scaleTo(3);
+  await watch.seen('Rescaled');
+  await fault({ watch, rescale: () => scaleTo(4) });
+  await watch.seen('Rescaled', 2);
+  await watch.seen('Reconnected');
+  await sleep(1500);
+  await scaleTo(5);
+  await watch.seen('Rescaled', 3);
+  const events = await watch.stop();
+  expect(eventsIn(await succeed(plugin(['watch', '-f', recording, '-o', 'json'])))).toEqual(events);
+  return outline(events);
+}
+const AROUND_A_GAP = [
+  'Rescaled 3',
+  'Disconnected',
+  'Reconnected',
+  'Rescaled 4 in the gap',
+  'Rescaled 5',
+];
+
+test('a silent stall', async () => {
+  const link = await relay(plane.port);
+  const events = await survives('stall', ['--server', link.url], async ({ rescale }) => {
+    link.freeze();
+    await rescale();
+  });
+  link.close();
+  expect(events).toEqual(AROUND_A_GAP);
+});
+
+test("a laptop's sleep", async () => {
+  const events = await survives('sleep', [], async ({ watch, rescale }) => {
+    watch.child.kill('SIGSTOP');
+    await rescale();
+    await sleep(4000);
+    watch.child.kill('SIGCONT');
+  });
+  expect(events).toEqual(AROUND_A_GAP);
+});
+
+test('410 Gone', async () => {
+  // The real server keeps its history for minutes, so a relay answers for it once the watches are cut.
+  let gone = false;
+  const open = new Set();
+  const server = http.createServer(async (request, response) => {
+    const isWatch = request.url.includes('watch=true');
+    await until('the end of the gap', () => !gone || isWatch);
+    if (gone)
+      return response.end(
+        `${JSON.stringify({ type: 'ERROR', object: { kind: 'Status', code: 410, message: 'too old resource version' } })}\n`,
+      );
+    const answer = await plane.api.open('GET', request.url, undefined, undefined, false);
+    response.writeHead(answer.statusCode).flushHeaders();
+    answer.on('error', () => {}).pipe(response);
+    if (isWatch) open.add(() => answer.unpipe().destroy() && response.end());
+  });
+  const events = await survives(
+    'gone',
+    ['--server', `http://127.0.0.1:${await listen(server)}`, '--request-timeout=20s'],
+    async ({ watch, rescale }) => {
+      gone = true;
+      open.forEach((end) => end());
+      expect((await watch.seen('Disconnected'))[0].message).toContain('too old resource version');
+      await rescale();
+      gone = false;
+    },
+  );
+  server.close().closeAllConnections();
+  expect(events).toEqual(AROUND_A_GAP);
+});
+
+test('an expired credential, until the user logs in again', async () => {
+  const metadata = { name: 'watcher', namespace: 'default' };
+  const account = { apiVersion: 'v1', kind: 'ServiceAccount', metadata };
+  await plane.api.create(account);
+  await plane.grant('system:serviceaccount:default:watcher', [
+    { apiGroups: ['*'], resources: ['*'], verbs: ['get', 'list', 'watch'] },
+  ]);
+  const { status } = await plane.api.send(
+    'POST',
+    '/api/v1/namespaces/default/serviceaccounts/watcher/token',
+    { spec: {} },
+  );
+  const kubeconfig = tempFile('config', plane.config({ token: status.token }));
+  const events = await survives(
+    'expired',
+    ['--kubeconfig', kubeconfig],
+    async ({ watch, rescale }) => {
+      await plane.api.delete(account);
+      await watch.seen('Disconnected');
+      await sleep(3500);
+      await rescale();
+      writeFileSync(kubeconfig, JSON.stringify(plane.config({ token: 'admin-token' })));
+    },
+  );
+  expect(events).toEqual(AROUND_A_GAP);
+});
+
+test('a metrics outage is no gap, and it carries on after it', async () => {
+  const { scaleTo } = await steady('outage');
+  const watch = await watching(plane, ['web', '-n', 'outage'], SETTINGS);
+  plane.adapter.faults.set('metrics.k8s.io', 503);
+  await watch.seen('Decision', 1, ({ explanation }) => explanation.reason === 'MetricFailed');
+  plane.adapter.faults.clear();
+  await scaleTo(4);
+  expect(await watch.seen('Rescaled')).toMatchObject([{ predicted: true }]);
+  expect(outline(await watch.stop())).not.toContain('Disconnected');
+});
+
+test.each([
+  ['bob', ['*'], ['get', 'list'], 'Exact'],
+  ['carol', ['autoscaling'], ['get'], 'Inferred'],
+])(
+  'without the watch permission it polls, and says so (%s)',
+  async (user, apiGroups, verbs, certainty) => {
+    const { scaleTo } = await steady(user);
+    await plane.grant(user, [{ apiGroups, resources: ['*'], verbs }], user);
+    const watch = await watching(plane, ['web', '-n', user, `--token=${user}-token`], SETTINGS);
+    expect((await watch.seen('Notice'))[0].message).toMatch(
+      /No permission to watch .* polled every 1s/,
+    );
+    expect(watch.events('Decision')[0].explanation.certainty).toBe(certainty);
+    await scaleTo(4);
+    expect(await watch.seen('Rescaled')).toMatchObject([{ from: 2, to: 4, by: 'hpa' }]);
+    await watch.stop();
+  },
+);
+
+test('a full disk stops the recording and not the watch, and what was written opens', async () => {
+  const { scenario } = await steady('disk');
+  const recording = tempFile('r.jsonl', '');
+  const churn = setInterval(() => serve(plane, scenario), 200);
+  // A limit on file size fails a write part-way, as a full disk does.
+  const script = `trap '' XFSZ; ulimit -f 8; exec "${process.execPath}" "${PLUGIN}" watch web -n disk --sync-period=1s --for=10s --record "${recording}"`;
+  const { code, stdout } = await run('bash', ['-c', script], plane.options());
+  clearInterval(churn);
+  expect({ code, stdout }).toEqual({
+    code: 1,
+    stdout: expect.stringContaining('Recording stopped'),
+  });
+  expect(await plugin(['watch', '-f', recording])).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('Holding at 2'),
+  });
+});
+
+test('a restart of the API server', async () => {
+  const { scenario } = await steady('restart');
+  const watch = await watching(plane, ['-n', 'restart'], SETTINGS);
+  await plane.kill('kube-apiserver');
+  await watch.seen('Disconnected');
+  await plane.startApiServer();
+  await plane.api.patch(
+    workloadOf(scenario),
+    { spec: { replicas: 3 } },
+    '?fieldManager=kubectl-edit',
+  );
+  await watch.seen('Reconnected');
+  await watch.seen('Rescaled');
+  serve(plane, { ...scenario, pods: busy(2, '10m') });
+  const [held] = await watch.seen(
+    'Decision',
+    1,
+    ({ explanation }) => explanation.reason === 'ScaleDownStabilized',
+  );
+  expect(held.explanation.desiredReplicas).toBe(3);
+  expect((await watch.stop()).filter(({ type }) => type === 'Rescaled')).toMatchObject([
+    { to: 3, by: 'kubectl-edit' },
+  ]);
+});
