@@ -7,6 +7,7 @@ import { roundTripCounter } from '../test/support/round-trips.js';
 import { PLUGIN, succeed, tempDirectory } from '../test/support/run.js';
 import { stageFleet } from './fleet.js';
 import { check, compare } from './measure.js';
+import { replayDay, simulateMonth, watchFleet } from './long-runs.js';
 
 const wanted = (section) => process.argv.length === 2 || process.argv.includes(section);
 const plane = await ControlPlane.start();
@@ -64,6 +65,10 @@ if (wanted('fleet') || wanted('tenfold')) {
   check('conflicts -A, times explain -A', conflicts.milliseconds / ours.milliseconds, 1.5);
   fleet = ours;
 }
+
+if (wanted('simulate')) await simulateMonth([PLUGIN, 'explain', ...ONE], env);
+if (wanted('replay')) await replayDay(plane, env);
+if (wanted('watch')) await watchFleet(plane, env);
 
 if (wanted('tenfold')) {
   await stageFleet(plane, 1000, 9000);

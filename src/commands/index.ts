@@ -3,6 +3,7 @@ import { Explain } from './explain.ts';
 import { Snapshot } from './snapshot.ts';
 import { Conflicts } from './conflicts.ts';
 import { Watch } from './watch.ts';
+import { Simulate } from './simulate.ts';
 
 /** By the name that help shows. A command's oclif id works too. */
 export const COMMANDS = {
@@ -10,5 +11,6 @@ export const COMMANDS = {
   describe: DescribeHpa,
   watch: Watch,
   conflicts: Conflicts,
+  simulate: Simulate,
   snapshot: Snapshot,
 };

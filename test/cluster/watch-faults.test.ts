@@ -202,7 +202,10 @@ test('a restart of the API server', async () => {
     '?fieldManager=kubectl-edit',
   );
   await watch.seen('Reconnected');
-  await watch.seen('Rescaled');
+  await until(
+    'a sync at 3',
+    async () => (await plane.api.get(hpaOf(scenario))).status.desiredReplicas === 3,
+  );
   serve(plane, { ...scenario, pods: busy(2, '10m') });
   const [held] = await watch.seen(
     'Decision',

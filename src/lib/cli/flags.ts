@@ -37,7 +37,7 @@ export const periodFlag = parsedFlag(
   'DURATION',
 );
 export const textFlag = (helpValue: string) => Flags.custom({ helpValue });
-const repeatable = { multiple: true, multipleNonGreedy: true } as const;
+export const repeatable = { multiple: true, multipleNonGreedy: true } as const;
 
 export const namesArg = {
   name: Args.string({
@@ -74,7 +74,7 @@ export const selectionFlags = {
   }),
 };
 
-export const colorFlag = {
+const colorFlag = {
   color: choiceFlag(
     'auto',
     'always',

@@ -15,23 +15,12 @@ export interface Chart {
   label: (value: number) => string;
 }
 
-/** The peak of each stretch, so that squeezing a series never hides a spike. */
-function squeezed(values: Chart['values'], width: number): Chart['values'] {
-  if (values.length <= width) return values;
-  const columns: Chart['values'] = [];
-  values.forEach((value, index) => {
-    const column = Math.floor((index * width) / values.length);
-    columns[column] = value === undefined ? columns[column] : Math.max(columns[column] ?? 0, value);
-  });
-  return columns;
-}
-
 /** A column chart from zero, with a labelled axis on its left. */
 export function chart({ values, width, height, target, label, ...rest }: Chart): string[] {
   const plotWidth = width - AXIS_WIDTH;
-  const columns = squeezed(values, plotWidth).map((value) =>
-    value !== undefined && Number.isFinite(value) ? value : 0,
-  );
+  const columns = values
+    .slice(-plotWidth)
+    .map((value) => (value !== undefined && Number.isFinite(value) ? value : 0));
   const top = rest.top ?? Math.max(...columns, target ?? 0);
   const targetRow =
     target === undefined ? -1 : Math.min(height - 1, Math.floor((target / top) * height));

@@ -10,8 +10,12 @@ export function toJson(value: unknown, indentation?: number): string {
 }
 
 export function renderData(document: object, format: 'json' | 'yaml'): string {
+  // Indented, a long simulation would not fit in one string.
+  const isLong = (document as { items?: { steps?: unknown[] }[] }).items?.some(
+    ({ steps = [] }) => steps.length > 10_000,
+  );
   return format === 'json'
-    ? toJson(document, 2)
+    ? toJson(document, isLong ? 0 : 2)
     : yaml.dump(document, { noRefs: true, skipInvalid: true, lineWidth: -1 }).trimEnd();
 }
 

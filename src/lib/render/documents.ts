@@ -1,9 +1,10 @@
 // Every JSON document that the commands print. schema/output.schema.json is generated from here.
 import type { Description } from '../explain/description.ts';
-import type { Explanation } from '../explain/explanation.ts';
+import type { Explanation, Setting } from '../explain/explanation.ts';
 import type { Coverage } from '../findings/coverage.ts';
 import type { Finding } from '../findings/finding.ts';
 import type { WatchEvent } from '../timeline/events.ts';
+import type { Simulation } from '../timeline/simulation/simulation.ts';
 
 export interface DescriptionList {
   apiVersion: 'kubectl-hpa/v1';
@@ -23,6 +24,18 @@ export interface FindingList extends Coverage {
   items: Finding[];
 }
 
+export interface SimulationList {
+  apiVersion: 'kubectl-hpa/v1';
+  kind: 'SimulationList';
+  items: Simulation[];
+  summary: string;
+  assumptions: string[];
+  settings: Setting[];
+  controllerFlagsVisible: boolean;
+  /** How to apply the candidate. Shaped like a finding's. */
+  fix?: string;
+}
+
 /** docs/files.md lists its collections. */
 export interface SnapshotDocument {
   apiVersion: 'kubectl-hpa/v1';
@@ -35,4 +48,4 @@ export interface SnapshotDocument {
 }
 
 export type Output =
-  DescriptionList | ExplanationList | FindingList | SnapshotDocument | WatchEvent;
+  DescriptionList | ExplanationList | FindingList | SimulationList | SnapshotDocument | WatchEvent;

@@ -1,0 +1,41 @@
+import { Args } from '@oclif/core';
+import { HpaCommand } from '../lib/cli/command.ts';
+import { connectionFlags, controllerFlags, outputFlags, sourceFlags } from '../lib/cli/flags.ts';
+import { simulationFlags } from '../lib/cli/simulation-flags.ts';
+
+export class Simulate extends HpaCommand {
+  static override id = 'simulate';
+  static override summary = 'Try another spec on the same load, before applying it';
+  static override description =
+    "Runs the controller's rules in a closed loop for the current spec and a candidate, side by side. The load is a recording, or a CSV with a time column and each metric's total demand (for memory, one pod's). With no load it holds today's demand steady. Nothing is applied.";
+  static override usage = 'simulate [NAME] [FLAGS]';
+  static override examples = [
+    {
+      description: "Where would another target settle, on today's demand?",
+      command: 'kubectl hpa simulate web -n shop --target 70',
+    },
+    {
+      description: 'A higher maximum, on last night',
+      command: 'kubectl hpa simulate web --load night.jsonl --max 20',
+    },
+    {
+      description: 'With no cluster',
+      command: 'kubectl hpa simulate -f hpa.yaml --load day.csv --requests cpu=500m --min 3',
+    },
+  ];
+  static override args = {
+    name: Args.string({ description: 'The HPA or its workload; needed only if there are several' }),
+  };
+  static override flags = {
+    ...sourceFlags,
+    ...outputFlags,
+    ...simulationFlags,
+    ...controllerFlags,
+    ...connectionFlags,
+  };
+
+  async run(): Promise<void> {
+    const { names, flags } = await this.read(Simulate.flags);
+    await (await import('../lib/cli/simulate.ts')).simulate(names, flags);
+  }
+}

@@ -1,0 +1,96 @@
+import type { Unit } from '../../../model/quantity.ts';
+import { CellError } from './times.ts';
+
+const GAP = /^(|-|nan|null|nil|none|n\/?a|#n\/a|undefined|no data)$/i;
+const AMOUNT = /^\+?([\d.,'\s]*\d)[.,]?(e[+-]?\d+)?\s*(.*)$/i;
+/** Units that only say what is counted. */
+const PLAIN_WORDS = /\s*(cores?|v?cpus?|bytes?|(req|ops?|msg|c|r)?\/s(ec)?|rps|qps|ops)$/i;
+
+const DECIMAL: Record<string, number> = {
+  n: 1e-9,
+  u: 1e-6,
+  m: 1e-3,
+  milli: 1e-3,
+  k: 1e3,
+  K: 1e3,
+  M: 1e6,
+  Mil: 1e6,
+  G: 1e9,
+  T: 1e12,
+};
+
+/** What a suffix multiplies by. Letter case counts only where m and M are both plausible. */
+function factorOf(written: string, unit: Unit): number | undefined {
+  const suffix = written.replace(PLAIN_WORDS, '');
+  const [, prefix, binary] = /^([kmgt]?)(i?)b?$/i.exec(suffix) ?? [];
+  const power = prefix ? 'kmgt'.indexOf(prefix.toLowerCase()) + 1 : 0;
+  if (prefix === '' || binary) return 1024 ** power;
+  if (prefix && (/b$/i.test(suffix) || (unit === 'bytes' && suffix !== 'm'))) return 1000 ** power;
+  const key = unit === 'cpu' ? suffix.toLowerCase() : suffix;
+  return Object.hasOwn(DECIMAL, key) ? DECIMAL[key] : undefined;
+}
+
+/** The decimal mark that one number proves, if it does. */
+function markShownBy(digits: string): '.' | ',' | undefined {
+  const marks = digits.match(/[.,]/g) ?? [];
+  const last = marks.at(-1) as '.' | ',' | undefined;
+  if (last && marks.length > 1) return marks[0] === last ? (last === '.' ? ',' : '.') : last;
+  return /^[1-9]\d{0,2}[.,]\d{3}$/.test(digits) ? undefined : last;
+}
+
+function decimalMark(numbers: (string | undefined)[], cells: string[], delimiter: string): string {
+  const usual = delimiter === ';' ? ',' : '.';
+  const shown = numbers.map((digits) => digits && markShownBy(digits));
+  const mark = shown.find(Boolean) || undefined;
+  const row = mark
+    ? shown.findIndex((other) => other && other !== mark)
+    : numbers.findIndex((digits) => digits?.includes(usual === ',' ? '.' : ','));
+  if (row < 0) return mark ?? usual;
+  const problem = mark
+    ? 'has another decimal mark than the numbers before it'
+    : 'could hold a decimal mark or a thousands separator';
+  throw new CellError(
+    row,
+    `"${cells[row] ?? ''}" ${problem}`,
+    'Save the numbers with one decimal mark and no thousands separators.',
+  );
+}
+
+/** A column of amounts in milli-units, undefined where there is a gap. `headerUnit` is for bare numbers. */
+export function readAmounts(
+  cells: string[],
+  unit: Unit,
+  headerUnit: string,
+  delimiter: string,
+): (number | undefined)[] {
+  const mark = decimalMark(
+    cells.map((cell) => AMOUNT.exec(cell)?.[1]),
+    cells,
+    delimiter,
+  );
+  const others = new RegExp(`[^\\d${mark}]`, 'g');
+  const factors = new Map<string, number | undefined>();
+  return cells.map((cell, row) => {
+    if (GAP.test(cell)) return undefined;
+    const [, digits, exponent = '', written] = AMOUNT.exec(cell) ?? [];
+    const suffix = written || headerUnit;
+    if (!factors.has(suffix)) factors.set(suffix, factorOf(suffix, unit));
+    const milli =
+      Number(`${digits?.replace(others, '').replace(',', '.') ?? 'none'}${exponent}`) *
+      (factors.get(suffix) ?? NaN) *
+      1000;
+    // Rounded, because 0.07 x 1000 is a hair over 70 and would count as 71.
+    if (milli < 2 ** 63) return Number(milli.toPrecision(14));
+    if (suffix === '%')
+      throw new CellError(
+        row,
+        `"${cell}" is a percentage, which depends on how many pods there were`,
+        "Export the workload's total usage instead.",
+      );
+    throw new CellError(
+      row,
+      `"${cell}" is not an amount${written || !headerUnit ? '' : ` in "${headerUnit}"`}`,
+      'Write a number from 0 up, with or without a unit: 1.5, 1500m, 512Mi.',
+    );
+  });
+}

@@ -1,0 +1,113 @@
+import mergePatch from 'json-merge-patch';
+import { admit, InvalidField } from '../../model/collections.ts';
+import { UsageError } from '../../model/errors.ts';
+import { normalizeHpa, type Hpa } from '../../model/hpa.ts';
+import { checkAsServer } from '../../model/hpa-validation.ts';
+import { DEFAULT_METRIC, metricLabel, type Metric } from '../../model/metric.ts';
+import { isRecord } from '../../model/objects/fields.ts';
+import { SOURCE_FIELDS, type MetricSpec } from '../../model/objects/hpa.ts';
+import { listOf } from '../../model/words.ts';
+
+type Fields = Record<string, unknown>;
+
+export interface Changes {
+  patch?: Fields;
+  min?: number;
+  max?: number;
+  /** Each is `60`, `60%`, `cpu=60` or `queue=30`. */
+  targets?: string[];
+}
+
+const plain = <T>(value: T): T => JSON.parse(JSON.stringify(value)) as T;
+
+function retarget(spec: MetricSpec, metric: Metric, value: string): void {
+  const source = spec[SOURCE_FIELDS[spec.type]];
+  const percent = /^(\d+)%?$/.exec(value)?.[1];
+  const takesPercent = metric.targetType === 'Utilization';
+  if (!source || (takesPercent ? percent === undefined : value.endsWith('%'))) {
+    throw new UsageError(
+      `the target of ${metricLabel(metric)} is ${takesPercent ? 'a whole percentage' : 'a quantity'}, not "${value}"`,
+      'To change the type of a target, use --patch.',
+    );
+  }
+  const field = { Utilization: 'averageUtilization', AverageValue: 'averageValue', Value: 'value' }[
+    metric.targetType
+  ];
+  source.target = { type: metric.targetType, [field]: takesPercent ? Number(percent) : value };
+}
+
+/** A merge patch replaces a list whole, so a new target means writing out every metric. */
+function retargeted(hpa: Hpa, targets: string[]): MetricSpec[] {
+  const specs = plain(hpa.object.spec.metrics?.length ? hpa.object.spec.metrics : [DEFAULT_METRIC]);
+  const nameOf = ({ container, name }: Metric): string =>
+    container ? `${container}/${name}` : name;
+  for (const target of targets) {
+    const [, name, value = ''] = /^(?:(.*)=)?(.*)$/s.exec(target) ?? [];
+    const exact = hpa.metrics.filter((metric) => nameOf(metric) === (name ?? nameOf(metric)));
+    const [metric, ...others] =
+      exact.length > 0 ? exact : hpa.metrics.filter((each) => each.name === name);
+    const spec = metric && specs[hpa.metrics.indexOf(metric)];
+    if (!metric || !spec || others.length > 0) {
+      throw new UsageError(
+        `--target ${target} does not name one of this HPA's metrics: ${listOf(hpa.metrics.map(nameOf), 9)}`,
+        'Write it as NAME=VALUE, or use --patch.',
+      );
+    }
+    retarget(spec, metric, value);
+  }
+  return specs;
+}
+
+/** A field that did not survive the schema is one that the server would drop, changing nothing. */
+function refuseUnknown(given: unknown, kept: unknown, path: (string | number)[]): void {
+  if (typeof given !== 'object' || given === null) return;
+  for (const [key, value] of Object.entries(given)) {
+    const here = [...path, Array.isArray(given) ? Number(key) : key];
+    const survivor = (kept as Fields | undefined)?.[key];
+    if (value !== null && survivor === undefined)
+      throw new InvalidField(here, 'is not a field of an HPA');
+    refuseUnknown(value, survivor, here);
+  }
+}
+
+function patched(hpa: Hpa, patch: Fields): Hpa {
+  const stray = Object.keys(patch).find(
+    (key) => !['apiVersion', 'kind', 'metadata', 'spec'].includes(key),
+  );
+  if (stray)
+    throw new InvalidField([stray], 'is not a field of an HPA; a patch starts with "spec"');
+  const spec: unknown = mergePatch.apply(
+    plain(hpa.object.spec),
+    plain('spec' in patch ? patch.spec : {}),
+  );
+  const object = admit('hpas', { ...hpa.object, spec });
+  refuseUnknown(patch.spec, object.spec, ['spec']);
+  return normalizeHpa(object);
+}
+
+/** The spec to try, and the merge patch that turns the current one into it. */
+export function candidateOf(
+  current: Hpa,
+  base: Hpa,
+  { patch, min, max, targets }: Changes,
+  scalesToZero: boolean,
+) {
+  try {
+    const spec = isRecord(patch?.spec) ? patch.spec : {};
+    const bounds = plain({ minReplicas: min, maxReplicas: max });
+    let hpa = patched(
+      base,
+      Object.keys(bounds).length > 0 ? { ...patch, spec: { ...spec, ...bounds } } : (patch ?? {}),
+    );
+    if (targets) hpa = patched(hpa, { spec: { metrics: retargeted(hpa, targets) } });
+    checkAsServer(hpa.object, scalesToZero);
+    return {
+      hpa,
+      patch: mergePatch.generate(plain(current.object.spec), plain(hpa.object.spec)) as
+        Fields | undefined,
+    };
+  } catch (error) {
+    if (!(error instanceof InvalidField)) throw error;
+    throw new UsageError(`the candidate is not a valid HPA: ${error.message}`);
+  }
+}

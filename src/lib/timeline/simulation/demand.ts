@@ -1,0 +1,69 @@
+import { toleranceTest } from '../../decision/arithmetic.ts';
+import { evaluateMetric } from '../../decision/evaluate-metric.ts';
+import { decisionInput } from '../../decision/input.ts';
+import type { Settings } from '../../decision/settings.ts';
+import { isResourceMetric, metricQuery, type Metric } from '../../model/metric.ts';
+import { factsOf } from '../../model/pod.ts';
+import { ownActivePods, type Subject } from '../../model/subject.ts';
+import { MINUTE, timeOf } from '../../model/time.ts';
+
+/** Values in milli-units, each in force from its time (milliseconds from the start) until the next. */
+export interface Series {
+  times: number[];
+  values: number[];
+}
+
+export interface Load {
+  duration: number;
+  /** By `demandKey`. */
+  series: Map<string, Series>;
+}
+
+/** Metrics that differ only in their target share a demand. */
+export function demandKey(metric: Metric): string {
+  return isResourceMetric(metric)
+    ? `${metric.name} ${metric.container ?? ''}`
+    : metricQuery(metric, '');
+}
+
+/** Memory does not fall when pods are added, so its demand is one pod's, not a total to share. */
+export function isPerPodDemand(metric: Metric): boolean {
+  return isResourceMetric(metric) && metric.name === 'memory';
+}
+
+/** A metric's demand as the workload has it now; undefined if it has no reading. */
+export function demandOf(
+  subject: Subject,
+  metric: Metric,
+  settings: Settings,
+  now: number,
+): number | undefined {
+  // As an average it needs no requests, which the pods may lack.
+  const averaged: Metric = { ...metric, targetType: 'AverageValue', target: 1n };
+  const {
+    scale,
+    pods,
+    readings: [reading],
+    hpa,
+  } = decisionInput({ ...subject, hpa: { ...subject.hpa, metrics: [averaged] } }, settings);
+  if (!scale || !reading) return undefined;
+  const context = { scale, rules: settings.rules, withinTolerance: toleranceTest(hpa, settings) };
+  const first = evaluateMetric(averaged, reading, pods, context, settings, now).proposal?.first;
+  return first && Number(isPerPodDemand(metric) ? first.level : first.usage);
+}
+
+/** A pod that turned Ready later than this after its creation had been Ready before. */
+const LONGEST_START = 15 * MINUTE;
+
+/** How long each Ready pod took to get there, by name. */
+export function startupTimes(subject: Subject): [string, number][] {
+  return ownActivePods(subject).flatMap((pod): [string, number][] => {
+    const { name, ready, startedAt } = factsOf(pod);
+    const born = Math.min(
+      timeOf(pod.metadata.creationTimestamp) ?? Infinity,
+      startedAt ?? Infinity,
+    );
+    const took = ready?.status === 'True' ? ready.since - born : NaN;
+    return took >= 0 && took <= LONGEST_START ? [[name, took]] : [];
+  });
+}

@@ -1,0 +1,138 @@
+// The JSON form of a simulation, and the words that go with it.
+import type { Reason } from '../../decision/trace.ts';
+import type { Integer } from '../../explain/explanation.ts';
+import { changeHpa, fix, kubectl } from '../../findings/fix.ts';
+import { identityOf, scaledObjectName, type Hpa, type HpaIdentity } from '../../model/hpa.ts';
+import { formatDuration, SECOND } from '../../model/time.ts';
+import { count, listOf } from '../../model/words.ts';
+import type { Run } from './run.ts';
+
+export interface SimulationStep {
+  seconds: number;
+  /** The count that this sync leaves. */
+  replicas: Integer;
+  readyReplicas: Integer;
+  reason: Reason;
+}
+
+export interface Simulation extends HpaIdentity {
+  variant: 'current' | 'candidate';
+  podHours: number;
+  /** While any metric was above this spec's own target, by however little. */
+  secondsAboveTarget: number;
+  rescales: Integer;
+  peakReplicas: Integer;
+  finalReplicas: Integer;
+  steps: SimulationStep[];
+}
+
+export interface Variant {
+  variant: Simulation['variant'];
+  hpa: Hpa;
+  run: Run;
+}
+
+/** `syncPeriod` is given when the steps are wanted; a chart does without them. */
+export function simulationOf({ variant, hpa, run }: Variant, syncPeriod?: number): Simulation {
+  const { podHours, secondsAboveTarget, rescales, peakReplicas, replicas, ready, reasons } = run;
+  const steps = syncPeriod
+    ? reasons.map((reason, step) => ({
+        seconds: (step * syncPeriod) / SECOND,
+        replicas: replicas[step] ?? 0,
+        readyReplicas: ready[step] ?? 0,
+        reason,
+      }))
+    : [];
+  const totals = {
+    podHours: Number(podHours.toFixed(6)),
+    secondsAboveTarget,
+    rescales,
+    peakReplicas,
+    finalReplicas: replicas.at(-1) ?? 0,
+  };
+  return { ...identityOf(hpa), variant, ...totals, steps };
+}
+
+const above = ({ secondsAboveTarget }: Run): string => formatDuration(secondsAboveTarget * SECOND);
+
+export function formatPodHours(hours: number): string {
+  return String(Number(hours.toFixed(hours < 10 ? 2 : 1)));
+}
+
+function settling({ run }: Variant, start: number, syncPeriod: number): string {
+  const lastMove = run.replicas.findLastIndex(
+    (replicas, step) => replicas !== (run.replicas[step - 1] ?? start),
+  );
+  const pods = count(run.replicas.at(-1) ?? 0, 'replica');
+  if (lastMove < 0) return `stays at ${pods}`;
+  const reversed =
+    run.replicas.some((replicas, step) => replicas > (run.replicas[step - 1] ?? start)) &&
+    run.rescales > 50;
+  return reversed
+    ? `never settles, moving between ${run.replicas.slice(run.replicas.length >> 1).reduce((a, b) => Math.min(a, b))} and ${run.peakReplicas} replicas`
+    : `settles at ${pods}${lastMove > 0 ? ` after ${formatDuration(lastMove * syncPeriod)}` : ' at once'}`;
+}
+
+export function steadySummary(
+  [current, candidate]: [Variant, Variant?],
+  start: number,
+  syncPeriod: number,
+): string {
+  const own = `the current spec ${settling(current, start, syncPeriod)}`;
+  return `With today's demand held steady, ${candidate ? `the candidate ${settling(candidate, start, syncPeriod)}, while ${own}` : own}.`;
+}
+
+/** One sentence on the difference. */
+export function loadSummary([{ run: current }, other]: [Variant, Variant?]): string {
+  if (!other) {
+    return `On this load the current spec peaks at ${count(current.peakReplicas, 'replica')}, rescales ${count(current.rescales, 'time')} and is above target for ${above(current)}.`;
+  }
+  const { run: candidate } = other;
+  const change =
+    current.podHours > 0 ? Math.round((candidate.podHours / current.podHours - 1) * 100) : 0;
+  const differences = [
+    above(candidate) !== above(current) &&
+      `is above target for ${above(candidate)} instead of ${above(current)}`,
+    change !== 0 && `uses ${Math.abs(change)}% ${change > 0 ? 'more' : 'fewer'} pod-hours`,
+    candidate.peakReplicas !== current.peakReplicas &&
+      `peaks at ${candidate.peakReplicas} instead of ${current.peakReplicas}`,
+    candidate.rescales !== current.rescales &&
+      `rescales ${count(candidate.rescales, 'time')} instead of ${current.rescales}`,
+  ].filter((clause) => clause !== false);
+  if (differences.length > 0) return `The candidate ${listOf(differences)}.`;
+  const identical = candidate.replicas.every(
+    (replicas, step) => replicas === current.replicas[step],
+  );
+  return identical
+    ? 'On this load the candidate makes no difference.'
+    : 'On this load the candidate differs only in the timing of its rescales.';
+}
+
+/** How to put the candidate in place: the patch, or the file where it came whole from one. */
+export function howToApply(
+  hpa: Hpa,
+  patch: Record<string, unknown>,
+  file: string | undefined,
+): string {
+  const owner = scaledObjectName(hpa);
+  if (file && file !== '-' && !owner) return fix(kubectl(hpa.namespace, 'apply', '-f', file));
+  const { minReplicas, maxReplicas, behavior, metrics, scaleTargetRef } = patch;
+  const advanced =
+    behavior === undefined ? undefined : { horizontalPodAutoscalerConfig: { behavior } };
+  const forKeda = {
+    minReplicaCount: minReplicas,
+    maxReplicaCount: maxReplicas,
+    scaleTargetRef,
+    advanced,
+  };
+  const onlyTriggers =
+    owner !== undefined && Object.values(forKeda).every((value) => value === undefined);
+  const live = { ...hpa, object: { ...hpa.object, origin: undefined } };
+  return fix(
+    ...(onlyTriggers ? [] : changeHpa(live, patch, forKeda)),
+    owner &&
+      metrics !== undefined &&
+      `KEDA derives the targets from the triggers of ScaledObject/${owner}, so set the new threshold there:`,
+    owner && metrics !== undefined && kubectl(hpa.namespace, 'edit', `scaledobject/${owner}`),
+  );
+}

@@ -1,0 +1,219 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { busy, cpu, external, hpaOf, resource } from '../support/objects.js';
+import { seeded, times } from '../support/random.js';
+import { plugin, succeed, tempFile, until } from '../support/run.js';
+import { asFlags, ControlPlane } from './harness/control-plane.js';
+import { randomRules } from './harness/generator.js';
+import { Kubelet } from './harness/kubelet.js';
+import { keyOf, stage } from './harness/stage.js';
+
+// Syncs fall on even seconds and every wait is odd, so that no outcome hangs on a few milliseconds.
+const PERIOD = 2;
+const STEPS = 20;
+const SETTINGS = { 'sync-period': `${PERIOD}s`, 'downscale-stabilization': '7s' };
+
+let plane;
+beforeAll(async () => {
+  plane = await ControlPlane.start();
+  plane.startController(SETTINGS);
+});
+afterAll(() => plane?.stop());
+
+function closedLoop(seed) {
+  const random = seeded(seed);
+  const { int, pick, chance } = random;
+  const name = `s${seed}`;
+  const choices = { windows: [0, 0, 3, 5, 9], periods: [1, 3, 5, 7, 11] };
+  const [kind, metric] = pick([
+    ['cpu', cpu(pick([40, 50, 70]))],
+    ['cpu', cpu(pick([40, 50, 70]))],
+    ['cpu', resource('cpu', '60m', 'AverageValue')],
+    ['memory', resource('memory', 60)],
+    [name, external(name, 'AverageValue', '50')],
+    [name, external(name, 'Value', '200')],
+  ]);
+  let level = 0;
+  const demand = times(
+    STEPS,
+    (step) => (level = step === 0 || chance(0.3) ? pick([20, 60, 120, 200, 330, 600]) : level),
+  );
+  const min = int(1, 2);
+  return {
+    name,
+    namespace: 'loop',
+    min,
+    max: int(6, 12),
+    pods: busy(int(min, 4), '0'),
+    metrics: [metric],
+    behavior: chance(0.8)
+      ? { scaleUp: randomRules(random, choices), scaleDown: randomRules(random, choices) }
+      : undefined,
+    startup: pick([0, 1000, 3000, 5000]),
+    noHpa: true,
+    kind: 'Deployment',
+    column: kind,
+    demand: demand.map(
+      (amount) =>
+        ({ cpu: `${amount}m`, memory: `${Math.ceil(amount / 4)}Mi` })[kind] ?? String(amount),
+    ),
+    syncs: [],
+  };
+}
+
+test.each([0, 1, 2])(
+  '20 seeded closed loops on the real controller go as simulated (batch %i)',
+  async (batch) => {
+    const scenarios = times(20, (index) => closedLoop(batch * 20 + index));
+    await stage(plane, ...scenarios);
+    const kubelet = await new Kubelet(plane, scenarios).start();
+    // Each of the controller's requests is one sync, and gets that step's demand, spread over the Ready pods.
+    plane.adapter.onRequest = ({ pathname, searchParams }) => {
+      const scenario = scenarios.find(
+        ({ name }) =>
+          searchParams.get('labelSelector') === `app=${name}` || pathname.endsWith(`/${name}`),
+      );
+      if (!scenario) return;
+      const demand = scenario.demand[Math.min(scenario.syncs.push(Date.now()), STEPS) - 1];
+      const ready = kubelet.workloads.get(keyOf(scenario)).pods.filter((pod) => pod.ready).length;
+      plane.adapter.values.set(keyOf(scenario), [{ value: demand }]);
+      kubelet.measure(scenario, {
+        cpu: `${Math.floor((parseInt(demand) * 1e6) / ready)}n`,
+        memory: demand,
+      });
+    };
+    for (const scenario of scenarios) {
+      await plane.api.create(hpaOf(scenario));
+      await sleep((PERIOD * 1000) / scenarios.length);
+    }
+    await until('the last step', () => scenarios.every(({ syncs }) => syncs.length > STEPS), {
+      timeout: 120_000,
+    });
+    await Promise.all(scenarios.map((scenario) => plane.api.delete(hpaOf(scenario))));
+    await kubelet.stop();
+
+    let total = 0;
+    for (const scenario of scenarios) {
+      const { column, demand, syncs, startup, pods } = scenario;
+      const csv = tempFile(
+        'load.csv',
+        [`time,${column}`, ...demand.map((value, step) => `${step * PERIOD},${value}`)].join('\n'),
+      );
+      const flags = asFlags({
+        ...SETTINGS,
+        replicas: pods.length,
+        startup: `${startup}ms`,
+        requests: 'cpu=100m,memory=100Mi',
+      });
+      const [{ steps }] = JSON.parse(
+        await succeed(
+          plugin([
+            'simulate',
+            '-f',
+            tempFile('hpa.json', hpaOf(scenario)),
+            '--load',
+            csv,
+            '-o',
+            'json',
+            ...flags,
+          ]),
+        ),
+      ).items;
+      const simulated = steps.filter(
+        ({ replicas }, step) => replicas !== (steps[step - 1]?.replicas ?? pods.length),
+      );
+      const real = kubelet.workloads
+        .get(keyOf(scenario))
+        .moves.filter(({ time }) => time < syncs[STEPS]);
+      const label = JSON.stringify({ ...hpaOf(scenario).spec, demand, startup });
+      expect
+        .soft(
+          simulated.map(({ replicas }) => replicas),
+          label,
+        )
+        .toEqual(real.map(({ to }) => to));
+      real.forEach(({ time }, index) =>
+        expect
+          .soft(Math.abs((time - syncs[0]) / 1000 - simulated[index]?.seconds), label)
+          .toBeLessThanOrEqual(PERIOD),
+      );
+      total += real.length;
+    }
+    console.log(`${total} rescales`);
+    expect(total).toBeGreaterThan(40);
+  },
+);
+
+test('a candidate is refused exactly when the API server refuses it, and its printed patch applies', async () => {
+  const scenario = {
+    name: 'web',
+    namespace: 'candidates',
+    pods: busy(4, '50m'),
+    values: { q: [{ value: '1' }] },
+  };
+  await stage(plane, scenario);
+  const target = (fields) => ({
+    metrics: [{ type: 'Resource', resource: { name: 'cpu', target: fields } }],
+  });
+  const scaleUp = (fields) => ({ behavior: { scaleUp: fields } });
+  const specs = [
+    { minReplicas: 11 },
+    { minReplicas: 0 },
+    { minReplicas: null, maxReplicas: 1 },
+    { maxReplicas: 0 },
+    { maxReplicas: null },
+    { maxReplicas: '5' },
+    { metrics: [] },
+    { metrics: [{ type: 'Resource' }] },
+    { metrics: [{ ...cpu(50), external: external('q', 'Value', '1').external }] },
+    { metrics: [external('q', 'Value', '0')] },
+    {
+      metrics: [
+        { type: 'Pods', pods: { metric: { name: 'q' }, target: { type: 'Value', value: '1' } } },
+      ],
+    },
+    target({ type: 'Utilization', averageUtilization: 0 }),
+    target({ type: 'Utilization', averageUtilization: 250 }),
+    target({ averageUtilization: 50 }),
+    target({ type: 'Value', value: '1' }),
+    target({ type: 'Utilization', averageUtilization: 50, averageValue: '1' }),
+    target({ type: 'AverageValue', averageValue: '1 core' }),
+    scaleUp({ stabilizationWindowSeconds: 3600 }),
+    scaleUp({ stabilizationWindowSeconds: 3601 }),
+    scaleUp({ selectPolicy: 'max' }),
+    scaleUp({ policies: [] }),
+    scaleUp({ policies: [{ type: 'Pods', value: 1, periodSeconds: 1801 }] }),
+    scaleUp({ policies: [{ type: 'Percent', value: 0, periodSeconds: 15 }] }),
+  ];
+  const verdicts = [];
+  for (const spec of specs) {
+    const patch = JSON.stringify({ spec });
+    const theirs = await plane.kubectl([
+      'patch',
+      'hpa/web',
+      '-n',
+      'candidates',
+      '--type=merge',
+      '--dry-run=server',
+      '-p',
+      patch,
+    ]);
+    const ours = await plane.plugin(['simulate', 'web', '-n', 'candidates', '--patch', patch]);
+    expect
+      .soft(ours.code, `${patch} ${theirs.stderr} ${ours.stderr}`)
+      .toBe(theirs.code === 0 ? 0 : 2);
+    verdicts.push(theirs.code === 0);
+  }
+  expect(verdicts.filter(Boolean)).toHaveLength(4);
+
+  // 200m over requests of 100m at 25% is 8 pods.
+  const text = await succeed(
+    plane.kubectl(['hpa', 'simulate', '-n', 'candidates', '--target', '25', '--max=12']),
+  );
+  expect(text).toContain('the candidate settles at 8 replicas');
+  await succeed(plane.shell(text.slice(text.indexOf('kubectl -n'))));
+  expect((await plane.api.get(hpaOf(scenario))).spec).toMatchObject({
+    maxReplicas: 12,
+    metrics: [cpu(25)],
+  });
+});

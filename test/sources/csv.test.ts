@@ -1,0 +1,63 @@
+import { expect, test } from 'vitest';
+import { metricFromSpec } from '../../src/lib/model/metric.ts';
+import { loadFromCsv } from '../../src/lib/sources/files/load/csv.ts';
+import { cpu, resource } from '../support/objects.js';
+
+const read = (text, metric = cpu(50)) =>
+  [...loadFromCsv(text, 'load.csv', [metricFromSpec(metric)]).series.values()][0];
+
+test.each([
+  ['ISO', 'time,cpu\n2026-01-01T00:00:00Z,0.07\n2026-01-01T01:01:00+01:00,1.5\n'],
+  [
+    'Grafana',
+    'sep=,\r\n"Time","CPU"\r\n2026-01-01 00:00:00,70 m\r\n2026-01-01 00:01:00,1.50 cores\r\n',
+  ],
+  ['Prometheus', 'timestamp,"cpu{namespace=""shop""}"\n1767225600.000,7e-2\n1767225660,1.5'],
+  ['epoch milliseconds', 'time\tcpu\n1767225600000\t70m\n1767225660000\t1500M'],
+  [
+    'semicolons and decimal commas',
+    'sep=;\nZeit;Cpu\n31.01.2026 00:00;0,07\n31.01.2026 00:01;1,500',
+  ],
+  ['quoted decimal commas', 'time,cpu\n0,"0,07"\n60,"1,5"'],
+  ['a unit in the header, and thousands', 'cpu (m),time\n70.0,0\n"1,500.0",60'],
+  [
+    'a title, gaps and empty rows',
+    'Last night\n\ntime,cpu,note\n\n0,0.07,\n,,\n20,,x\n40,NaN\n60,1.5\n\n',
+  ],
+  ['newest first', 'time,cpu\n60,1.5\n0,0.07'],
+  [
+    'date and time apart, on one day',
+    'Date,Time,cpu\n1/2/2026,11:59 AM,0.07\n1/2/2026,12:00 PM,1.5',
+  ],
+  ['a day past the 12th', 'time,cpu\n31/01/2026 23:59,0.07\n01/02/2026 00:00,1.5'],
+])('%s', (_, text) => expect(read(text)).toEqual({ times: [0, 60_000], values: [70, 1500] }));
+
+test('memory in the units that tools print', () => {
+  const { values } = read(
+    'time,memory\n0,2Ki\n1,2 KiB\n2,2kB\n3,2 MIB\n4,2 B\n5,2048',
+    resource('memory', 50),
+  );
+  expect(values.map((milli) => milli / 1000)).toEqual([2048, 2048, 2000, 2 * 2 ** 20, 2, 2048]);
+});
+
+test.each([
+  [
+    'time,cpu\n01/02/2026 00:00,1\n02/02/2026 00:00,1',
+    /load\.csv:3: .* could be day\/month or month\/day/,
+  ],
+  [
+    'time,cpu\n0,"1,234"\n60,2',
+    /load\.csv:2: "1,234" could hold a decimal mark or a thousands separator/,
+  ],
+  ['time;cpu\n0;1.234\n60;2', /load\.csv:2: "1\.234" could hold/],
+  ['time,cpu\n0,1,5\n60,2,5', /load\.csv:2: this row has 3 cells/],
+  ['time,cpu\n\n0,1\n0,2', /load\.csv:4: the time "0" comes twice/],
+  ['time,cpu\n46023.5,1\n46023.6,2', /spreadsheet's count of days/],
+  ['time,cpu\n2026-01-01 00:00,1\n2026-02-30 00:00,1', /load\.csv:3: .* is not a time/],
+  ['time,cpu\n0,45%\n60,50%', /is a percentage/],
+  ['time,cpu\n0,-1\n60,1', /load\.csv:2: "-1" is not an amount/],
+  ['Time,Value\n0,1\n60,1', /no column named cpu; its columns are "Time" and "Value"/],
+  ['time,cpu{pod=a},cpu{pod=b}\n0,1,1\n60,1,1', /more than one column is named cpu/],
+  ['time,cpu\n', /no rows/],
+  ['time,cpu\n0,"1\n60,1', /not valid CSV/],
+])('%j is refused with its cause', (text, message) => expect(() => read(text)).toThrow(message));

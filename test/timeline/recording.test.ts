@@ -1,0 +1,116 @@
+// story.jsonl was recorded from the real controller under the load of bug 1578422.
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { parseMoment } from '../../src/lib/cli/moment.ts';
+import { Recorder } from '../../src/lib/sources/files/recording.ts';
+import { plugin, succeed, tempFile } from '../support/run.js';
+import { validated } from '../support/schema.js';
+
+const STORY = 'test/fixtures/story.jsonl';
+const text = readFileSync(STORY, 'utf8');
+const replay = async (file, ...args) =>
+  (await succeed(plugin(['watch', '-f', file, '-o', 'json', ...args])))
+    .trim()
+    .split('\n')
+    .map((line) => validated(JSON.parse(line)));
+const rescales = (events) =>
+  events.filter(({ type }) => type === 'Rescaled').map(({ to, predicted }) => `${to} ${predicted}`);
+
+test.each([STORY, 'test/fixtures/formats/recording-1.jsonl'])(
+  '%s opens whole, and every real rescale in it is predicted',
+  async (file) => {
+    expect(rescales(await replay(file))).toEqual(['4 true', '5 true', '1 true']);
+  },
+);
+
+test('a BOM, CRLF or a pipe changes nothing', async () => {
+  const clean = await replay(STORY);
+  expect(await replay(tempFile('r.jsonl', `\ufeff${text.replaceAll('\n', '\r\n')}`))).toEqual(
+    clean,
+  );
+  expect(
+    (await succeed(plugin(['watch', '-f', '-'], { input: text }))).trim().split('\n'),
+  ).toHaveLength(clean.length);
+});
+
+test('a recording that was cut off opens up to its last whole line, and can be appended to', async () => {
+  const cut = text.slice(0, text.indexOf('"replicas":5'));
+  const file = tempFile('r.jsonl', cut);
+  expect(rescales(await replay(file))).toEqual(['4 true']);
+  const recorder = new Recorder(file);
+  recorder.add({
+    op: 'start',
+    time: Date.parse('2030-01-01T00:00:00Z'),
+    cluster: {},
+    selection: { names: [], labels: [] },
+  });
+  recorder.flush();
+  expect(readFileSync(file, 'utf8').startsWith(cut)).toBe(true);
+  expect((await replay(file)).slice(-2).map(({ type }) => type)).toEqual([
+    'Disconnected',
+    'Reconnected',
+  ]);
+});
+
+test('a file that holds something else is neither written to nor replayed', async () => {
+  const file = tempFile('notes.txt', 'precious');
+  expect(() => new Recorder(file)).toThrow('is not a recording');
+  expect(readFileSync(file, 'utf8')).toBe('precious');
+  expect(await plugin(['watch', '-f', file])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('is not a recording'),
+  });
+});
+
+test('damage in the middle, a newer format and an unknown name are each named', async () => {
+  const lines = text.split('\n');
+  expect(
+    (await plugin(['watch', '-f', tempFile('r.jsonl', lines.with(3, '{oops').join('\n'))])).stderr,
+  ).toContain('r.jsonl:4: this line is damaged');
+  expect(
+    (
+      await plugin([
+        'watch',
+        '-f',
+        tempFile('r.jsonl', text.replace('"formatVersion":1', '"formatVersion":9')),
+      ])
+    ).stderr,
+  ).toContain('format version 9');
+  expect(await plugin(['watch', 'php-apach', '-f', STORY])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('Did you mean php-apache?'),
+  });
+});
+
+test('explain --at gives a held moment exactly, and refuses one outside the recording', async () => {
+  const held = (await replay(STORY)).find(
+    ({ explanation }) => explanation?.heldUntil?.replicas === 1,
+  );
+  const at = new Date(Date.parse(held.time) + 1500).toISOString();
+  const [item] = JSON.parse(
+    await succeed(plugin(['explain', '-f', STORY, '--at', at, '-o', 'json'])),
+  ).items;
+  expect(item).toMatchObject({
+    reason: 'ScaleDownStabilized',
+    certainty: 'Exact',
+    desiredReplicas: 5,
+    heldUntil: held.explanation.heldUntil,
+  });
+  expect(await plugin(['explain', '-f', STORY, '--at', '2001-01-01T00:00:00Z'])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('is outside it'),
+  });
+});
+
+test('a time of day is the last such time, and names a whole minute', () => {
+  const morning = Date.parse('2026-03-02T08:00:00Z');
+  expect(parseMoment('3:12Z')(morning)).toEqual({
+    from: Date.parse('2026-03-02T03:12:00Z'),
+    length: 60_000,
+  });
+  expect(parseMoment('23:30:05+01:00')(morning)).toEqual({
+    from: Date.parse('2026-03-01T22:30:05Z'),
+    length: 1000,
+  });
+  expect(parseMoment('yesterday')).toBeUndefined();
+});
