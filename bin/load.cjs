@@ -12,7 +12,7 @@ const cacheFile = path.join(directory, `main.${process.version}-${process.arch}.
 function load() {
   const source = `(function (module, require, __filename, __dirname) {${readFileSync(bundle, 'latin1')}\n})`;
   const cachedData = existsSync(cacheFile) ? readFileSync(cacheFile) : undefined;
-  const script = new Script(source, { filename: bundle, cachedData });
+  const script = new Script(source, { filename: 'dist/main.cjs', cachedData });
   const loaded = { exports: {} };
   script.runInThisContext()(loaded, createRequire(bundle), bundle, directory);
   return { ...loaded.exports, script, cacheFile };

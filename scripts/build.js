@@ -14,10 +14,7 @@ const DEFERRED = {
 /** Imported for code that is never called here: generated API classes, and oclif's plugin loader. */
 const UNUSED = {
   ...Object.fromEntries(
-    ['minimatch', 'semver', 'tinyglobby', 'lilconfig', 'wsl-utils', 'cli-spinners'].map((name) => [
-      name,
-      [],
-    ]),
+    ['minimatch', 'semver', 'tinyglobby', 'lilconfig', 'wsl-utils'].map((name) => [name, []]),
   ),
   'node-fetch': ['Headers'],
   './gen/index.js': ['createConfiguration', 'ServerConfiguration'],

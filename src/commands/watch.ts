@@ -16,9 +16,12 @@ export class Watch extends HpaCommand {
       command: 'kubectl hpa watch -A --record night.jsonl --for 8h',
     },
     {
-      description: 'Replay it, then look closely',
-      command:
-        'kubectl hpa watch web -f night.jsonl\n$ kubectl hpa explain web -f night.jsonl --at 03:12',
+      description: 'Replay it',
+      command: 'kubectl hpa watch web -f night.jsonl',
+    },
+    {
+      description: 'Look closely at one moment',
+      command: 'kubectl hpa explain web -f night.jsonl --at 03:12',
     },
   ];
   static override args = namesArg;

@@ -146,6 +146,10 @@ describe('fires', () => {
     ],
     [/^error ReplicasOverwritten \[an unknown writer\].*kubectl hpa watch/, fighting([HPA])],
     [
+      /^error ReplicasOverwritten \[an unknown writer\]/,
+      fighting([wrote('ci', 'Apply', 2, false), wrote('kubectl-set', 'Update', 20, false), HPA]),
+    ],
+    [
       /^error ReplicasOverwritten \[kubectl scale\].*Stop the script/,
       fighting([scaledBy('kubectl')]),
     ],
@@ -263,6 +267,16 @@ describe('stays quiet for', () => {
     [
       'a single kubectl edit',
       { ...on({ managedFields: [wrote('kubectl-edit', 'Update', 5)] }), status: scaled(60) },
+    ],
+    [
+      'one manual scale, and a later apply without replicas',
+      {
+        ...on(
+          { managedFields: [wrote('ci', 'Apply', 2, false), HPA] },
+          rescaled(4, 2, 30, 10, 'Current number of replicas below Spec.MinReplicas'),
+        ),
+        status: scaled(10),
+      },
     ],
     ['a flapping HPA', fighting([HPA], rescaled(3, 6, 280, 40, 'All metrics below target'))],
     [

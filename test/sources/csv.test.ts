@@ -24,6 +24,7 @@ test.each([
     'a title, gaps and empty rows',
     'Last night\n\ntime,cpu,note\n\n0,0.07,\n,,\n20,,x\n40,NaN\n60,1.5\n\n',
   ],
+  ['times of day across midnight', 'time,cpu\n23:59,0.07\n00:00,1.5'],
   ['newest first', 'time,cpu\n60,1.5\n0,0.07'],
   [
     'date and time apart, on one day',

@@ -135,3 +135,23 @@ test.each([
     stderr: expect.stringMatching(message),
   });
 });
+
+test('the samples of deleted pods are not demand', async () => {
+  const dump = tempFile(
+    'dump.json',
+    dumpOf({ replicas: 1, pods: [...busy(1, '50m'), ...busy(3, '50m', { unlisted: true })] }, NOW),
+  );
+  expect((await simulate('-f', dump)).summary).toContain('stays at 1 replica');
+});
+
+test('demand in the wrong unit is pointed out', async () => {
+  const { stderr } = await plugin([
+    'simulate',
+    '-f',
+    manifest(),
+    '--load',
+    csv('time,cpu', '0,1500', '60,1500'),
+    REQUESTS,
+  ]);
+  expect(stderr).toContain('Check the units: cpu peaks at 1500000m');
+});

@@ -3,14 +3,14 @@ import { UsageError, UserError } from '../model/errors.ts';
 import { hpaKey, normalizeHpa, type Hpa } from '../model/hpa.ts';
 import { groupBy } from '../model/lists.ts';
 import type { StringMap } from '../model/objects/fields.ts';
-import type { Subject } from '../model/subject.ts';
+import { targetIsAbsent, type Subject } from '../model/subject.ts';
 import { formatDuration, SECOND } from '../model/time.ts';
 import { count, listOf } from '../model/words.ts';
 import { listDocument } from '../render/data.ts';
 import type { SimulationList } from '../render/documents.ts';
 import { renderSimulation } from '../render/simulation.ts';
 import { readFiles } from '../sources/files/read-files.ts';
-import { assumptionsOf } from '../timeline/simulation/assumptions.ts';
+import { assumptionsOf, unitWarnings } from '../timeline/simulation/assumptions.ts';
 import { candidateOf } from '../timeline/simulation/candidate.ts';
 import { demandKey, startupTimes } from '../timeline/simulation/demand.ts';
 import { podSpecFor } from '../timeline/simulation/pod-spec.ts';
@@ -28,6 +28,7 @@ import { load } from './load.ts';
 import { settingOverrides } from './options.ts';
 import { demandFor } from './simulation-load.ts';
 import { aimFixes, report, tell } from './terminal.ts';
+import { whyNoTarget } from '../findings/target-not-found.ts';
 
 const DEFAULT_STARTUP = 30 * SECOND;
 /** Nearly a year of 15-second syncs. */
@@ -66,13 +67,17 @@ function theOnly(subjects: Subject[]): Subject {
 
 /** The spec in a --with file, as if it were applied to this HPA. */
 async function specFrom(file: string, current: Hpa): Promise<Hpa> {
-  const { hpas } = await readFiles([file], { names: [], labels: [] }, tell);
+  const { hpas, workloads } = await readFiles([file], { names: [], labels: [] }, tell);
   const chosen =
     hpas.length === 1 ? hpas[0] : hpas.find(({ metadata }) => metadata.name === current.name);
   if (!chosen)
     throw new UserError(
       `${file} holds no HPA${hpas.length > 0 ? ` named ${current.name}` : ''}`,
       "Give --with the HPA's manifest as it would be applied.",
+    );
+  if (workloads.length > 0)
+    tell(
+      `Only the HPA in ${file} is the candidate; its workload is not read. Try other requests with --requests.`,
     );
   return normalizeHpa({ ...current.object, spec: chosen.spec });
 }
@@ -123,6 +128,18 @@ export async function simulate(names: string[], flags: Flags): Promise<void> {
   const { subjects, snapshot, settings: ofCluster } = await load(names, flags, 'decision');
   const subject = theOnly(subjects);
   const { hpa } = subject;
+  if (flags.load === undefined && subject.targetGap && targetIsAbsent(subject.targetGap)) {
+    throw new UserError(
+      `${whyNoTarget(subject, subject.targetGap)}, so there is no demand to hold steady`,
+      'See kubectl hpa explain, or give a load with --load FILE.',
+    );
+  }
+  if ((flags.replicas ?? subject.scale?.replicas) === 0 && hpa.minReplicas > 0) {
+    throw new UserError(
+      'at zero replicas the HPA is switched off, so nothing would happen',
+      'Start from another count with --replicas N, and give a load with --load FILE.',
+    );
+  }
   const candidate = await candidateFrom(flags, hpa, ofCluster);
   const specs = candidate ? [hpa, candidate.hpa] : [hpa];
   // A candidate's own tolerance implies the feature gate, as the HPA's does.
@@ -153,6 +170,7 @@ export async function simulate(names: string[], flags: Flags): Promise<void> {
   };
   checkSize(conditions, specs);
   const isSteady = flags.load === undefined;
+  if (!isSteady) unitWarnings(hpa, conditions).forEach(tell);
   if (isSteady)
     demand.load.duration = Math.max(...specs.map((spec) => timeToSettle(spec, conditions)));
 

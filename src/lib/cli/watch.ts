@@ -1,7 +1,7 @@
 import { withOverrides } from '../decision/settings.ts';
 import { EXIT, messageOf } from '../model/errors.ts';
 import { placeOf, selectHpas } from '../model/selection.ts';
-import { toRfc3339 } from '../model/time.ts';
+import { formatDuration, toRfc3339 } from '../model/time.ts';
 import { readClusterFacts } from '../sources/cluster/cluster-facts.ts';
 import { readHpas } from '../sources/cluster/hpas.ts';
 import { Reader } from '../sources/cluster/reader.ts';
@@ -74,6 +74,16 @@ export async function watchLive(
     cluster: withOverrides(facts, settingOverrides(flags)),
     selection,
   });
+  const { controllerVisible, sources, syncPeriod, downscaleStabilization } = timeline.settings;
+  if (
+    !controllerVisible &&
+    sources.syncPeriod === 'default' &&
+    sources.downscaleStabilization === 'default'
+  ) {
+    tell(
+      `The controller's flags are not visible; assuming a sync every ${formatDuration(syncPeriod)} and a scale-down window of ${formatDuration(downscaleStabilization)}.`,
+    );
+  }
   try {
     await new Session(client, selection, resource, timeline, record).run(stop.signal);
   } finally {

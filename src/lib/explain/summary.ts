@@ -19,6 +19,8 @@ import { whyFailed } from './metric-failure.ts';
 import { holdStory, proposalCaveat, reading } from './metric-story.ts';
 import { obstacleOf } from './obstacle.ts';
 
+const AT_REST = ' Resting at the minimum is normal.';
+
 function opening({ trace: { current, desired } }: Case): string {
   if (current === undefined || desired === undefined) return 'Not scaling';
   if (desired === current) return `Holding at ${current}`;
@@ -117,7 +119,7 @@ function afterMetrics(
     recommended < hpa.minReplicas &&
     leader.proposal.first.ratio <= 1;
   if (resting && trace.desired === trace.current) {
-    return `${reading(leader)}, which needs no more than the minimum of ${hpa.minReplicas}. Resting at the minimum is normal.`;
+    return `${reading(leader)}, which needs no more than the minimum of ${hpa.minReplicas}.${AT_REST}`;
   }
   if (!limitedBy || trace.reason === stabilizedBy) return `${wants}, but ${window ?? ''}.`;
   let limit =
@@ -193,5 +195,8 @@ export function summarize(
   const lead = fight
     ? `${opening(subject)}, in a fight: ${fight.message} For now,`
     : `${opening(subject)}:`;
-  return [lead, ...sentences, serious('QuotaBlocksScaling')?.message].filter(Boolean).join(' ');
+  const story = [lead, ...sentences, serious('QuotaBlocksScaling')?.message]
+    .filter(Boolean)
+    .join(' ');
+  return findings.some(({ severity }) => severity === 'error') ? story.replace(AT_REST, '') : story;
 }

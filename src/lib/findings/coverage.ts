@@ -8,7 +8,7 @@ import { targetIsAbsent, type Subject } from '../model/subject.ts';
 import { isManifest, resourceName } from '../model/target.ts';
 import { listOf } from '../model/words.ts';
 import { releaseOf } from './actors/helm.ts';
-import { pinOf } from './overwrites.ts';
+import { isHandover, pinOf } from './overwrites.ts';
 
 /** What a clean result is worth. A tool that is not installed is in neither list. */
 export interface Coverage {
@@ -58,6 +58,19 @@ function blindSpots(subjects: Subject[]): Coverage['unchecked'] {
   const live = ({ workload }: Subject) =>
     workload && !isManifest(workload) ? workload : undefined;
   const spots = [
+    [
+      those(
+        (subject) =>
+          !pinOf(subject) &&
+          subject.workload &&
+          !releaseOf(subject.workload) &&
+          subject.workload.metadata.managedFields?.some(
+            (entry) => entry.operation === 'Apply' && !isHandover(entry),
+          ),
+      ),
+      'replicas in a server-side applied manifest',
+      'once the HPA has scaled, the cluster no longer shows it. Check the manifest with -f',
+    ],
     [
       those((subject) => live(subject)?.metadata.lastApplied?.malformed),
       'the last applied manifest',

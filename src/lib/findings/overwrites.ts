@@ -19,6 +19,8 @@ export interface Overwrite {
   writer?: ManagedFieldsEntry;
   proven: boolean;
   repeated: boolean;
+  /** When the HPA last changed the count back. */
+  latest?: number;
   evidence: string[];
 }
 
@@ -68,13 +70,14 @@ function likelyWriter(
   slack: number,
 ): ManagedFieldsEntry | undefined {
   const wroteAt = ({ time }: ManagedFieldsEntry): number => timeOf(time) ?? 0;
+  const earliest = Math.max(first, latest - Math.max(2 * interval, slack));
   return workload?.metadata.managedFields
-    ?.filter((entry) => entry.fieldsV1?.['f:spec'] && !entry.subresource && !isHandover(entry))
-    .filter(
+    ?.filter(
       (entry) =>
-        wroteAt(entry) > first - SECOND && wroteAt(entry) >= latest - Math.max(2 * interval, slack),
+        entry.fieldsV1?.['f:spec'] && !entry.subresource && !isHandover(entry) && !isManual(entry),
     )
-    .sort((a, b) => Number(isManual(a)) - Number(isManual(b)) || wroteAt(b) - wroteAt(a))[0];
+    .filter((entry) => wroteAt(entry) >= earliest && wroteAt(entry) <= latest)
+    .sort((a, b) => wroteAt(b) - wroteAt(a))[0];
 }
 
 export const HANDOVER_MANAGER = 'handover-to-hpa';
@@ -124,19 +127,27 @@ export function overwriteOf(subject: Case): Overwrite | undefined {
   const repeats = repeatedRescales(subject);
   if (repeats && now - repeats.latest <= Math.max(MISSED_ROUNDS * repeats.interval, slack)) {
     const { to, count, first, latest, outOfRange } = repeats;
-    const writer = owner ?? likelyWriter(subject, repeats, slack);
+    const caught =
+      owner ?? ((witnessed?.times.at(-1) ?? 0) >= first ? witnessed?.writer : undefined);
+    const writer = caught ?? likelyWriter(subject, repeats, slack);
     // Two rescales need only one outside write between them, which may have been by hand.
     if (count > 2 || (writer && !isManual(writer) && (timeOf(writer.time) ?? Infinity) > first)) {
       const evidence = [
         `the HPA scaled ${outOfRange ? 'back into its range' : 'to the same size'} (${to}) ${count >= EVENT_BURST ? 'at least ' : ''}${count} times in ${formatDuration(latest - first)}, last ${ago(latest)}`,
         ...took,
-        ...(writer && !owner
+        ...(writer && !caught
           ? [
               `${writerText(writer)} manages the spec${wrote(writer)}; the HPA wrote last, so ownership proves nothing`,
             ]
           : []),
       ];
-      return { writer, proven: owner !== undefined, repeated: true, evidence };
+      return {
+        writer,
+        proven: caught !== undefined,
+        repeated: count > 2 || owner !== undefined,
+        latest,
+        evidence,
+      };
     }
   }
   const justNow = owner && !isManual(owner) && now - (timeOf(owner.time) ?? -Infinity) <= RECENT;

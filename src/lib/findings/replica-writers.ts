@@ -10,6 +10,7 @@ import { ACTORS } from './actors/index.ts';
 import type { Case, Draft, Rule } from './finding.ts';
 import { fix } from './fix.ts';
 import { overwriteOf, pinOf, type Overwrite, type Pin } from './overwrites.ts';
+import { timeOf } from '../model/time.ts';
 
 type Known = Verdict & { managers: RegExp };
 
@@ -65,6 +66,13 @@ function overwritten(
   const verdict = named ?? stranger(subject, writer && writerText(writer), byHand);
   // A fight with a tool that has since been set right is over, unless it is caught at it again.
   if (verdict.stance === 'harmless' && !(proven && repeated)) return undefined;
+  const wroteSince = ({ managers }: Known) =>
+    subject.workload?.metadata.managedFields?.some(
+      ({ manager, time }) =>
+        managers.test(manager) && (timeOf(time) ?? 0) >= (overwrite.latest ?? Infinity),
+    );
+  if (!writer && !named && known.some((each) => each.stance === 'harmless' && wroteSince(each)))
+    return undefined;
   if (verdict.stance === 'unknown' && !repeated) return undefined;
   // KEDA's own moves to zero and back make its HPA repeat itself.
   if (scaledObjectName(subject.hpa) && (named ? named.stance === 'harmless' : !writer))

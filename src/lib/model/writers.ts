@@ -31,6 +31,8 @@ export function writerText({ manager, subresource }: ManagedFieldsEntry): string
 export function isManual({ manager, operation }: ManagedFieldsEntry): boolean {
   return (
     operation !== 'Apply' &&
-    /^((kubectl|oc)(-(edit|patch|set|rollout|create|scale))?|k9s|Mozilla|dashboard)$/.test(manager)
+    /^((kubectl|oc)(-(edit|patch|set|rollout|create|scale|replace))?|k9s|Mozilla|dashboard)$/.test(
+      manager,
+    )
   );
 }

@@ -12,8 +12,11 @@ function whyText({ headline, findings, reason, certainty }: Explanation): string
   const fight = findings.find(
     ({ severity, code }) => severity === 'error' && code === 'ReplicasOverwritten',
   );
+  const quota = findings.find(
+    ({ severity, code }) => severity === 'error' && code === 'QuotaBlocksScaling',
+  );
   const inferred = certainty === 'Inferred' && reason !== 'Undetermined' ? ' (inferred)' : '';
-  return `${fight ? `fights ${fight.actor}; ` : ''}${headline}${inferred}`;
+  return `${fight ? `fights ${fight.actor}; ` : ''}${quota ? `${quota.actor} is full; ` : ''}${headline}${inferred}`;
 }
 
 /** One line an HPA. Trouble is marked with "!", since colour is never the only sign. */

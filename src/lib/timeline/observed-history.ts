@@ -118,7 +118,14 @@ export class ObservedHistory {
     }
     decided = { ...(decided ?? this.decide(first, at)), now: at };
     const { settlement, desired } = decided.trace;
-    if (desired !== to) this.blindUntil = at;
+    if (desired !== to) {
+      // What we remembered has just been disproved.
+      this.blindUntil = at;
+      this.history = {
+        ...this.history,
+        recommendations: [{ replicas: to, at, notBefore: at - syncPeriod }],
+      };
+    }
     if (settlement && desired === to) this.recommend(hpa, settlement.recommended, at);
     this.history = withRescale(this.history, to - from, { at }, hpa);
     return decided;

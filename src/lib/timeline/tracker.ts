@@ -151,7 +151,7 @@ export class Tracker {
     const flaps = flapping(recent(this.changes, at));
     const startsFlapping = flaps !== undefined && !this.said.flapping;
     this.said.flapping = flaps !== undefined;
-    const surprise = `The controller set ${to}, where our decision was ${decided.trace.desired ?? 'none'}. Its inputs or flags differ from ours.`;
+    const surprise = `The controller set ${to}, where our decision was ${decided.trace.desired ?? 'none'}. It saw other inputs, or runs with other flags (see --downscale-stabilization, --sync-period, --tolerance).`;
     return [
       ...(predicted
         ? this.announce(

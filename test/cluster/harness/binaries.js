@@ -67,3 +67,10 @@ export function helmProgram(major) {
     provided(`helm${major}`) || install(`helm-${version}`, [`kubernetes-helm=${version}`], 'helm')
   );
 }
+
+export function tmuxProgram() {
+  const onPath = process.env.PATH.split(path.delimiter).map((directory) =>
+    path.join(directory, 'tmux'),
+  );
+  return provided('tmux') || onPath.find(existsSync) || install('tmux', ['tmux'], 'tmux');
+}

@@ -1,9 +1,10 @@
 import { spawn } from 'node:child_process';
+import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { openSync, readFileSync, symlinkSync } from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
-import { certificate, listen } from '../../support/certificates.js';
+import { certificate } from '../../support/certificates.js';
 import {
   plugin,
   PLUGIN,
@@ -23,11 +24,16 @@ import { kubernetesProgram, NEWEST } from './binaries.js';
 /** Each of these has the token `NAME-token`, and no permission until a test grants one. */
 const USERS = ['alice', 'bob', 'carol', 'dave', 'erin'];
 
+/** From below the range that the system hands to outgoing connections, which could take one meanwhile. */
 async function freePorts(count) {
-  const servers = Array.from({ length: count }, () => net.createServer());
-  const ports = await Promise.all(servers.map(listen));
-  await Promise.all(servers.map((server) => once(server.close(), 'close')));
-  return ports;
+  const ports = new Set();
+  while (ports.size < count) {
+    const port = randomInt(15_000, 30_000);
+    const server = net.createServer().listen(port, '127.0.0.1');
+    if (await once(server, 'listening').catch(() => false)) ports.add(port);
+    await new Promise((resolve) => server.close(resolve));
+  }
+  return [...ports];
 }
 
 const asFlags = (flags) => Object.entries(flags).map(([name, value]) => `--${name}=${value}`);

@@ -3,8 +3,9 @@ import { isPerPod, metricLabel, type Metric } from '../../model/metric.ts';
 import { formatAmount } from '../../model/quantity.ts';
 import { formatDuration } from '../../model/time.ts';
 import { capitalize, count, listOf } from '../../model/words.ts';
-import { isPerPodDemand } from './demand.ts';
+import { demandKey, isPerPodDemand, type Load } from './demand.ts';
 import type { Conditions } from './run.ts';
+import type { Hpa } from '../../model/hpa.ts';
 
 export interface Provenance {
   startup: string;
@@ -12,10 +13,39 @@ export interface Provenance {
   steady: Metric[];
 }
 
+function longestGap({ series }: Load): number {
+  const gaps = [...series.values()].map(({ times }) =>
+    times.reduce((most, time, index) => Math.max(most, time - (times[index - 1] ?? time)), 0),
+  );
+  return Math.max(0, ...gaps);
+}
+
+/** Demand a hundred times off from what the pods request is a mistake in a unit. */
+export function unitWarnings(
+  { metrics, minReplicas, maxReplicas }: Hpa,
+  { load, podSpec, settings }: Conditions,
+): string[] {
+  return metrics.flatMap((metric) => {
+    const request =
+      metric.targetType === 'Utilization' && podRequest(podSpec, metric, settings.rules);
+    const peak = load.series.get(demandKey(metric))?.values.reduce((a, b) => Math.max(a, b), 0);
+    if (typeof request !== 'bigint' || !peak) return [];
+    const [fewest, most] = isPerPodDemand(metric)
+      ? [1, 1]
+      : [Math.max(1, minReplicas), maxReplicas];
+    const pods = peak / Number(request);
+    if (pods * 100 > fewest && pods < most * 100) return [];
+    const [demand, each] = [BigInt(Math.round(peak)), request].map((value) =>
+      formatAmount(value, metric.unit),
+    );
+    return `Check the units: ${metric.name} peaks at ${demand ?? ''}, and a pod requests ${each ?? ''}. A bare number is ${metric.unit === 'cpu' ? 'cores' : 'bytes'}; a header such as "${metric.name} (${metric.unit === 'cpu' ? 'm' : 'Mi'})" says otherwise.`;
+  });
+}
+
 /** What the model takes for granted, in sentences. */
 export function assumptionsOf(
   metrics: Metric[],
-  { replicas, startup, podSpec, settings }: Conditions,
+  { replicas, startup, podSpec, settings, load }: Conditions,
   from: Provenance,
 ): string[] {
   const named = (some: Metric[]): string => listOf(some.map(metricLabel), 9);
@@ -36,6 +66,8 @@ export function assumptionsOf(
       "Memory is one pod's usage, and does not fall when pods are added.",
     outside.length > 0 && `${capitalize(named(outside))} does not react to the number of pods.`,
     from.steady.length > 0 && `The load has no ${named(from.steady)}, so today's value is held.`,
+    longestGap(load) > 0 &&
+      `Each value holds until the next one, at most ${formatDuration(longestGap(load))} later; the last only ends the load.`,
     settings.approximation,
   ].filter((sentence) => typeof sentence === 'string');
 }

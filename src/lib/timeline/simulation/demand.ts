@@ -6,6 +6,7 @@ import { isResourceMetric, metricQuery, type Metric } from '../../model/metric.t
 import { factsOf } from '../../model/pod.ts';
 import { ownActivePods, type Subject } from '../../model/subject.ts';
 import { MINUTE, timeOf } from '../../model/time.ts';
+import { sum } from '../../model/quantity.ts';
 
 /** Values in milli-units, each in force from its time (milliseconds from the start) until the next. */
 export interface Series {
@@ -48,8 +49,14 @@ export function demandOf(
   } = decisionInput({ ...subject, hpa: { ...subject.hpa, metrics: [averaged] } }, settings);
   if (!scale || !reading) return undefined;
   const context = { scale, rules: settings.rules, withinTolerance: toleranceTest(hpa, settings) };
-  const first = evaluateMetric(averaged, reading, pods, context, settings, now).proposal?.first;
-  return first && Number(isPerPodDemand(metric) ? first.level : first.usage);
+  const result = evaluateMetric(averaged, reading, pods, context, settings, now);
+  if (!result.pods || !result.proposal)
+    return result.proposal && Number(result.proposal.first.usage);
+  // An adapter goes on serving the samples of deleted pods for a while.
+  const usages = result.pods.flatMap(({ group, usage = 0n }) => (group === 'ready' ? usage : []));
+  return usages.length > 0
+    ? Number(sum(usages)) / (isPerPodDemand(metric) ? usages.length : 1)
+    : undefined;
 }
 
 /** A pod that turned Ready later than this after its creation had been Ready before. */

@@ -1,4 +1,4 @@
-import { MINUTE, SECOND } from '../../../model/time.ts';
+import { HOUR, MINUTE, SECOND } from '../../../model/time.ts';
 
 /** A cell that cannot be read, or can be read in two ways. `row` indexes the column's cells. */
 export class CellError extends Error {
@@ -64,6 +64,14 @@ function readNumbers(cells: string[]): number[] {
   return numbers.map((number) => Math.round(number / perMillisecond));
 }
 
+/** Times of day with no date: each is taken on the day that puts it nearest the one before. */
+function acrossMidnight(times: number[]): number[] {
+  let previous = times[0] ?? 0;
+  return times.map(
+    (time) => (previous = time + Math.round((previous - time) / (24 * HOUR)) * 24 * HOUR),
+  );
+}
+
 /** A column of times, as milliseconds. */
 export function readTimes(cells: string[]): number[] {
   if (cells.every((cell) => NUMBER.test(cell))) return readNumbers(cells);
@@ -83,6 +91,7 @@ export function readTimes(cells: string[]): number[] {
       USE_ISO,
     );
   }
+  if (/^\d\d?:/.test(cells[0] ?? '')) return acrossMidnight(times);
   const gap = (reading: number[], row: number): number => (reading[row] ?? 0) - (reading[0] ?? 0);
   const row = other ? times.findIndex((_, index) => gap(times, index) !== gap(other, index)) : -1;
   if (row >= 0)
