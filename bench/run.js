@@ -11,6 +11,7 @@ import { replayDay, simulateMonth, watchFleet } from './long-runs.js';
 
 const wanted = (section) => process.argv.length === 2 || process.argv.includes(section);
 const plane = await ControlPlane.start();
+process.on('SIGINT', () => process.exit(1));
 const env = { ...plane.env, HOME: tempDirectory() };
 const ONE = ['app-0', '-n', 'team-0'];
 const commands = (...lines) =>

@@ -5,7 +5,7 @@ export const HOURS = 3 * 3600;
 export const at = (now, secondsAgo) =>
   new Date(now - secondsAgo * 1000).toISOString().replace(/\.\d+Z/, 'Z');
 
-export const API_VERSIONS = {
+const API_VERSIONS = {
   Deployment: 'apps/v1',
   StatefulSet: 'apps/v1',
   ReplicaSet: 'apps/v1',
@@ -52,7 +52,7 @@ function containersOf({ containers, requests = REQUESTS, usage, probe }) {
   return containers ?? [{ name: 'app', requests, usage, probe }];
 }
 
-export function podSpecOf(pod = {}) {
+function podSpecOf(pod = {}) {
   const spell = ({ name, requests, probe, sidecar }) => ({
     name,
     image: 'app',

@@ -14,7 +14,7 @@ import { tell } from './terminal.ts';
 import { lineView } from './watch-view.ts';
 import type { Moment } from './moment.ts';
 
-export function onlyFile({ filename = [] }: CommonFlags): string {
+function onlyFile({ filename = [] }: CommonFlags): string {
   const [file, ...more] = filename;
   if (file === undefined || more.length > 0)
     throw new UsageError('a recording is read alone', 'Give -f once.');

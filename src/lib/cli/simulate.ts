@@ -189,7 +189,7 @@ export async function simulate(names: string[], flags: Flags): Promise<void> {
       ran.map((variant) => simulationOf(variant, asData ? settings.syncPeriod : undefined)),
     ),
     summary: isSteady
-      ? steadySummary(variants, conditions.replicas, settings.syncPeriod)
+      ? steadySummary(variants, settings.syncPeriod)
       : loadSummary(variants),
     assumptions: assumptionsOf(metrics, conditions, {
       startup: startup.source,

@@ -4,22 +4,18 @@ import { UserError } from '../model/errors.ts';
 import { hpaKey } from '../model/hpa.ts';
 import { metricLabel, type Metric } from '../model/metric.ts';
 import type { Subject } from '../model/subject.ts';
-import { HOUR } from '../model/time.ts';
 import { readText } from '../sources/files/inputs.ts';
 import { loadFromCsv } from '../sources/files/load/csv.ts';
 import { isRecording, opensLikeRecording } from '../sources/files/recording.ts';
 import {
   demandKey,
-  demandOf,
-  startupTimes,
+  demandOf, LONGEST_STEADY, startupTimes,
   type Load,
   type Series,
 } from '../timeline/simulation/demand.ts';
 import { Timeline } from '../timeline/timeline.ts';
 import { replay } from './replay.ts';
 
-/** How long steady demand is followed at most, in search of where the count settles. */
-const LONGEST_STEADY = 24 * HOUR;
 
 export interface Demand {
   load: Load;

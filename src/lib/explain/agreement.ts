@@ -87,9 +87,7 @@ function heldAgainstOurRules({ hpa, trace }: Case, last: LastSync): boolean {
 }
 
 function likelyCause({ trace, settings }: Case, last: LastSync): string {
-  const failing = [last.ableToScale, last.scalingActive].find(
-    (condition) => condition?.status === 'False',
-  );
+  const failing = last.failure;
   if (failing)
     return `it reports ${failing.reason ?? 'a failure'}: ${withoutPeriod(failing.message ?? '')}`;
   if (settings.approximation) return 'its rules differ from the ones used here';
@@ -120,9 +118,7 @@ export function agreementOf(subject: Case): Agreement {
   const { hpa, trace } = subject;
   const last = lastSyncOf(hpa);
   if (!last) return { state: 'NoStatus', message: 'has written no status for this HPA yet' };
-  const failing = [last.ableToScale, last.scalingActive].find(
-    (condition) => condition?.status === 'False',
-  );
+  const failing = last.failure;
   const outcome = failing?.reason ?? `desired ${last.desiredReplicas ?? 'nothing'}`;
   if (
     trace.reason === 'Undetermined' ||

@@ -25,7 +25,7 @@ export function lastProposalBounds(hpa: Hpa, last: LastSync): [number, number] {
   // A failed metric stops a sync only when the others ask for fewer.
   if (!last.recommended) return [0, last.currentReplicas - 1];
   const held = last.ableToScale?.reason;
-  const limited = last.scalingLimited?.status === 'True' ? last.scalingLimited.reason : undefined;
+  const limited = last.limitedBy;
   const cutDown = limited === 'TooManyReplicas' || limited === 'ScaleUpLimit';
   if (held === 'ScaleDownStabilized') return [0, cutDown && !hpa.behavior ? Infinity : desired - 1];
   if (held === 'ScaleUpStabilized' || cutDown) return [desired + 1, Infinity];

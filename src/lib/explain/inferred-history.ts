@@ -51,7 +51,7 @@ function holdingRecommendation(clues: Clues, recent: number): Recommendation | u
   const { subject, last, settings, now } = clues;
   const { hpa } = subject;
   const desired = last.desiredReplicas ?? last.currentReplicas;
-  const limited = last.scalingLimited?.status === 'True' ? last.scalingLimited.reason : undefined;
+  const limited = last.limitedBy;
   const held = last.ableToScale?.reason;
   const cutShort = last.rescaled && !limited && recent !== desired;
   if (held !== 'ScaleDownStabilized' && held !== 'ScaleUpStabilized' && !cutShort) return undefined;
@@ -80,7 +80,7 @@ function withSpentAllowance(
   history: History,
   { subject: { hpa }, last, settings, now }: Clues,
 ): History {
-  const reason = last.scalingLimited?.status === 'True' ? last.scalingLimited.reason : undefined;
+  const reason = last.limitedBy;
   const direction: Direction = reason === 'ScaleUpLimit' ? 'scaleUp' : 'scaleDown';
   const at = last.lastScaleTime;
   if (!hpa.behavior || at === undefined || !reason?.endsWith('Limit')) return history;

@@ -10,7 +10,7 @@ import type { Release } from './release.ts';
 import type { DecidedCase } from './case.ts';
 
 /** "in 2m10s" when the time is known to about one sync, else the range. */
-export function whenText(
+function whenText(
   earliest: number,
   latest: number,
   now: number,

@@ -24,9 +24,7 @@ export function obstacleOf({ hpa, trace, now }: Case): Obstacle | undefined {
     const story = `the controller has written no status in ${formatAge(created, now)}. Is kube-controller-manager running?`;
     return { headline: 'the controller is silent', story, reported: false };
   }
-  const failure = [last.ableToScale, last.scalingActive].find(
-    (condition) => condition?.status === 'False',
-  );
+  const failure = last.failure;
   const foreseen =
     failure?.type === 'ScalingActive'
       ? trace.conditions.ScalingActive !== 'ValidMetricFound'

@@ -38,7 +38,7 @@ const PROVIDERS: Record<string, Discovery> = {
   huaweicloud: { otherwise: 'rejects' },
 };
 
-export function providerOf(autoscaler: Workload): string {
+function providerOf(autoscaler: Workload): string {
   return flagValues(autoscaler, 'cloud-provider').at(-1) ?? 'gce';
 }
 

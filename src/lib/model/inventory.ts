@@ -12,6 +12,7 @@ import { scaleFromSubresource, scaleFromWorkload, targetKey } from './target.ts'
 
 interface Resolved extends Pick<Subject, 'hpa' | 'workload' | 'scale' | 'pods'> {
   selector?: Selector;
+  subject?: Subject;
 }
 
 export function resolveTarget(store: Store, hpa: Hpa): Pick<Subject, 'workload' | 'scale'> {
@@ -41,7 +42,7 @@ class NamespaceIndex {
       const hpa = normalizeHpa(object);
       const target = resolveTarget(store, hpa);
       const selector = target.scale?.selector ? parseSelector(target.scale.selector) : undefined;
-      const entry = { hpa, ...target, selector, pods: selector ? pods.select(selector) : [] };
+      const entry = { hpa, selector, pods: selector ? pods.select(selector) : [], ...target };
       this.resolved.set(hpa.name, entry);
       for (const pod of entry.pods) this.claims.set(pod, [...(this.claims.get(pod) ?? []), entry]);
     }
@@ -61,7 +62,11 @@ class NamespaceIndex {
 
   subject(name: string): Subject | undefined {
     const entry = this.resolved.get(name);
-    if (!entry) return undefined;
+    return entry && (entry.subject ??= this.surround(entry));
+  }
+
+  private surround(entry: Resolved): Subject {
+    const { name } = entry.hpa;
     const { store, namespace } = this;
     const { hpa, workload, scale, selector, pods } = entry;
     const { uid } = hpa.object.metadata;

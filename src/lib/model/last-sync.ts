@@ -12,6 +12,10 @@ export interface LastSync {
   ableToScale?: Condition;
   scalingActive?: Condition;
   scalingLimited?: Condition;
+  /** The condition that says why that sync stopped, if it did. */
+  failure?: Condition;
+  /** The limit that it ran into, if any. */
+  limitedBy?: string;
   /** That sync changed the count from `currentReplicas` to `desiredReplicas`. */
   rescaled: boolean;
   /** It got as far as a recommendation, so its metrics and all three conditions are fresh. */
@@ -24,6 +28,7 @@ export function lastSyncOf({ object, minReplicas, maxReplicas }: Hpa): LastSync 
   if (conditions.length === 0 && currentReplicas === 0 && desiredReplicas === 0) return undefined;
   const ableToScale = conditionOf(object, 'AbleToScale');
   const scalingActive = conditionOf(object, 'ScalingActive');
+  const scalingLimited = conditionOf(object, 'ScalingLimited');
   const rescaled = ableToScale
     ? ableToScale.reason === 'SucceededRescale'
     : desiredReplicas > 0 && desiredReplicas !== currentReplicas;
@@ -38,7 +43,9 @@ export function lastSyncOf({ object, minReplicas, maxReplicas }: Hpa): LastSync 
     lastScaleTime: timeOf(status?.lastScaleTime),
     ableToScale,
     scalingActive,
-    scalingLimited: conditionOf(object, 'ScalingLimited'),
+    scalingLimited,
+    failure: [ableToScale, scalingActive].find((condition) => condition?.status === 'False'),
+    limitedBy: scalingLimited?.status === 'True' ? scalingLimited.reason : undefined,
     rescaled,
     recommended: active && (inRange || !rescaled) && ableToScale?.reason !== 'FailedGetScale',
   };

@@ -36,12 +36,10 @@ export function ownerOf({ metadata }: Pod): { kind: string; name: string } | und
     return { kind: 'DeploymentConfig', name: labels.deploymentconfig };
   }
   if (owner?.kind !== 'ReplicaSet') return owner;
-  const parents = { Rollout: 'rollouts-pod-template-hash', Deployment: 'pod-template-hash' };
-  for (const [kind, label] of Object.entries(parents)) {
-    const suffix = `-${labels[label] ?? ''}`;
-    if (owner.name.endsWith(suffix)) return { kind, name: owner.name.slice(0, -suffix.length) };
-  }
-  return owner;
+  const ofRollout = labels['rollouts-pod-template-hash'];
+  const suffix = `-${ofRollout ?? labels['pod-template-hash'] ?? ''}`;
+  if (!owner.name.endsWith(suffix)) return owner;
+  return { kind: ofRollout ? 'Rollout' : 'Deployment', name: owner.name.slice(0, -suffix.length) };
 }
 
 export function ownerText(owner: { kind: string; name: string } | undefined): string {

@@ -18,12 +18,13 @@ function scaled(text: string, digits: number): bigint | undefined {
 }
 
 export function isQuantity(text: string): boolean {
-  const [, , whole, fraction] = QUANTITY.exec(text) ?? [];
-  return Boolean(whole) || Boolean(fraction);
+  return QUANTITY.test(text) && /^[+-]?\.?\d/.test(text);
 }
 
 /** A quantity in exact milli-units, the unit of all the controller's sums. */
 export function toMilli(text: string): bigint {
+  // Most quantities in a fleet are whole millicores, which need no arithmetic.
+  if (/^\d{1,15}m$/.test(text)) return BigInt(parseInt(text));
   const value = scaled(text, 3);
   if (value === undefined) throw new RangeError(`"${text}" is not a quantity`);
   return value;

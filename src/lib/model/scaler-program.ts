@@ -14,7 +14,7 @@ const KEPT_FLAGS = {
     'status-config-map-name',
   ],
 };
-export type ScalerName = keyof typeof KEPT_FLAGS;
+type ScalerName = keyof typeof KEPT_FLAGS;
 
 const container = v.object({
   ...commandLine.entries,
@@ -27,9 +27,7 @@ export function scalerIn(deployment: RawDeployment): Workload['scaler'] {
   const containers = deployment.spec?.template?.spec?.containers;
   for (const raw of Array.isArray(containers) ? (containers as Record<string, unknown>[]) : []) {
     const named = JSON.stringify([raw.name, raw.image, raw.command]);
-    const program = (Object.keys(KEPT_FLAGS) as ScalerName[]).find((name) =>
-      new RegExp(`${name}(?!-operator)`).test(named),
-    );
+    const program = /cluster-(proportional-)?autoscaler(?!-operator)/.exec(named)?.[0] as ScalerName | undefined;
     const parsed = program && v.safeParse(container, raw);
     if (!program || !parsed?.success) continue;
     const { image = '', env = [] } = parsed.output;

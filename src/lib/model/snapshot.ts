@@ -1,8 +1,9 @@
 import * as v from 'valibot';
-import { COLLECTION_NAMES, parseWith, SCHEMAS, type Collections } from './collections.ts';
+import { COLLECTION_NAMES, parseWith, SCHEMAS, type Collections, type Item } from './collections.ts';
 import { UserError } from './errors.ts';
 import { optional, optionalText, stringMap, text, timestamp } from './objects/fields.ts';
 import { toRfc3339 } from './time.ts';
+import { byNamespaceAndName } from './store.ts';
 
 export const API_VERSION = 'kubectl-hpa/v1';
 export const FORMAT_VERSION = 1;
@@ -24,10 +25,6 @@ export interface Snapshot extends Collections {
   selected: string[];
 }
 
-export function emptyCollections(): Collections {
-  return Object.fromEntries(COLLECTION_NAMES.map((name) => [name, []])) as unknown as Collections;
-}
-
 export function snapshotToDocument({ capturedAt, cluster, selected, ...collections }: Snapshot) {
   return {
     apiVersion: API_VERSION,
@@ -36,7 +33,8 @@ export function snapshotToDocument({ capturedAt, cluster, selected, ...collectio
     capturedAt: toRfc3339(capturedAt),
     cluster,
     selected,
-    ...Object.fromEntries(Object.entries(collections).filter(([, items]) => items.length > 0)),
+    ...Object.fromEntries(// Sorted, so that the order in which answers arrived does not show.
+Object.entries<Item[]>(collections).flatMap(([name, items]) => (items.length > 0 ? [[name, items.toSorted(byNamespaceAndName)] as const] : []))),
   };
 }
 

@@ -5,10 +5,10 @@ import {
   type Collections,
   type Item,
 } from './collections.ts';
-import { compareText } from './lists.ts';
+import { compareText, remembered } from './lists.ts';
 import type { Workload } from './objects/workload.ts';
 
-const INDEXED: CollectionName[] = ['hpas', 'workloads', 'scales', 'pods', 'podMetrics', 'events'];
+const INDEXED: CollectionName[] = ['hpas', 'workloads', 'scales', 'pods', 'podMetrics', 'events', 'gaps'];
 
 /** Objects by collection, namespace and name: what sources fill and analyses look things up in. */
 export class Store {
@@ -26,10 +26,8 @@ export class Store {
   }
 
   put<Name extends CollectionName>(collection: Name, item: Item<Name>): void {
-    const namespaces = this.collections.get(collection) ?? new Map<string, Map<string, Item>>();
-    const items = namespaces.get(item.metadata.namespace) ?? new Map<string, Item>();
-    items.set(nameOf(collection, item), item);
-    this.collections.set(collection, namespaces.set(item.metadata.namespace, items));
+    const namespaces = remembered(this.collections, collection, () => new Map<string, Map<string, Item>>());
+    remembered(namespaces, item.metadata.namespace, () => new Map<string, Item>()).set(nameOf(collection, item), item);
     this.touch(collection, item.metadata.namespace);
   }
 
@@ -40,12 +38,12 @@ export class Store {
 
   /** Changes whenever something in the namespace changes that an index is built from. */
   revision(namespace: string): number {
-    return this.revisions.get(namespace) ?? 0;
+    return (this.revisions.get(namespace) ?? 0) + (this.revisions.get('') ?? 0);
   }
 
   private touch(collection: CollectionName, namespace: string): void {
     if (collection === 'workloads') this.meddling = undefined;
-    if (INDEXED.includes(collection)) this.revisions.set(namespace, this.revision(namespace) + 1);
+    if (INDEXED.includes(collection)) this.revisions.set(namespace, (this.revisions.get(namespace) ?? 0) + 1);
   }
 
   get<Name extends CollectionName>(collection: Name, namespace: string, name: string) {
@@ -57,7 +55,9 @@ export class Store {
     const namespaces = this.collections.get(collection);
     const maps =
       namespace === undefined ? (namespaces?.values() ?? []) : [namespaces?.get(namespace)];
-    return [...maps].flatMap((items) => [...(items?.values() ?? [])]);
+    const all: Item[] = [];
+    for (const items of maps) for (const item of items?.values() ?? []) all.push(item);
+    return all;
   }
 
   /** The few workloads that act on others: they run an autoscaler, or use another as a template. */
@@ -72,10 +72,8 @@ export class Store {
     return this.get('gaps', namespace, what) ?? this.get('gaps', '', what);
   }
 
-  /** Sorted, so that the order in which answers arrived does not show. */
   toCollections(): Collections {
-    const sorted = COLLECTION_NAMES.map((name) => [name, this.list(name).sort(byNamespaceAndName)]);
-    return Object.fromEntries(sorted) as Collections;
+    return Object.fromEntries(COLLECTION_NAMES.map((name) => [name, this.list(name)])) as Collections;
   }
 }
 

@@ -74,8 +74,7 @@ export function scaleFromWorkload(workload: Workload): Scale | undefined {
   const { kind, metadata, spec, status } = workload;
   const known = knownTargetKind(workload);
   if (!known && (spec?.replicas === undefined || status?.selector === undefined)) return undefined;
-  const templateLabels = { matchLabels: spec?.template?.metadata?.labels };
-  const own = spec?.selector ?? templateLabels;
+  const own = spec?.selector ?? { matchLabels: spec?.template?.metadata?.labels };
   const selector =
     kind === 'DeploymentConfig'
       ? { matchLabels: { ...own.matchLabels, deploymentconfig: metadata.name } }

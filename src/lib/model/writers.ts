@@ -8,7 +8,7 @@ export function isHpaManager({ manager, subresource }: ManagedFieldsEntry): bool
   return HPA_MANAGERS.includes(manager) && subresource === 'scale';
 }
 
-export function ownsReplicas(entry: ManagedFieldsEntry): boolean {
+function ownsReplicas(entry: ManagedFieldsEntry): boolean {
   return entry.fieldsV1?.['f:spec']?.['f:replicas'] !== undefined;
 }
 

@@ -41,7 +41,7 @@ export function renderFix(fix: string, width: number, { color }: Style): string[
     );
 }
 
-export function severityText(severity: Severity, { color }: Style): string {
+function severityText(severity: Severity, { color }: Style): string {
   return { error: color.red, warning: color.yellow, info: color.dim }[severity](severity);
 }
 

@@ -71,7 +71,7 @@ export function field(
   );
 }
 
-export function columnWidths(rows: string[][]): number[] {
+function columnWidths(rows: string[][]): number[] {
   return (rows[0] ?? []).map((_, column) =>
     rows.reduce((most, row) => Math.max(most, widthOf(row[column] ?? '')), 0),
   );

@@ -83,7 +83,7 @@ export class ObservedHistory {
       (reading) => reading?.replicas ?? 0,
     );
     this.recommend(hpa, seen ?? Math.max(least, Math.min(most, Math.max(...estimates))), at);
-    if (last.ableToScale?.reason === 'ReadyForNewScale' && least === most) this.dropGuesses();
+    if (last.ableToScale?.reason === 'ReadyForNewScale' && least === most) this.history = this.withoutGuesses();
   }
 
   /** With the status unchanged and our inputs matching it, the controller is repeating itself. */
@@ -160,9 +160,5 @@ export class ObservedHistory {
       ...this.history,
       recommendations: this.history.recommendations.filter((entry) => !isGuess(entry)),
     };
-  }
-
-  private dropGuesses(): void {
-    this.history = this.withoutGuesses();
   }
 }

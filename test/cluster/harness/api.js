@@ -5,7 +5,7 @@ import { text } from 'node:stream/consumers';
 export const pluralOf = (kind) =>
   kind.toLowerCase().replace(/y$/, 'ie').replace(/(ss)$/, '$1e') + 's';
 
-export function pathOf({ apiVersion, kind, metadata = {} }, withName = true) {
+function pathOf({ apiVersion, kind, metadata = {} }, withName = true) {
   const root = apiVersion === 'v1' ? '/api/v1' : `/apis/${apiVersion}`;
   const namespace = metadata.namespace ? `/namespaces/${metadata.namespace}` : '';
   return `${root}${namespace}/${pluralOf(kind)}${withName ? `/${metadata.name}` : ''}`;

@@ -33,6 +33,11 @@ export const podSpec = v.object({
 });
 export type PodSpec = v.InferOutput<typeof podSpec>;
 
+export const isWaiting = ({ state }: { state?: { waiting?: unknown } }): boolean => state?.waiting !== undefined;
+
+export const bearsOnReadiness = ({ type, status }: { type?: unknown; status?: unknown }): boolean =>
+  type === 'Ready' || (type === 'PodScheduled' && status !== 'True');
+
 const containerStatuses = optional(
   v.pipe(
     v.array(
@@ -41,7 +46,7 @@ const containerStatuses = optional(
         state: optional(v.object({ waiting: optional(v.object({ reason: optionalText })) })),
       }),
     ),
-    v.transform((all) => all.filter(({ state }) => state?.waiting)),
+    v.transform((all) => all.filter(isWaiting)),
   ),
 );
 
@@ -55,10 +60,7 @@ export const pod = v.object({
       conditions: v.pipe(
         conditions,
         v.transform((all) =>
-          all?.filter(
-            ({ type, status }) =>
-              type === 'Ready' || (type === 'PodScheduled' && status !== 'True'),
-          ),
+          all?.filter(bearsOnReadiness),
         ),
       ),
       containerStatuses,

@@ -7,7 +7,6 @@ export const metricValues = v.object({
   metadata: plainMetadata,
   items: v.array(v.object({ pod: optionalText, value: quantity })),
 });
-export type MetricValues = v.InferOutput<typeof metricValues>;
 
 export const apiService = v.object({
   metadata: plainMetadata,

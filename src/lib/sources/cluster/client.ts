@@ -9,7 +9,7 @@ import type { Connection, UserEntry } from './kubeconfig.ts';
 import { Transport, type Response } from './transport.ts';
 import { JSON_TYPE, PROTOBUF, readObject, statusError, type Decoder } from './response.ts';
 
-export const DEFAULT_REQUEST_TIMEOUT = 10 * SECOND;
+const DEFAULT_REQUEST_TIMEOUT = 10 * SECOND;
 const MAX_IN_FLIGHT = 24;
 const RETRY_LOGIN_AFTER = 5 * SECOND;
 const MAX_ATTEMPTS = 6;

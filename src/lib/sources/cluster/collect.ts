@@ -41,27 +41,26 @@ function podQueries({ store }: Reader, hpas: Hpa[], scope: Scope) {
   });
 }
 
-export async function readMetrics(reader: Reader, hpas: Hpa[], scope: Scope): Promise<void> {
-  const reads = podQueries(reader, hpas, scope).flatMap(({ hpa, labelSelector, query }) =>
-    hpa.metrics.map((metric) =>
-      isResourceMetric(metric)
-        ? reader.listOrNote('podMetrics', RESOURCES.podMetrics, query)
-        : readMetric(reader, hpa.namespace, metric, labelSelector),
+export async function readMetrics(reader: Reader, hpas: Hpa[], scope: Scope, queries = podQueries(reader, hpas, scope)): Promise<void> {
+  const ofResources = unique(queries.flatMap(({ hpa, query }) => (hpa.metrics.some(isResourceMetric) ? query : [])));
+  await Promise.all([
+    ...ofResources.map((query) => reader.listOrNote('podMetrics', RESOURCES.podMetrics, query)),
+    ...queries.flatMap(({ hpa, labelSelector }) =>
+      hpa.metrics.filter((metric) => !isResourceMetric(metric)).map((metric) => readMetric(reader, hpa.namespace, metric, labelSelector)),
     ),
-  );
-  await Promise.all(reads);
+  ]);
 }
 
 async function readInputs(reader: Reader, hpas: Hpa[], scope: Scope): Promise<void> {
-  const pods = podQueries(reader, hpas, scope).map(({ query }) =>
-    reader.listOrNote('pods', RESOURCES.pods, query),
-  );
-  await Promise.all([...pods, readMetrics(reader, hpas, scope)]);
+  const queries = podQueries(reader, hpas, scope);
+  const pods = unique(queries.map(({ query }) => query)).map((query) => reader.listOrNote('pods', RESOURCES.pods, query));
+  await Promise.all([...pods, readMetrics(reader, hpas, scope, queries)]);
 }
 
 /** Looks up who serves each metrics API that failed. */
 export async function readFailedApis(reader: Reader, hpas: Hpa[]): Promise<void> {
   const { store } = reader;
+  if (store.list('gaps').length === 0) return;
   const failed = hpas.flatMap((hpa) => {
     const selector = resolveTarget(store, hpa).scale?.selector ?? '';
     return hpa.metrics.filter((metric) => {

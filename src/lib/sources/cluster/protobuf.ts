@@ -2,6 +2,7 @@
 // JSON does, and the fields that are not named here are skipped without being decoded.
 import Pbf from 'pbf';
 import { SECOND, toRfc3339 } from '../../model/time.ts';
+import { bearsOnReadiness, isWaiting } from '../../model/objects/pod.ts';
 
 type Fields = Record<string, unknown>;
 type Read = (pbf: Pbf) => unknown;
@@ -20,9 +21,11 @@ const one =
   (into, pbf) =>
     void (into[name] = read(pbf));
 const many =
-  (name: string, read: Read): Field =>
-  (into, pbf) =>
-    void ((into[name] ??= []) as unknown[]).push(read(pbf));
+  (name: string, read: (pbf: Pbf) => Fields, keep: (item: Fields) => boolean = () => true): Field =>
+  (into, pbf) => {
+    const [list, item] = [(into[name] ??= []) as Fields[], read(pbf)];
+    if (keep(item)) list.push(item);
+  };
 
 function map(name: string, read = string): Field {
   const entry = message({ 1: one('key'), 2: one('value', read) });
@@ -33,9 +36,13 @@ function map(name: string, read = string): Field {
 }
 
 const seconds = message({ 1: one('seconds', (pbf) => pbf.readVarint(true)) });
+// A pod's many conditions mostly share a few moments.
+let lastTime = { value: NaN, text: '' };
 const time: Read = (pbf) => {
   const value = seconds(pbf).seconds as number | undefined;
-  return value === undefined ? undefined : toRfc3339(value * SECOND);
+  if (value === undefined) return undefined;
+  if (value !== lastTime.value) lastTime = { value, text: toRfc3339(value * SECOND) };
+  return lastTime.text;
 };
 const wrappedText = message({ 1: one('text') });
 const quantity: Read = (pbf) => wrappedText(pbf).text;
@@ -84,10 +91,10 @@ const spec = message({
 });
 const status = message({
   1: one('phase'),
-  2: many('conditions', condition),
+  2: many('conditions', condition, bearsOnReadiness),
   7: one('startTime', time),
-  8: many('containerStatuses', containerStatus),
-  10: many('initContainerStatuses', containerStatus),
+  8: many('containerStatuses', containerStatus, isWaiting),
+  10: many('initContainerStatuses', containerStatus, isWaiting),
 });
 const listMetadata = one('metadata', message({ 2: one('resourceVersion'), 3: one('continue') }));
 const podList = message({
@@ -108,6 +115,6 @@ function decoder(read: (pbf: Pbf) => Fields) {
     }, {});
 }
 
-/** A PodList in the shape that its JSON has, with the allow-listed fields only. */
-export const decodePodList = decoder(podList);
+/** A PodList whose items are already what a snapshot keeps of a pod, so they need no second pass. */
+export const decodePodList = decoder((pbf) => ({ ...podList(pbf), admitted: true }));
 export const decodeStatus = decoder(message({ 1: listMetadata, 3: one('message') }));

@@ -22,6 +22,7 @@ const PAGE_SIZE = 2000;
 const MAX_RESTARTS = 3;
 
 const listPage = v.object({
+  admitted: v.optional(v.boolean()),
   metadata: v.nullish(v.object({ continue: optionalText, resourceVersion: optionalText }), {}),
   items: v.nullish(v.custom<object[]>(Array.isArray), []),
 });
@@ -65,7 +66,7 @@ export class Reader {
   async pages(
     resource: ApiResource,
     query: Query,
-    each: (raw: object) => void,
+    each: (raw: object, admitted: boolean) => void,
     decodeProtobuf?: Decoder,
   ): Promise<string | undefined> {
     const fetchPage = (token?: string) =>
@@ -83,12 +84,12 @@ export class Reader {
         pending = fetchPage(answer.continueToken);
         continue;
       }
-      const { metadata, items } = parseWith(listPage, answer);
+      const { metadata, items, admitted = false } = parseWith(listPage, answer);
       if (metadata.continue) {
         pending = fetchPage(metadata.continue);
         await new Promise(setImmediate);
       }
-      items.forEach(each);
+      for (const item of items) each(item, admitted && decodeProtobuf !== undefined);
       this.objectsRead += items.length;
       if (!metadata.continue) return metadata.resourceVersion;
     }
@@ -104,8 +105,9 @@ export class Reader {
       const resourceVersion = await this.pages(
         resource,
         query,
-        (raw) => {
-          const item = this.keep(collection, resource, raw);
+        (raw, admitted) => {
+          if (admitted) this.store.put(collection, raw as Item<Name>);
+          const item = admitted ? (raw as Item<Name>) : this.keep(collection, resource, raw);
           if (item) items.push(item);
         },
         collection === 'pods' ? decodePodList : undefined,

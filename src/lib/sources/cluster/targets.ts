@@ -35,7 +35,7 @@ async function noteAbsent(
 }
 
 /** The /scale subresource, which is what the controller reads. */
-export async function readScale(
+async function readScale(
   reader: Reader,
   hpa: Hpa,
   resource: ApiResource,

@@ -7,7 +7,7 @@ import type { Input } from './inputs.ts';
 export type Path = (string | number)[];
 
 /** Values that aliases may add to a file. Real manifests add hundreds. */
-export const MAX_ALIAS_EXPANSION = 1_000_000;
+const MAX_ALIAS_EXPANSION = 1_000_000;
 
 /** `kubectl cluster-info dump` writes JSON lists back to back, with container logs between them. */
 function asDocumentStream(text: string): string {

@@ -6,7 +6,7 @@ import { compareText } from '../../model/lists.ts';
 import { decodeText } from '../text.ts';
 
 /** `kubectl get -A -o yaml` of 30,000 pods fits; so does the longest string Node can hold. */
-export const MAX_FILE_MIB = 400;
+const MAX_FILE_MIB = 400;
 const MAX_FILE_BYTES = MAX_FILE_MIB * 2 ** 20;
 
 export interface Input {

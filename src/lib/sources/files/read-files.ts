@@ -135,7 +135,7 @@ function fromObjects({ items, cluster }: Contents, selection: Selection): Snapsh
 }
 
 /** Narrows a snapshot to the HPAs asked for. Neighbours that came along cannot be asked about. */
-export function narrow(snapshot: Snapshot, selection: Selection): Snapshot {
+function narrow(snapshot: Snapshot, selection: Selection): Snapshot {
   const complete = new Set(snapshot.selected);
   const hpas = snapshot.hpas.filter(({ metadata }) => complete.has(hpaKey(metadata)));
   const place =

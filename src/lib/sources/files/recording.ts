@@ -16,8 +16,10 @@ import { cannotRead } from './inputs.ts';
 
 const OPENING = JSON.stringify(RECORDING_HEADER).slice(0, -1);
 
+const HEADER_WITHIN = 4096;
+
 export function opensLikeRecording(text: string): boolean {
-  return text.trimStart().startsWith(OPENING);
+  return /^\s*\{[^\n]*"kind": ?"Recording"/.test(text.slice(0, HEADER_WITHIN));
 }
 
 function bytesAt(file: number, position: number, length: number): string {
@@ -29,7 +31,7 @@ export function isRecording(name: string): boolean {
   try {
     if (!statSync(name).isFile()) return false;
     const file = openSync(name, 'r');
-    const opening = bytesAt(file, 0, 128);
+    const opening = bytesAt(file, 0, HEADER_WITHIN);
     closeSync(file);
     return opensLikeRecording(opening);
   } catch {
@@ -53,7 +55,7 @@ export class Recorder {
       );
     }
     const { size } = fstatSync(this.file);
-    const opening = bytesAt(this.file, 0, Math.min(size, 128));
+    const opening = bytesAt(this.file, 0, HEADER_WITHIN);
     if (!opensLikeRecording(opening) && !OPENING.startsWith(opening)) {
       throw new UserError(
         `${name} exists and is not a recording, so nothing was written to it`,
@@ -93,7 +95,7 @@ export async function* readRecording(
       number++;
       if (line.trim() === '') continue;
       const value = parseJsonOrSkip(line.trim());
-      const starts = opensLikeRecording(line);
+      const starts = (entries === 0 || cut !== undefined) && opensLikeRecording(line);
       if (entries === 0 && !starts && !OPENING.startsWith(line)) throw notOne();
       if (cut !== undefined && !starts)
         throw new UserError(`${label}:${cut}: this line is damaged`, 'Remove it to open the rest.');

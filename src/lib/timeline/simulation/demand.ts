@@ -5,8 +5,11 @@ import type { Settings } from '../../decision/settings.ts';
 import { isResourceMetric, metricQuery, type Metric } from '../../model/metric.ts';
 import { factsOf } from '../../model/pod.ts';
 import { ownActivePods, type Subject } from '../../model/subject.ts';
-import { MINUTE, timeOf } from '../../model/time.ts';
+import { HOUR, MINUTE, timeOf } from '../../model/time.ts';
 import { sum } from '../../model/quantity.ts';
+
+/** How long steady demand is followed at most, in search of where the count settles. */
+export const LONGEST_STEADY = 24 * HOUR;
 
 /** Values in milli-units, each in force from its time (milliseconds from the start) until the next. */
 export interface Series {

@@ -26,6 +26,8 @@ export interface Run {
   secondsAboveTarget: number;
   rescales: number;
   peakReplicas: number;
+  /** The step of the last rescale, or -1. */
+  lastMove: number;
 }
 
 /** Reads a series forward in time. Before its first value, that value holds. */
@@ -76,7 +78,7 @@ export function runLoop(
     podHours: 0,
     secondsAboveTarget: 0,
     rescales: 0,
-    peakReplicas: start,
+    peakReplicas: start, lastMove: -1,
   };
   let history = firstSyncHistory(start, 0);
   let [replicas, ready] = [start, start];
@@ -130,7 +132,10 @@ export function runLoop(
     if (desired < replicas)
       starting = starting.slice(0, Math.max(0, starting.length - (replicas - desired)));
     for (let added = replicas; added < desired; added++) starting.push(now + startup);
-    if (desired !== replicas) run.rescales++;
+    if (desired !== replicas) {
+      run.rescales++;
+      run.lastMove = step;
+    }
     replicas = desired;
 
     const lasts = Math.min(syncPeriod, load.duration - now);
@@ -146,9 +151,8 @@ export function runLoop(
 
 /** Under steady demand: how long until the count has stopped moving, with time to see that it has. */
 export function timeToSettle(hpa: Hpa, conditions: Conditions): number {
-  const { settings, startup, replicas } = conditions;
-  const counts = runLoop(hpa, conditions).replicas;
-  const lastMove = counts.findLastIndex((count, step) => count !== (counts[step - 1] ?? replicas));
+  const { settings, startup } = conditions;
+  const { lastMove } = runLoop(hpa, conditions);
   const waits = (['scaleUp', 'scaleDown'] as const).flatMap((way) => [
     windowOf(hpa, way, settings),
     longestPeriod(hpa, way),

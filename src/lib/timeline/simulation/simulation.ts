@@ -3,9 +3,10 @@ import type { Reason } from '../../decision/trace.ts';
 import type { Integer } from '../../explain/explanation.ts';
 import { changeHpa, fix, kubectl } from '../../findings/fix.ts';
 import { identityOf, scaledObjectName, type Hpa, type HpaIdentity } from '../../model/hpa.ts';
-import { formatDuration, SECOND } from '../../model/time.ts';
+import { formatDuration, HOUR, SECOND } from '../../model/time.ts';
 import { count, listOf } from '../../model/words.ts';
 import type { Run } from './run.ts';
+import { LONGEST_STEADY } from './demand.ts';
 
 export interface SimulationStep {
   seconds: number;
@@ -59,27 +60,23 @@ export function formatPodHours(hours: number): string {
   return String(Number(hours.toFixed(hours < 10 ? 2 : 1)));
 }
 
-function settling({ run }: Variant, start: number, syncPeriod: number): string {
-  const lastMove = run.replicas.findLastIndex(
-    (replicas, step) => replicas !== (run.replicas[step - 1] ?? start),
-  );
+function settling({ run }: Variant, syncPeriod: number): string {
+  const { lastMove } = run;
   const pods = count(run.replicas.at(-1) ?? 0, 'replica');
   if (lastMove < 0) return `stays at ${pods}`;
-  const reversed =
-    run.replicas.some((replicas, step) => replicas > (run.replicas[step - 1] ?? start)) &&
-    run.rescales > 50;
-  return reversed
-    ? `never settles, moving between ${run.replicas.slice(run.replicas.length >> 1).reduce((a, b) => Math.min(a, b))} and ${run.peakReplicas} replicas`
-    : `settles at ${pods}${lastMove > 0 ? ` after ${formatDuration(lastMove * syncPeriod)}` : ' at once'}`;
+  if (LONGEST_STEADY - lastMove * syncPeriod > HOUR) {
+    return `settles at ${pods}${lastMove > 0 ? ` after ${formatDuration(lastMove * syncPeriod)}` : ' at once'}`;
+  }
+  const late = run.replicas.slice(run.replicas.length >> 1).sort();
+  return `has not settled after a day, moving between ${late[0] ?? 0} and ${late.at(-1) ?? 0} replicas`;
 }
 
 export function steadySummary(
   [current, candidate]: [Variant, Variant?],
-  start: number,
   syncPeriod: number,
 ): string {
-  const own = `the current spec ${settling(current, start, syncPeriod)}`;
-  return `With today's demand held steady, ${candidate ? `the candidate ${settling(candidate, start, syncPeriod)}, while ${own}` : own}.`;
+  const own = `the current spec ${settling(current, syncPeriod)}`;
+  return `With today's demand held steady, ${candidate ? `the candidate ${settling(candidate, syncPeriod)}, while ${own}` : own}.`;
 }
 
 /** One sentence on the difference. */

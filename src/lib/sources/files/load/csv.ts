@@ -119,26 +119,20 @@ export function loadFromCsv(text: string, file: string, metrics: Metric[]): Load
   );
   const stamps: string[] = [];
   const lines: number[] = [];
+  // Rows are not kept: a month of them would be most of the run's memory.
+  const takeRow = (record: string[], context: { lines: number }): null => {
+    const isNoise = record.every((cell) => cell === '') || record[0]?.startsWith('#') || record.every((cell, index) => cell === header[index]);
+    if (isNoise) return null;
+    const row = lines.push(context.lines) - 1;
+    stamps.push(timeAt.map((column) => record[column]?.trim() ?? '').join(' '));
+    for (const { column, cells } of wanted) cells.push(record[column]?.trim() ?? '');
+    if (record.slice(header.length).some(Boolean)) {
+      throw new CellError(row, `this row has ${record.length} cells, and the header ${header.length}`, 'If the numbers have decimal commas, save the file with semicolons or quotes.');
+    }
+    return null;
+  };
   try {
-    const records = parse(text, { ...OPTIONS, delimiter, from_line: line + 1 });
-    records.forEach((record, index) => {
-      if (
-        record.every((cell) => cell === '') ||
-        record[0]?.startsWith('#') ||
-        record.join() === header.join()
-      )
-        return;
-      const row = lines.push(line + 1 + index) - 1;
-      stamps.push(timeAt.map((column) => record[column]?.trim() ?? '').join(' '));
-      for (const { column, cells } of wanted) cells.push(record[column]?.trim() ?? '');
-      if (record.slice(header.length).some(Boolean)) {
-        throw new CellError(
-          row,
-          `this row has ${record.length} cells, and the header ${header.length}`,
-          'If the numbers have decimal commas, save the file with semicolons or quotes.',
-        );
-      }
-    });
+    parse(text, { ...OPTIONS, delimiter, from_line: line + 1, on_record: takeRow });
     if (stamps.length < 2)
       throw new UserError(
         `${file} has ${stamps.length === 0 ? 'no rows' : 'only one row'} under its header`,
