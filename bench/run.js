@@ -59,7 +59,7 @@ if (wanted('fleet') || wanted('tenfold')) {
       [PLUGIN, 'conflicts', '-A'],
     ),
     env,
-    5,
+    9,
   );
   check('1,000 HPAs, times kubectl describe', ours.milliseconds / theirs.milliseconds, 0.35);
   check('1,000 HPAs, MB', ours.megabytes, 300);

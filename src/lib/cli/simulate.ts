@@ -188,9 +188,7 @@ export async function simulate(names: string[], flags: Flags): Promise<void> {
       'SimulationList',
       ran.map((variant) => simulationOf(variant, asData ? settings.syncPeriod : undefined)),
     ),
-    summary: isSteady
-      ? steadySummary(variants, settings.syncPeriod)
-      : loadSummary(variants),
+    summary: isSteady ? steadySummary(variants, settings.syncPeriod) : loadSummary(variants),
     assumptions: assumptionsOf(metrics, conditions, {
       startup: startup.source,
       steady: isSteady ? [] : demand.steady,

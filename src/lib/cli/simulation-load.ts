@@ -9,13 +9,14 @@ import { loadFromCsv } from '../sources/files/load/csv.ts';
 import { isRecording, opensLikeRecording } from '../sources/files/recording.ts';
 import {
   demandKey,
-  demandOf, LONGEST_STEADY, startupTimes,
+  demandOf,
+  LONGEST_STEADY,
+  startupTimes,
   type Load,
   type Series,
 } from '../timeline/simulation/demand.ts';
 import { Timeline } from '../timeline/timeline.ts';
 import { replay } from './replay.ts';
-
 
 export interface Demand {
   load: Load;

@@ -1,4 +1,3 @@
-import { lastSyncOf } from '../model/last-sync.ts';
 import { isResourceMetric, metricQuery, type Metric } from '../model/metric.ts';
 import type { Gap } from '../model/objects/readings.ts';
 import { factsOf } from '../model/pod.ts';
@@ -34,7 +33,7 @@ function readingOf(subject: Subject, metric: Metric): Reading {
 
 /** The rivals whose selector the controller knows: it learns one when that HPA reaches its metrics. */
 export function activeRivals({ hpa, rivals }: Subject, settings: Settings): Rival[] {
-  const alreadyRefused = lastSyncOf(hpa)?.scalingActive?.reason === 'AmbiguousSelector';
+  const alreadyRefused = hpa.lastSync?.scalingActive?.reason === 'AmbiguousSelector';
   return rivals.filter(
     (rival) =>
       rival.sharedPods > 0 &&

@@ -1,6 +1,6 @@
 import type { MetricResult, Trace } from '../decision/trace.ts';
 import type { Case } from '../findings/finding.ts';
-import { lastSyncOf, type LastSync } from '../model/last-sync.ts';
+import { type LastSync } from '../model/last-sync.ts';
 import { formatLevel, isPerPod, metricLabel, reportedValue } from '../model/metric.ts';
 import { conditionOf } from '../model/objects/fields.ts';
 import { timeOf } from '../model/time.ts';
@@ -116,7 +116,7 @@ function likelyCause({ trace, settings }: Case, last: LastSync): string {
 /** Checks the predicted sync against the last one, which the status reports. */
 export function agreementOf(subject: Case): Agreement {
   const { hpa, trace } = subject;
-  const last = lastSyncOf(hpa);
+  const last = hpa.lastSync;
   if (!last) return { state: 'NoStatus', message: 'has written no status for this HPA yet' };
   const failing = last.failure;
   const outcome = failing?.reason ?? `desired ${last.desiredReplicas ?? 'nothing'}`;

@@ -3,7 +3,6 @@ import { NO_HISTORY } from '../decision/history.ts';
 import type { Settings } from '../decision/settings.ts';
 import type { Trace } from '../decision/trace.ts';
 import type { Case } from '../findings/finding.ts';
-import { lastSyncOf } from '../model/last-sync.ts';
 import type { Gap } from '../model/objects/readings.ts';
 import type { Subject } from '../model/subject.ts';
 import { bestInput } from './from-status.ts';
@@ -38,7 +37,7 @@ export function decideCase(
     trace = conclude({ metrics: trace.metrics, leader: trace.leader }, moment);
   }
   const stoppedEarly = trace?.metrics.length === 0;
-  const last = lastSyncOf(subject.hpa);
+  const last = subject.hpa.lastSync;
   // A metric that we cannot read is only known to fail if the status says so.
   const statusHasVerdict =
     last?.recommended === true || last?.scalingActive?.reason?.startsWith('FailedGet') === true;

@@ -9,7 +9,6 @@ import {
   type HpaIdentity,
   type Policy,
 } from '../model/hpa.ts';
-import { lastSyncOf } from '../model/last-sync.ts';
 import {
   metricLabel,
   reportedValue,
@@ -143,7 +142,7 @@ export function describe(
   now: number,
 ): Description {
   const { metadata, spec, status } = hpa.object;
-  const last = lastSyncOf(hpa);
+  const last = hpa.lastSync;
   const [owner] = metadata.ownerReferences ?? [];
   const scaledObject = scaledObjectName(hpa);
   const eventsGap = store.gap(hpa.namespace, 'events');

@@ -3,7 +3,7 @@ import { decisionInput, metricGap } from '../decision/input.ts';
 import type { Settings } from '../decision/settings.ts';
 import type { DecisionInput, Reading, Verdict } from '../decision/trace.ts';
 import type { Hpa } from '../model/hpa.ts';
-import { countAfter, lastSyncOf, type LastSync } from '../model/last-sync.ts';
+import { countAfter, type LastSync } from '../model/last-sync.ts';
 import { isPerPod, reportedValue, type Metric } from '../model/metric.ts';
 import type { Gap } from '../model/objects/readings.ts';
 import { targetIsAbsent, type Subject } from '../model/subject.ts';
@@ -42,7 +42,7 @@ export function lastProposalBounds(hpa: Hpa, last: LastSync): [number, number] {
  * Each metric's last proposal, estimated from its reported value and held to what the conditions
  * prove. The documented formula alone is wrong whenever pods were unready or missing.
  */
-export function reportedReadings(
+function reportedReadings(
   { hpa, pods: selected }: Pick<Subject, 'hpa' | 'pods'>,
   last: LastSync,
   settings: Settings,
@@ -78,6 +78,16 @@ export function reportedReadings(
   });
 }
 
+export function estimatedProposal(
+  subject: Pick<Subject, 'hpa' | 'pods'>,
+  last: LastSync,
+  settings: Settings,
+): number {
+  return Math.max(
+    ...reportedReadings(subject, last, settings).map((reading) => reading?.replicas ?? 0),
+  );
+}
+
 /** After a failed sync, the status still holds the values of the metrics that worked. */
 function usableReports(
   subject: Subject,
@@ -108,8 +118,9 @@ export function bestInput(subject: Subject, settings: Settings): BestInput {
   const { hpa, targetGap, workload } = subject;
   const input = decisionInput(subject, settings);
   if (targetIsAbsent(targetGap)) return { input, gaps: [] };
-  const last = lastSyncOf(hpa);
-  const reported = last ? usableReports(subject, last, settings) : [];
+  const last = hpa.lastSync;
+  const lacksSomething = hpa.metrics.some((metric) => ourGap(subject, metric, true));
+  const reported = last && lacksSomething ? usableReports(subject, last, settings) : [];
   const gapsByMetric = hpa.metrics.map((metric, i) =>
     ourGap(subject, metric, reported[i] !== undefined),
   );

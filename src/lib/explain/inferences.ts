@@ -2,7 +2,6 @@ import { longestPeriod } from '../decision/history.ts';
 import { windowOf } from '../decision/settings.ts';
 import type { Case } from '../findings/finding.ts';
 import { refText } from '../model/hpa.ts';
-import { lastSyncOf } from '../model/last-sync.ts';
 import { unique } from '../model/lists.ts';
 import { metricQuery } from '../model/metric.ts';
 import type { Gap } from '../model/objects/readings.ts';
@@ -45,7 +44,7 @@ export function restsOnHistory({ trace, hpa, settings, now }: Case): boolean {
   const { settlement, current = 0 } = trace;
   if (!settlement) return false;
   const { recommended, stabilizedBy, desired, limitedBy } = settlement;
-  const last = lastSyncOf(hpa);
+  const last = hpa.lastSync;
   const wanted = Math.min(Math.max(recommended, hpa.minReplicas), hpa.maxReplicas);
   if (wanted === current && desired === current) return false;
   const direction = wanted > current ? 'scaleUp' : 'scaleDown';

@@ -8,10 +8,10 @@ import {
 import { windowOf, type Settings } from '../decision/settings.ts';
 import { rateLimitOf } from '../decision/settle.ts';
 import type { Direction } from '../model/hpa.ts';
-import { countAfter, lastSyncOf, type LastSync } from '../model/last-sync.ts';
+import { countAfter, type LastSync } from '../model/last-sync.ts';
 import type { Subject } from '../model/subject.ts';
 import { SECOND, timeOf } from '../model/time.ts';
-import { lastProposalBounds, reportedReadings } from './from-status.ts';
+import { estimatedProposal, lastProposalBounds } from './from-status.ts';
 import { pastRescales } from './past-rescales.ts';
 import type { Trace } from '../decision/trace.ts';
 import { movedInputs } from './agreement.ts';
@@ -35,13 +35,12 @@ interface Clues {
 function lastRecommendation({ subject, unheld, last, settings, now }: Clues): Recommendation {
   const { hpa } = subject;
   const [least, most] = lastProposalBounds(hpa, last);
-  const estimates = reportedReadings(subject, last, settings).map(
-    (reading) => reading?.replicas ?? 0,
-  );
+
   // From unchanged inputs the last sync proposed just what the next one will.
   const unchanged = unheld && movedInputs(hpa, unheld, last).length === 0;
   const estimate =
-    (unchanged ? unheld.settlement?.recommended : undefined) ?? Math.max(...estimates);
+    (unchanged ? unheld.settlement?.recommended : undefined) ??
+    estimatedProposal(subject, last, settings);
   const replicas = Math.max(least, Math.min(most, estimate));
   return { replicas, at: now - settings.syncPeriod, notAfter: now };
 }
@@ -105,7 +104,7 @@ export function inferHistory(
   now: number,
 ): KnownHistory {
   const { hpa } = subject;
-  const last = lastSyncOf(hpa);
+  const last = hpa.lastSync;
   // The controller starts remembering only once it has read the scale.
   if (!last || (last.ableToScale?.reason === 'FailedGetScale' && !last.scalingActive)) {
     return { history: firstSyncHistory(unheld?.current ?? 0, now), basis: 'FirstSync' };

@@ -10,12 +10,7 @@ import type { Release } from './release.ts';
 import type { DecidedCase } from './case.ts';
 
 /** "in 2m10s" when the time is known to about one sync, else the range. */
-function whenText(
-  earliest: number,
-  latest: number,
-  now: number,
-  syncPeriod: number,
-): string {
+function whenText(earliest: number, latest: number, now: number, syncPeriod: number): string {
   const [from, to] = [earliest, latest].map((time) =>
     formatDuration(Math.ceil((time - now) / SECOND) * SECOND),
   );

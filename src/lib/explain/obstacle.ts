@@ -1,5 +1,4 @@
 import type { Case } from '../findings/finding.ts';
-import { lastSyncOf } from '../model/last-sync.ts';
 import { isManifest } from '../model/target.ts';
 import { formatAge, MINUTE, timeOf } from '../model/time.ts';
 import { withoutPeriod } from '../model/words.ts';
@@ -17,7 +16,7 @@ export interface Obstacle {
 
 /** A sign that the controller will not carry out the sync that we predict. */
 export function obstacleOf({ hpa, trace, now }: Case): Obstacle | undefined {
-  const last = lastSyncOf(hpa);
+  const last = hpa.lastSync;
   if (!last) {
     const created = timeOf(hpa.object.metadata.creationTimestamp) ?? now;
     if (isManifest(hpa.object) || now - created < SILENT_TOO_LONG) return undefined;

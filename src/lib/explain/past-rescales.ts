@@ -1,4 +1,4 @@
-import { countAfter, lastSyncOf, rescaleEvents } from '../model/last-sync.ts';
+import { countAfter, rescaleEvents } from '../model/last-sync.ts';
 import { occurrences } from '../model/objects/event.ts';
 import type { Subject } from '../model/subject.ts';
 import { formatAge, SECOND, toRfc3339 } from '../model/time.ts';
@@ -29,7 +29,7 @@ function countBefore({ hpa, eventsAbout }: Subject, { at, to }: PastRescale): nu
 
 /** The HPA's rescales, oldest first, as far as events and the status still show them. */
 export function pastRescales(subject: Subject): PastRescale[] {
-  const last = lastSyncOf(subject.hpa);
+  const last = subject.hpa.lastSync;
   const rescales: PastRescale[] = rescaleEvents(subject.events)
     .flatMap(({ to, cause, first, last: at }) =>
       first === at

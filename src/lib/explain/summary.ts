@@ -5,7 +5,6 @@ import type { Case, Finding } from '../findings/finding.ts';
 import { countWithoutForeignPods } from '../findings/selector-overlap.ts';
 import { whyNoTarget } from '../findings/target-not-found.ts';
 import { refText, scaledObjectName } from '../model/hpa.ts';
-import { lastSyncOf } from '../model/last-sync.ts';
 import { unique } from '../model/lists.ts';
 import { metricLabel } from '../model/metric.ts';
 import { ownerText } from '../model/pod.ts';
@@ -34,7 +33,7 @@ function whoSetIt({ workload, trace }: Case): string {
 
 function beforeMetrics(subject: Case): string {
   const { hpa, trace, targetGap, scale } = subject;
-  const last = lastSyncOf(hpa);
+  const last = hpa.lastSync;
   const target = refText(hpa.target);
   const outOfRange = (side: string) =>
     `${target} is ${side}, so the controller goes straight there; metrics were not consulted.${whoSetIt(subject)}`;

@@ -1,5 +1,5 @@
 // The evidence that someone other than the HPA writes the replica count, whoever that is.
-import { lastSyncOf, rescaleEvents, type RescaleEvent } from '../model/last-sync.ts';
+import { rescaleEvents, type RescaleEvent } from '../model/last-sync.ts';
 import { groupBy } from '../model/lists.ts';
 import type { ManagedFieldsEntry } from '../model/objects/metadata.ts';
 import type { Subject } from '../model/subject.ts';
@@ -50,7 +50,7 @@ function repeatedRescales({ events, hpa }: Subject): Repeats | undefined {
     const count = Math.max(corrections, unexplained);
     if (count < 2) return [];
     // `lastScaleTime` keeps moving after the events have stopped.
-    const latest = Math.max(last, newest?.to === to ? (lastSyncOf(hpa)?.lastScaleTime ?? 0) : 0);
+    const latest = Math.max(last, newest?.to === to ? (hpa.lastSync?.lastScaleTime ?? 0) : 0);
     return {
       to,
       count,
@@ -106,7 +106,7 @@ function seenHappening(
 
 export function overwriteOf(subject: Case): Overwrite | undefined {
   const { workload, hpa, scale, now, settings, witnessed } = subject;
-  const scaledAt = lastSyncOf(hpa)?.lastScaleTime;
+  const scaledAt = hpa.lastSync?.lastScaleTime;
   // At zero the HPA is switched off: parked, not fought.
   if (scaledAt === undefined || scale?.replicas === 0) return undefined;
   const slack = 2 * settings.syncPeriod + 2 * SECOND;

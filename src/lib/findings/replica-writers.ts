@@ -1,6 +1,6 @@
 // The general evidence says whether the count is overwritten; a known actor adds why, and the fix.
 import { refText, scaledObjectName } from '../model/hpa.ts';
-import { lastSyncOf, rescaleEvents } from '../model/last-sync.ts';
+import { rescaleEvents } from '../model/last-sync.ts';
 import type { Workload } from '../model/objects/workload.ts';
 import type { Subject } from '../model/subject.ts';
 import { isManifest } from '../model/target.ts';
@@ -21,7 +21,7 @@ export function mayBeContested({ hpa, workload, scale, events }: Subject): boole
   return (
     replicas < hpa.minReplicas ||
     replicas > hpa.maxReplicas ||
-    (lastSyncOf(hpa)?.lastScaleTime !== undefined && otherWriter(workload) !== undefined) ||
+    (hpa.lastSync?.lastScaleTime !== undefined && otherWriter(workload) !== undefined) ||
     (annotations?.['argocd.argoproj.io/tracking-id'] !== undefined &&
       (lastApplied?.replicas ?? replicas) !== replicas) ||
     rescaleEvents(events).some(({ count }) => count > 1)

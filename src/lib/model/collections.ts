@@ -97,7 +97,9 @@ export function nameOf(collection: CollectionName, item: Item): string {
   const { name } = item.metadata;
   const hasManyKinds =
     collection === 'workloads' || collection === 'scales' || collection === 'machineGroups';
-  return hasManyKinds && 'kind' in item ? targetKey({ apiVersion: item.apiVersion, kind: item.kind, name }) : name;
+  return hasManyKinds && 'kind' in item
+    ? targetKey({ apiVersion: item.apiVersion, kind: item.kind, name })
+    : name;
 }
 
 export class InvalidField extends Error {

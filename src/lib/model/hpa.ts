@@ -3,6 +3,7 @@ import type { HpaObject, ScalingRulesSpec } from './objects/hpa.ts';
 import { DEFAULT_METRIC, metricFromSpec, type Metric } from './metric.ts';
 import { toApproximateFloat } from './quantity.ts';
 import { SECOND } from './time.ts';
+import { readLastSync, type LastSync } from './last-sync.ts';
 
 export interface Policy {
   type: 'Pods' | 'Percent';
@@ -30,6 +31,8 @@ export interface Hpa {
   metrics: Metric[];
   /** Absent is not the same as empty: the controller then takes an older path. */
   behavior?: Record<Direction, ScalingRules>;
+  /** Undefined if the controller has written no status. */
+  lastSync?: LastSync;
   object: HpaObject;
 }
 
@@ -71,6 +74,7 @@ export function normalizeHpa(object: HpaObject): Hpa {
       scaleUp: withDefaults(behavior.scaleUp, DEFAULT_RULES.scaleUp),
       scaleDown: withDefaults(behavior.scaleDown, DEFAULT_RULES.scaleDown),
     },
+    lastSync: readLastSync(object),
     object,
   };
 }

@@ -1,6 +1,6 @@
 import { hpaKey, normalizeHpa, type Hpa } from './hpa.ts';
 import { LabelIndex } from './label-index.ts';
-import { groupBy } from './lists.ts';
+import { groupBy, remembered } from './lists.ts';
 import { occurrences, type KubeEvent } from './objects/event.ts';
 import type { Pod, PodMetrics } from './objects/pod.ts';
 import type { Gap } from './objects/readings.ts';
@@ -44,7 +44,7 @@ class NamespaceIndex {
       const selector = target.scale?.selector ? parseSelector(target.scale.selector) : undefined;
       const entry = { hpa, selector, pods: selector ? pods.select(selector) : [], ...target };
       this.resolved.set(hpa.name, entry);
-      for (const pod of entry.pods) this.claims.set(pod, [...(this.claims.get(pod) ?? []), entry]);
+      for (const pod of entry.pods) remembered(this.claims, pod, () => []).push(entry);
     }
     this.byTarget = groupBy(this.resolved.values(), ({ hpa }) => targetKey(hpa.target));
     this.straySamples = new LabelIndex(

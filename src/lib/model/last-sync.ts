@@ -1,4 +1,4 @@
-import type { Hpa } from './hpa.ts';
+import type { HpaObject } from './objects/hpa.ts';
 import { occurrences, type KubeEvent } from './objects/event.ts';
 import { conditionOf, type Condition } from './objects/fields.ts';
 import { timeOf } from './time.ts';
@@ -22,8 +22,11 @@ export interface LastSync {
   recommended: boolean;
 }
 
-export function lastSyncOf({ object, minReplicas, maxReplicas }: Hpa): LastSync | undefined {
-  const { status } = object;
+export function readLastSync(object: HpaObject): LastSync | undefined {
+  const {
+    status,
+    spec: { minReplicas = 1, maxReplicas },
+  } = object;
   const { currentReplicas = 0, desiredReplicas = 0, conditions = [] } = status ?? {};
   if (conditions.length === 0 && currentReplicas === 0 && desiredReplicas === 0) return undefined;
   const ableToScale = conditionOf(object, 'AbleToScale');

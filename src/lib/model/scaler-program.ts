@@ -27,7 +27,8 @@ export function scalerIn(deployment: RawDeployment): Workload['scaler'] {
   const containers = deployment.spec?.template?.spec?.containers;
   for (const raw of Array.isArray(containers) ? (containers as Record<string, unknown>[]) : []) {
     const named = JSON.stringify([raw.name, raw.image, raw.command]);
-    const program = /cluster-(proportional-)?autoscaler(?!-operator)/.exec(named)?.[0] as ScalerName | undefined;
+    const program = /cluster-(proportional-)?autoscaler(?!-operator)/.exec(named)?.[0] as
+      ScalerName | undefined;
     const parsed = program && v.safeParse(container, raw);
     if (!program || !parsed?.success) continue;
     const { image = '', env = [] } = parsed.output;

@@ -1,5 +1,11 @@
 import * as v from 'valibot';
-import { COLLECTION_NAMES, parseWith, SCHEMAS, type Collections, type Item } from './collections.ts';
+import {
+  COLLECTION_NAMES,
+  parseWith,
+  SCHEMAS,
+  type Collections,
+  type Item,
+} from './collections.ts';
 import { UserError } from './errors.ts';
 import { optional, optionalText, stringMap, text, timestamp } from './objects/fields.ts';
 import { toRfc3339 } from './time.ts';
@@ -33,8 +39,12 @@ export function snapshotToDocument({ capturedAt, cluster, selected, ...collectio
     capturedAt: toRfc3339(capturedAt),
     cluster,
     selected,
-    ...Object.fromEntries(// Sorted, so that the order in which answers arrived does not show.
-Object.entries<Item[]>(collections).flatMap(([name, items]) => (items.length > 0 ? [[name, items.toSorted(byNamespaceAndName)] as const] : []))),
+    ...Object.fromEntries(
+      // Sorted, so that the order in which answers arrived does not show.
+      Object.entries<Item[]>(collections).flatMap(([name, items]) =>
+        items.length > 0 ? [[name, items.toSorted(byNamespaceAndName)] as const] : [],
+      ),
+    ),
   };
 }
 

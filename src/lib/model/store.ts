@@ -8,7 +8,15 @@ import {
 import { compareText, remembered } from './lists.ts';
 import type { Workload } from './objects/workload.ts';
 
-const INDEXED: CollectionName[] = ['hpas', 'workloads', 'scales', 'pods', 'podMetrics', 'events', 'gaps'];
+const INDEXED: CollectionName[] = [
+  'hpas',
+  'workloads',
+  'scales',
+  'pods',
+  'podMetrics',
+  'events',
+  'gaps',
+];
 
 /** Objects by collection, namespace and name: what sources fill and analyses look things up in. */
 export class Store {
@@ -26,8 +34,15 @@ export class Store {
   }
 
   put<Name extends CollectionName>(collection: Name, item: Item<Name>): void {
-    const namespaces = remembered(this.collections, collection, () => new Map<string, Map<string, Item>>());
-    remembered(namespaces, item.metadata.namespace, () => new Map<string, Item>()).set(nameOf(collection, item), item);
+    const namespaces = remembered(
+      this.collections,
+      collection,
+      () => new Map<string, Map<string, Item>>(),
+    );
+    remembered(namespaces, item.metadata.namespace, () => new Map<string, Item>()).set(
+      nameOf(collection, item),
+      item,
+    );
     this.touch(collection, item.metadata.namespace);
   }
 
@@ -43,7 +58,8 @@ export class Store {
 
   private touch(collection: CollectionName, namespace: string): void {
     if (collection === 'workloads') this.meddling = undefined;
-    if (INDEXED.includes(collection)) this.revisions.set(namespace, (this.revisions.get(namespace) ?? 0) + 1);
+    if (INDEXED.includes(collection))
+      this.revisions.set(namespace, (this.revisions.get(namespace) ?? 0) + 1);
   }
 
   get<Name extends CollectionName>(collection: Name, namespace: string, name: string) {
@@ -73,7 +89,9 @@ export class Store {
   }
 
   toCollections(): Collections {
-    return Object.fromEntries(COLLECTION_NAMES.map((name) => [name, this.list(name)])) as Collections;
+    return Object.fromEntries(
+      COLLECTION_NAMES.map((name) => [name, this.list(name)]),
+    ) as Collections;
   }
 }
 

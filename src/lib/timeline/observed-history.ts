@@ -11,11 +11,11 @@ import { windowOf, type Settings } from '../decision/settings.ts';
 import type { Trace } from '../decision/trace.ts';
 import { movedInputs } from '../explain/agreement.ts';
 import { decideCase, type DecidedCase } from '../explain/case.ts';
-import { lastProposalBounds, reportedReadings } from '../explain/from-status.ts';
+import { estimatedProposal, lastProposalBounds } from '../explain/from-status.ts';
 import { inferHistory } from '../explain/inferred-history.ts';
 import { releaseOf } from '../explain/release.ts';
 import type { Hpa } from '../model/hpa.ts';
-import { lastSyncOf, type LastSync } from '../model/last-sync.ts';
+import { type LastSync } from '../model/last-sync.ts';
 import type { Subject } from '../model/subject.ts';
 import { SECOND } from '../model/time.ts';
 
@@ -70,7 +70,7 @@ export class ObservedHistory {
 
   /** The status changed at `at`. `traces` are decisions from the inputs that we saw around then. */
   synced(hpa: Hpa, at: number, traces: Trace[]): void {
-    const last = lastSyncOf(hpa);
+    const last = hpa.lastSync;
     if (!last || last.rescaled || last.ableToScale?.reason === 'FailedGetScale') return;
     this.beginSync(hpa, last.currentReplicas, at);
     if (!last.recommended) return;
@@ -79,16 +79,19 @@ export class ObservedHistory {
       .find((replicas) => replicas !== undefined);
     const [least, most] = lastProposalBounds(hpa, last);
     if (seen === undefined && least !== most) this.blindUntil = at;
-    const estimates = reportedReadings({ hpa, pods: [] }, last, this.settings()).map(
-      (reading) => reading?.replicas ?? 0,
+
+    this.recommend(
+      hpa,
+      seen ?? Math.max(least, estimatedProposal({ hpa, pods: [] }, last, this.settings())),
+      at,
     );
-    this.recommend(hpa, seen ?? Math.max(least, Math.min(most, Math.max(...estimates))), at);
-    if (last.ableToScale?.reason === 'ReadyForNewScale' && least === most) this.history = this.withoutGuesses();
+    if (last.ableToScale?.reason === 'ReadyForNewScale' && least === most)
+      this.history = this.withoutGuesses();
   }
 
   /** With the status unchanged and our inputs matching it, the controller is repeating itself. */
   reaffirm(hpa: Hpa, trace: Trace, now: number): void {
-    const last = lastSyncOf(hpa);
+    const last = hpa.lastSync;
     const replicas =
       last?.recommended && !last.rescaled ? this.confirmed(hpa, trace, last) : undefined;
     if (replicas !== undefined) this.recommend(hpa, replicas, now);

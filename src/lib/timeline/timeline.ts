@@ -3,7 +3,7 @@ import type { DecidedCase } from '../explain/case.ts';
 import { nameOf, type Item } from '../model/collections.ts';
 import { hpaKey, normalizeHpa } from '../model/hpa.ts';
 import { Inventory, resolveTarget } from '../model/inventory.ts';
-import { countAfter, lastSyncOf } from '../model/last-sync.ts';
+import { countAfter } from '../model/last-sync.ts';
 import { isSelected, type Selection } from '../model/selection.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { byNamespaceAndName, Store } from '../model/store.ts';
@@ -145,7 +145,7 @@ export class Timeline {
       old && old.metadata.uid !== uid ? this.forget(key, time, 'The HPA was deleted.') : [];
     const known = this.trackers.get(key);
     const hpa = normalizeHpa(object);
-    const [was, is] = [old && lastSyncOf(normalizeHpa(old)), lastSyncOf(hpa)];
+    const [was, is] = [old && normalizeHpa(old).lastSync, hpa.lastSync];
     // With the target unreadable, the status is the only sign of a rescale.
     const blind =
       known &&

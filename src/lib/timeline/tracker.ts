@@ -4,7 +4,6 @@ import { explain } from '../explain/explain.ts';
 import type { Explanation } from '../explain/explanation.ts';
 import { NO_HISTORY } from '../decision/history.ts';
 import type { Hpa } from '../model/hpa.ts';
-import { lastSyncOf } from '../model/last-sync.ts';
 import type { ManagedFieldsEntry } from '../model/objects/metadata.ts';
 import type { Subject } from '../model/subject.ts';
 import { formatDuration, SECOND, toRfc3339 } from '../model/time.ts';
@@ -116,7 +115,7 @@ export class Tracker {
   }
 
   private moved({ at, from, to, writer, before, duringGap }: Move, subject: Subject): WatchEvent[] {
-    const last = lastSyncOf(subject.hpa);
+    const last = subject.hpa.lastSync;
     // Some kinds record no manager for a write to /scale; then only the status can claim it.
     const byHpa = writer
       ? isHpaManager(writer)

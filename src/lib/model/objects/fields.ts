@@ -25,6 +25,8 @@ export function parseJsonOrSkip(json: string | undefined): unknown {
 const isScalar = (value: unknown): value is string | number | boolean =>
   typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean';
 
+const isScalarOrNull = (value: unknown): boolean => value === null || isScalar(value);
+
 /** Unquoted YAML turns names such as 2024 into numbers. */
 export const text = v.pipe(
   v.custom<string | number | boolean>(isScalar, 'must be text'),
@@ -60,7 +62,7 @@ export type StringMap = Record<string, string>;
 // Not v.record, which drops keys such as "prototype" that are valid labels.
 export const stringMap = v.pipe(
   v.custom<Record<string, string | number | boolean | null>>(
-    (map) => isRecord(map) && Object.values(map).every((item) => item === null || isScalar(item)),
+    (map) => isRecord(map) && Object.values(map).every(isScalarOrNull),
     'must map names to text',
   ),
   v.transform((map): StringMap => {

@@ -33,7 +33,8 @@ export const podSpec = v.object({
 });
 export type PodSpec = v.InferOutput<typeof podSpec>;
 
-export const isWaiting = ({ state }: { state?: { waiting?: unknown } }): boolean => state?.waiting !== undefined;
+export const isWaiting = ({ state }: { state?: { waiting?: unknown } }): boolean =>
+  state?.waiting !== undefined;
 
 export const bearsOnReadiness = ({ type, status }: { type?: unknown; status?: unknown }): boolean =>
   type === 'Ready' || (type === 'PodScheduled' && status !== 'True');
@@ -59,9 +60,7 @@ export const pod = v.object({
       startTime: optionalTime,
       conditions: v.pipe(
         conditions,
-        v.transform((all) =>
-          all?.filter(bearsOnReadiness),
-        ),
+        v.transform((all) => all?.filter(bearsOnReadiness)),
       ),
       containerStatuses,
       initContainerStatuses: containerStatuses,

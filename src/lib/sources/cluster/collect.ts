@@ -41,19 +41,30 @@ function podQueries({ store }: Reader, hpas: Hpa[], scope: Scope) {
   });
 }
 
-export async function readMetrics(reader: Reader, hpas: Hpa[], scope: Scope, queries = podQueries(reader, hpas, scope)): Promise<void> {
-  const ofResources = unique(queries.flatMap(({ hpa, query }) => (hpa.metrics.some(isResourceMetric) ? query : [])));
+export async function readMetrics(
+  reader: Reader,
+  hpas: Hpa[],
+  scope: Scope,
+  queries = podQueries(reader, hpas, scope),
+): Promise<void> {
+  const ofResources = unique(
+    queries.flatMap(({ hpa, query }) => (hpa.metrics.some(isResourceMetric) ? query : [])),
+  );
   await Promise.all([
     ...ofResources.map((query) => reader.listOrNote('podMetrics', RESOURCES.podMetrics, query)),
     ...queries.flatMap(({ hpa, labelSelector }) =>
-      hpa.metrics.filter((metric) => !isResourceMetric(metric)).map((metric) => readMetric(reader, hpa.namespace, metric, labelSelector)),
+      hpa.metrics
+        .filter((metric) => !isResourceMetric(metric))
+        .map((metric) => readMetric(reader, hpa.namespace, metric, labelSelector)),
     ),
   ]);
 }
 
 async function readInputs(reader: Reader, hpas: Hpa[], scope: Scope): Promise<void> {
   const queries = podQueries(reader, hpas, scope);
-  const pods = unique(queries.map(({ query }) => query)).map((query) => reader.listOrNote('pods', RESOURCES.pods, query));
+  const pods = unique(queries.map(({ query }) => query)).map((query) =>
+    reader.listOrNote('pods', RESOURCES.pods, query),
+  );
   await Promise.all([...pods, readMetrics(reader, hpas, scope, queries)]);
 }
 
@@ -99,8 +110,8 @@ export async function collect(
   const ahead =
     wantsAll && depth !== 'spec'
       ? [
-          reader.list('workloads', DEPLOYMENTS, { namespace }),
           reader.list('pods', RESOURCES.pods, { namespace }),
+          reader.list('workloads', DEPLOYMENTS, { namespace }),
           reader.list('podMetrics', RESOURCES.podMetrics, { namespace }),
         ]
       : [];

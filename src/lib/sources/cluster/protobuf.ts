@@ -36,13 +36,9 @@ function map(name: string, read = string): Field {
 }
 
 const seconds = message({ 1: one('seconds', (pbf) => pbf.readVarint(true)) });
-// A pod's many conditions mostly share a few moments.
-let lastTime = { value: NaN, text: '' };
 const time: Read = (pbf) => {
   const value = seconds(pbf).seconds as number | undefined;
-  if (value === undefined) return undefined;
-  if (value !== lastTime.value) lastTime = { value, text: toRfc3339(value * SECOND) };
-  return lastTime.text;
+  return value === undefined ? undefined : toRfc3339(value * SECOND);
 };
 const wrappedText = message({ 1: one('text') });
 const quantity: Read = (pbf) => wrappedText(pbf).text;
@@ -97,13 +93,21 @@ const status = message({
   10: many('initContainerStatuses', containerStatus, isWaiting),
 });
 const listMetadata = one('metadata', message({ 2: one('resourceVersion'), 3: one('continue') }));
-const podList = message({
-  1: listMetadata,
-  2: many(
-    'items',
-    message({ 1: one('metadata', metadata), 2: one('spec', spec), 3: one('status', status) }),
-  ),
+const pod = message({
+  1: one('metadata', metadata),
+  2: one('spec', spec),
+  3: one('status', status),
 });
+
+/** Only notes where each pod starts, so that the next page can be asked for before they are decoded. */
+function podList(pbf: Pbf): Fields {
+  const starts: number[] = [];
+  const list = message({ 1: listMetadata, 2: () => starts.push(pbf.pos) })(pbf);
+  function* admitted(): Generator<Fields> {
+    for (pbf.pos of starts) yield pod(pbf);
+  }
+  return { ...list, admitted };
+}
 
 const MAGIC_LENGTH = 'k8s\0'.length;
 const ENVELOPE_BODY = 2;
@@ -115,6 +119,6 @@ function decoder(read: (pbf: Pbf) => Fields) {
     }, {});
 }
 
-/** A PodList whose items are already what a snapshot keeps of a pod, so they need no second pass. */
-export const decodePodList = decoder((pbf) => ({ ...podList(pbf), admitted: true }));
+/** A PodList whose `admitted` items are already what a snapshot keeps of a pod, so they need no second pass. */
+export const decodePodList = decoder(podList);
 export const decodeStatus = decoder(message({ 1: listMetadata, 3: one('message') }));

@@ -22,7 +22,8 @@ const PAGE_SIZE = 2000;
 const MAX_RESTARTS = 3;
 
 const listPage = v.object({
-  admitted: v.optional(v.boolean()),
+  /** From the protobuf decoder, in place of `items`. JSON cannot hold a function. */
+  admitted: v.optional(v.custom<() => Iterable<object>>((value) => typeof value === 'function')),
   metadata: v.nullish(v.object({ continue: optionalText, resourceVersion: optionalText }), {}),
   items: v.nullish(v.custom<object[]>(Array.isArray), []),
 });
@@ -84,13 +85,17 @@ export class Reader {
         pending = fetchPage(answer.continueToken);
         continue;
       }
-      const { metadata, items, admitted = false } = parseWith(listPage, answer);
+      const { metadata, items, admitted } = parseWith(listPage, answer);
       if (metadata.continue) {
         pending = fetchPage(metadata.continue);
+        // Two turns of the event loop let that request out before the work below blocks it.
+        await new Promise(setImmediate);
         await new Promise(setImmediate);
       }
-      for (const item of items) each(item, admitted && decodeProtobuf !== undefined);
-      this.objectsRead += items.length;
+      for (const item of admitted?.() ?? items) {
+        each(item, admitted !== undefined);
+        this.objectsRead++;
+      }
       if (!metadata.continue) return metadata.resourceVersion;
     }
   }

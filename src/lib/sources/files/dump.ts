@@ -1,7 +1,6 @@
 // What a heap of objects from files does not say for itself: its time, and what it leaves out.
 import { normalizeHpa } from '../../model/hpa.ts';
 import { Inventory } from '../../model/inventory.ts';
-import { lastSyncOf } from '../../model/last-sync.ts';
 import { occurrences } from '../../model/objects/event.ts';
 import type { Gap } from '../../model/objects/readings.ts';
 import { similarTargets } from '../../model/similar-targets.ts';
@@ -45,7 +44,7 @@ export function noteWhatIsMissing(store: Store): void {
     );
     for (const hpa of store.list('hpas', namespace).map(normalizeHpa)) {
       const subject = inventory.subject(namespace, hpa.name);
-      const last = lastSyncOf(hpa);
+      const last = hpa.lastSync;
       // The files may hold the pods of other workloads only.
       if (last?.recommended && subject?.pods.length === 0) note(namespace, `pods of ${hpa.name}`);
       if (last?.recommended && subject?.podMetrics.length === 0)

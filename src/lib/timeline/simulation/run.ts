@@ -78,7 +78,8 @@ export function runLoop(
     podHours: 0,
     secondsAboveTarget: 0,
     rescales: 0,
-    peakReplicas: start, lastMove: -1,
+    peakReplicas: start,
+    lastMove: -1,
   };
   let history = firstSyncHistory(start, 0);
   let [replicas, ready] = [start, start];

@@ -121,13 +121,20 @@ export function loadFromCsv(text: string, file: string, metrics: Metric[]): Load
   const lines: number[] = [];
   // Rows are not kept: a month of them would be most of the run's memory.
   const takeRow = (record: string[], context: { lines: number }): null => {
-    const isNoise = record.every((cell) => cell === '') || record[0]?.startsWith('#') || record.every((cell, index) => cell === header[index]);
+    const isNoise =
+      record.every((cell) => cell === '') ||
+      record[0]?.startsWith('#') ||
+      record.every((cell, index) => cell === header[index]);
     if (isNoise) return null;
     const row = lines.push(context.lines) - 1;
     stamps.push(timeAt.map((column) => record[column]?.trim() ?? '').join(' '));
     for (const { column, cells } of wanted) cells.push(record[column]?.trim() ?? '');
     if (record.slice(header.length).some(Boolean)) {
-      throw new CellError(row, `this row has ${record.length} cells, and the header ${header.length}`, 'If the numbers have decimal commas, save the file with semicolons or quotes.');
+      throw new CellError(
+        row,
+        `this row has ${record.length} cells, and the header ${header.length}`,
+        'If the numbers have decimal commas, save the file with semicolons or quotes.',
+      );
     }
     return null;
   };
