@@ -190,3 +190,13 @@ test('a Deployment on cpu takes three round trips', async () => {
   await succeed(server.plugin('explain', 'web'));
   expect(counter.longest).toBe(3);
 });
+
+test('pods and metrics that may not be listed across the cluster are listed by namespace', async () => {
+  const server = await fakeServer(
+    objectsOf(),
+    ({ pathname }, response) => /\d\/pods$/.test(pathname) && response.json({}, 403),
+  );
+  expect(await items(server.plugin('explain', '-A', '-ojson'))).toMatchObject([
+    { desiredReplicas: 4, certainty: 'Exact' },
+  ]);
+});

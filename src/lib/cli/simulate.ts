@@ -27,12 +27,13 @@ import type { CommonFlags } from './flags.ts';
 import { load } from './load.ts';
 import { settingOverrides } from './options.ts';
 import { demandFor } from './simulation-load.ts';
-import { aimFixes, report, tell } from './terminal.ts';
+import { aimFixes, report, tell, whileShowing } from './terminal.ts';
 import { whyNoTarget } from '../findings/target-not-found.ts';
 
 const DEFAULT_STARTUP = 30 * SECOND;
 /** Nearly a year of 15-second syncs. */
 const MAX_STEPS = 2_000_000;
+const SLOW_STEPS = 30_000;
 const MAX_PODS = 100_000;
 
 interface Flags extends CommonFlags {
@@ -174,12 +175,14 @@ export async function simulate(names: string[], flags: Flags): Promise<void> {
   if (isSteady)
     demand.load.duration = Math.max(...specs.map((spec) => timeToSettle(spec, conditions)));
 
-  const current: Variant = { variant: 'current', hpa, run: runLoop(hpa, conditions) };
+  const steps = stepCount(demand.load, settings);
+  const run = (spec: Hpa) =>
+    whileShowing(steps > SLOW_STEPS && `Simulating ${steps} syncs`, () =>
+      runLoop(spec, conditions),
+    );
+  const current: Variant = { variant: 'current', hpa, run: run(hpa) };
   const variants: [Variant, Variant?] = candidate
-    ? [
-        current,
-        { variant: 'candidate', hpa: candidate.hpa, run: runLoop(candidate.hpa, conditions) },
-      ]
+    ? [current, { variant: 'candidate', hpa: candidate.hpa, run: run(candidate.hpa) }]
     : [current];
   const ran = variants.filter((variant) => variant !== undefined);
   const asData = flags.output === 'json' || flags.output === 'yaml';

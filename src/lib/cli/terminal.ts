@@ -77,6 +77,17 @@ export async function withProgress<T>(status: () => string | false, work: Promis
   }
 }
 
+/** For work that blocks the timer above: says what it is doing beforehand, if it will take a while. */
+export function whileShowing<T>(status: string | false, work: () => T): T {
+  if (!status || !process.stderr.isTTY) return work();
+  process.stderr.write(status);
+  try {
+    return work();
+  } finally {
+    process.stderr.write(CLEAR_LINE);
+  }
+}
+
 /** Points suggested kubectl commands at the cluster that was read, if flags chose it. */
 export function aimFixes(holders: { fix?: string }[], flags: CommonFlags): void {
   const chosen = (['kubeconfig', 'context', 'cluster', 'server'] as const).flatMap((name) =>

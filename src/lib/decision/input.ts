@@ -21,7 +21,11 @@ function readingOf(subject: Subject, metric: Metric): Reading {
   if (gap) return { kind: 'failed', failure: { cause: 'FetchFailed', detail: gap.message } };
   if (isResourceMetric(metric)) return { kind: 'podUsage', items: subject.podMetrics };
   const query = metricQuery(metric, subject.scale?.selector ?? '');
-  const items = subject.store.get('metricValues', subject.hpa.namespace, query)?.items ?? [];
+  const items =
+    (
+      subject.metricValues?.get(query) ??
+      subject.store.get('metricValues', subject.hpa.namespace, query)
+    )?.items ?? [];
   if (metric.type !== 'Pods' || items.length === 0) {
     return { kind: 'values', values: items.map(({ value }) => toMilli(value)) };
   }

@@ -7,8 +7,9 @@ import type { Store } from '../model/store.ts';
 import { targetIsAbsent, type Subject } from '../model/subject.ts';
 import { isManifest, resourceName } from '../model/target.ts';
 import { listOf } from '../model/words.ts';
+import { isHandover } from '../model/writers.ts';
 import { releaseOf } from './actors/helm.ts';
-import { isHandover, pinOf } from './overwrites.ts';
+import { pinOf } from './pins.ts';
 
 /** What a clean result is worth. A tool that is not installed is in neither list. */
 export interface Coverage {

@@ -4,7 +4,7 @@ import { groupBy } from '../model/lists.ts';
 import type { ManagedFieldsEntry } from '../model/objects/metadata.ts';
 import type { Subject } from '../model/subject.ts';
 import { formatAge, formatDuration, MINUTE, SECOND, timeOf } from '../model/time.ts';
-import { isManual, otherWriter, replicaOwners, writerText } from '../model/writers.ts';
+import { isHandover, isManual, otherWriter, replicaOwners, writerText } from '../model/writers.ts';
 import type { Case, Witnessed } from './finding.ts';
 
 /** The event recorder drops most repeats once an object has had this many events. */
@@ -80,12 +80,6 @@ function likelyWriter(
     .sort((a, b) => wroteAt(b) - wroteAt(a))[0];
 }
 
-export const HANDOVER_MANAGER = 'handover-to-hpa';
-
-export function isHandover({ manager }: ManagedFieldsEntry): boolean {
-  return manager === HANDOVER_MANAGER;
-}
-
 function seenHappening(
   { writer, times }: Witnessed,
   now: number,
@@ -152,33 +146,4 @@ export function overwriteOf(subject: Case): Overwrite | undefined {
   }
   const justNow = owner && !isManual(owner) && now - (timeOf(owner.time) ?? -Infinity) <= RECENT;
   return justNow ? { writer: owner, proven: true, repeated: false, evidence: took } : undefined;
-}
-
-/** A sign that the manifest which someone applies holds a replica count. */
-export interface Pin {
-  manager: string;
-  evidence: string;
-}
-
-export function pinOf({ workload, scale }: Subject): Pin | undefined {
-  const { lastApplied, managedFields = [] } = workload?.metadata ?? {};
-  const owners = replicaOwners(workload).filter((entry) => !isHandover(entry));
-  const applier = owners.find(({ operation }) => operation === 'Apply');
-  if (applier)
-    return {
-      manager: applier.manager,
-      evidence: `${applier.manager} applies spec.replicas server-side`,
-    };
-  // Creating an object makes its creator the owner of every default, and the default count is 1.
-  const helm = owners.find(({ manager }) => /^helm/i.test(manager) && scale?.replicas !== 1);
-  if (helm)
-    return {
-      manager: helm.manager,
-      evidence: `${helm.manager} set spec.replicas to ${scale?.replicas ?? '?'}`,
-    };
-  if (lastApplied?.replicas === undefined) return undefined;
-  const manager =
-    managedFields.find((entry) => entry.manager.startsWith('argocd'))?.manager ??
-    'kubectl-client-side-apply';
-  return { manager, evidence: `the last applied manifest has replicas: ${lastApplied.replicas}` };
 }

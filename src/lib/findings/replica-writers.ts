@@ -9,7 +9,8 @@ import { forgetLastApplied, handOver, type Verdict } from './actors/actor.ts';
 import { ACTORS } from './actors/index.ts';
 import type { Case, Draft, Rule } from './finding.ts';
 import { fix } from './fix.ts';
-import { overwriteOf, pinOf, type Overwrite, type Pin } from './overwrites.ts';
+import { overwriteOf, type Overwrite } from './overwrites.ts';
+import { pinOf, type Pin } from './pins.ts';
 import { timeOf } from '../model/time.ts';
 
 type Known = Verdict & { managers: RegExp };

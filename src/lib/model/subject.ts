@@ -5,6 +5,7 @@ import type { Gap } from './objects/readings.ts';
 import type { Workload } from './objects/workload.ts';
 import type { Store } from './store.ts';
 import type { Scale } from './target.ts';
+import type { Item } from './collections.ts';
 
 /** One HPA with everything around it resolved: what `explain` and the findings look at. */
 export interface Subject {
@@ -20,6 +21,8 @@ export interface Subject {
   foreignPods: Pod[];
   podsGap?: Gap;
   podMetrics: PodMetrics[];
+  /** The custom and external metrics of an earlier poll, by query, in place of the store's. */
+  metricValues?: Map<string, Item<'metricValues'> | undefined>;
   /** Other HPAs with the same target or a pod in common. */
   rivals: Rival[];
   /** The HPA's own events, oldest first. */

@@ -36,3 +36,10 @@ export function isManual({ manager, operation }: ManagedFieldsEntry): boolean {
     )
   );
 }
+
+/** The manager under which a suggested fix gives the count a second owner. */
+export const HANDOVER_MANAGER = 'handover-to-hpa';
+
+export function isHandover({ manager }: ManagedFieldsEntry): boolean {
+  return manager === HANDOVER_MANAGER;
+}

@@ -22,8 +22,8 @@ export type Entry = { time: number } & (
   | { op: 'start'; cluster: Snapshot['cluster']; selection: Selection }
   | { op: 'put'; collection: CollectionName; item: Item }
   | { op: 'remove'; collection: CollectionName; namespace: string; name: string }
-  /** Everything has been read: decide now, in these namespaces or in all. */
-  | { op: 'decide'; namespaces?: string[] }
+  /** A poll that began `took` milliseconds ago is complete, in these namespaces or in all. */
+  | { op: 'decide'; took?: number; namespaces?: string[] }
   | { op: 'disconnect' | 'notice'; message: string }
   | { op: 'reconnect' }
 );
@@ -47,7 +47,12 @@ const line = v.variant('op', [
   v.object({ op: v.literal('start'), time, cluster: clusterFacts, selection }),
   v.object({ op: v.literal('put'), time, collection, item: v.unknown() }),
   v.object({ op: v.literal('remove'), time, collection, namespace: text, name: text }),
-  v.object({ op: v.literal('decide'), time, namespaces: optionalTexts }),
+  v.object({
+    op: v.literal('decide'),
+    time,
+    took: v.optional(v.number()),
+    namespaces: optionalTexts,
+  }),
   v.object({ op: v.picklist(['disconnect', 'notice']), time, message: text }),
   v.object({ op: v.literal('reconnect'), time }),
 ]);

@@ -56,7 +56,7 @@ export class Timeline {
           ? this.forget(hpaKey(entry), time, 'The HPA was deleted.')
           : [];
       case 'decide':
-        return this.decide(time, entry.namespaces);
+        return this.decide(time, time - (entry.took ?? 0), entry.namespaces);
       case 'notice':
         return [about('Notice', time, entry.message)];
       case 'disconnect':
@@ -197,7 +197,7 @@ export class Timeline {
     return tracker && this.started ? [tracker.event('Deleted', time, message)] : [];
   }
 
-  private decide(now: number, namespaces: string[] | undefined): WatchEvent[] {
+  private decide(now: number, asked: number, namespaces: string[] | undefined): WatchEvent[] {
     const hpas = this.store.list('hpas');
     this.settings = resolveSettings(this.overrides, { cluster: this.cluster, hpas });
     const due = hpas
@@ -206,7 +206,7 @@ export class Timeline {
     const events = due.flatMap(({ metadata }) => {
       const tracker = this.trackers.get(hpaKey(metadata));
       const subject = tracker && this.inventory.subject(metadata.namespace, metadata.name);
-      return tracker && subject ? tracker.poll(subject, now) : [];
+      return tracker && subject ? tracker.poll(subject, now, asked) : [];
     });
     this.started = true;
     this.catchingUp = this.disconnectedAt !== undefined;

@@ -11,6 +11,7 @@ import { isHpaManager, writerText } from '../model/writers.ts';
 import type { PlainEvent, WatchEvent } from './events.ts';
 import { ObservedHistory } from './observed-history.ts';
 import { flapping, recent, witnessedOverwrites, type Change } from './patterns.ts';
+import { metricQuery } from '../model/metric.ts';
 
 /** Points kept for the charts. */
 const SERIES_LENGTH = 160;
@@ -45,6 +46,8 @@ export class Tracker {
   private readonly history: ObservedHistory;
   private happenings: (Move | { at: number; status: Hpa })[] = [];
   private changes: Change[] = [];
+  /** The metrics of the last two polls, newest first. */
+  private polls: ReturnType<typeof readingsIn>[] = [];
   private needsInference = true;
   private said = { decision: '', deadline: 0, findings: [] as string[], flapping: false };
   private movingSince?: number;
@@ -75,20 +78,26 @@ export class Tracker {
     return { ...this.stamp(time), type, message };
   }
 
-  poll(subject: Subject, now: number): WatchEvent[] {
+  /** What happened after `asked`, when this poll began, waits for one that can have seen its cause. */
+  poll(subject: Subject, now: number, asked: number): WatchEvent[] {
+    const late = this.happenings.filter(({ at }) => at > asked);
+    if (late.some((happening) => !('status' in happening))) return [];
     const unheld = decideCase(subject, this.settings(), now, {
       history: NO_HISTORY,
       basis: 'Observed',
     }).trace;
     const traces = this.decided ? [unheld, this.decided.trace] : [unheld];
-    const events = this.happenings.splice(0).flatMap((happening) => {
-      if (!('status' in happening)) return this.moved(happening, subject);
-      if (!this.needsInference) this.history.synced(happening.status, happening.at, traces);
-      return [];
-    });
+    const events = this.happenings
+      .splice(0, this.happenings.length - late.length)
+      .flatMap((happening) => {
+        if (!('status' in happening)) return this.moved(happening, subject);
+        if (!this.needsInference) this.history.synced(happening.status, happening.at, traces);
+        return [];
+      });
     if (this.needsInference) this.history.infer(subject, unheld, now);
     this.needsInference = false;
-    this.history.reaffirm(subject.hpa, unheld, now);
+    if (late.length === 0) this.history.reaffirm(subject.hpa, unheld, now);
+    this.polls = [readingsIn(subject), ...this.polls.slice(0, 1)];
     this.changes = recent(this.changes, now);
     const decided = (this.decided = this.decide(subject, now));
     this.plot(decided);
@@ -136,7 +145,7 @@ export class Tracker {
     this.changes.push({ at, from, to, byHpa, writer });
     if (!byHpa || duringGap || this.needsInference) return [rescaled];
 
-    // The metrics that the controller had are those of the poll just made, or of the one before.
+    // The metrics that the controller had are those of the poll just made, or of one just before.
     const fresh = {
       ...before,
       podMetrics: before.podMetrics.map(
@@ -144,7 +153,8 @@ export class Tracker {
       ),
     };
     const withNewPods = { ...fresh, podMetrics: subject.podMetrics };
-    const decided = this.history.rescaled([fresh, withNewPods, before], to, at);
+    const earlier = this.polls.map((readings) => ({ ...before, ...readings }));
+    const decided = this.history.rescaled([fresh, withNewPods, ...earlier], to, at);
     const predicted = decided.trace.desired === to;
     this.lastRescale = decided;
     const flaps = flapping(recent(this.changes, at));
@@ -217,6 +227,21 @@ export class Tracker {
       ),
     ];
   }
+}
+
+function readingsIn({
+  hpa,
+  scale,
+  store,
+  podMetrics,
+}: Subject): Pick<Subject, 'podMetrics' | 'metricValues'> {
+  const queries = hpa.metrics.map((metric) => metricQuery(metric, scale?.selector ?? ''));
+  return {
+    podMetrics,
+    metricValues: new Map(
+      queries.map((query) => [query, store.get('metricValues', hpa.namespace, query)]),
+    ),
+  };
 }
 
 function decisionLine({ summary, heldUntil, nextChange, certainty, action }: Explanation): string {

@@ -3,9 +3,10 @@ import { refText } from '../../model/hpa.ts';
 import type { Workload } from '../../model/objects/workload.ts';
 import type { Subject } from '../../model/subject.ts';
 import { shellCommand } from '../../model/words.ts';
+import { HANDOVER_MANAGER } from '../../model/writers.ts';
 import type { Case } from '../finding.ts';
 import { kubectl, objectArgument, type FixStep } from '../fix.ts';
-import { HANDOVER_MANAGER, type Pin } from '../overwrites.ts';
+import type { Pin } from '../pins.ts';
 
 /** Objects to read beyond the HPA's namespace. With no namespace, they are looked for everywhere. */
 export interface Need {

@@ -5,7 +5,8 @@ import { messageOf } from '../../model/errors.ts';
 import { SECOND } from '../../model/time.ts';
 import { ApiError, timedOut } from './api-error.ts';
 import { canRenew, loadCredentials, type Credentials } from './credentials.ts';
-import type { Connection, UserEntry } from './kubeconfig.ts';
+import type { UserEntry } from './kubeconfig-files.ts';
+import type { Connection } from './kubeconfig.ts';
 import { Transport, type Response } from './transport.ts';
 import { JSON_TYPE, PROTOBUF, readObject, statusError, type Decoder } from './response.ts';
 

@@ -14,6 +14,8 @@ import { readMetric, readMetricsApi } from './metrics.ts';
 import type { Reader } from './reader.ts';
 import { readTargets } from './targets.ts';
 import { readSurroundings } from './surroundings.ts';
+import { ApiError } from './api-error.ts';
+import type { Query } from './paths.ts';
 
 /** How much a command needs: the HPAs alone, their decisions, or everything around them too. */
 export type Depth = 'spec' | 'decision' | 'surroundings';
@@ -41,6 +43,24 @@ function podQueries({ store }: Reader, hpas: Hpa[], scope: Scope) {
   });
 }
 
+/** What may not be listed across the cluster may still be listed in the HPAs' own namespaces. */
+async function listFor(
+  reader: Reader,
+  hpas: Hpa[],
+  collection: 'pods' | 'podMetrics',
+  query: Query,
+): Promise<void> {
+  const listed = await reader.list(collection, RESOURCES[collection], query);
+  if (!(listed instanceof ApiError)) return;
+  const refused = query.namespace === undefined && (listed.status === 403 || listed.status === 404);
+  const queries = refused
+    ? unique(hpas.map(({ namespace }) => namespace)).map((namespace) => ({ namespace }))
+    : [query];
+  await Promise.all(
+    queries.map((each) => reader.listOrNote(collection, RESOURCES[collection], each)),
+  );
+}
+
 export async function readMetrics(
   reader: Reader,
   hpas: Hpa[],
@@ -51,7 +71,7 @@ export async function readMetrics(
     queries.flatMap(({ hpa, query }) => (hpa.metrics.some(isResourceMetric) ? query : [])),
   );
   await Promise.all([
-    ...ofResources.map((query) => reader.listOrNote('podMetrics', RESOURCES.podMetrics, query)),
+    ...ofResources.map((query) => listFor(reader, hpas, 'podMetrics', query)),
     ...queries.flatMap(({ hpa, labelSelector }) =>
       hpa.metrics
         .filter((metric) => !isResourceMetric(metric))
@@ -63,7 +83,7 @@ export async function readMetrics(
 async function readInputs(reader: Reader, hpas: Hpa[], scope: Scope): Promise<void> {
   const queries = podQueries(reader, hpas, scope);
   const pods = unique(queries.map(({ query }) => query)).map((query) =>
-    reader.listOrNote('pods', RESOURCES.pods, query),
+    listFor(reader, hpas, 'pods', query),
   );
   await Promise.all([...pods, readMetrics(reader, hpas, scope, queries)]);
 }
@@ -146,6 +166,9 @@ export async function collect(
         }),
     ]);
     await alongside;
+    // The cluster autoscaler's namespace may well hold no HPA.
+    if (wantsAll && depth === 'surroundings')
+      await reader.listOrNote('workloads', DEPLOYMENTS, { namespace });
     const subjects = reader.inventory.subjects(selected);
     await readSurroundings(reader, subjects, depth === 'surroundings');
   }

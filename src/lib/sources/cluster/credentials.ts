@@ -3,7 +3,8 @@ import type { RequestOptions } from 'node:https';
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { messageOf, UserError } from '../../model/errors.ts';
 import { MINUTE, timeOf } from '../../model/time.ts';
-import type { Connection, UserEntry } from './kubeconfig.ts';
+import type { UserEntry } from './kubeconfig-files.ts';
+import type { Connection } from './kubeconfig.ts';
 import { proxyFromEnvironment } from './proxy.ts';
 
 /** TLS material, an agent and headers for one identity, until `expires`. */

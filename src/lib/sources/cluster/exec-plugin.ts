@@ -4,7 +4,7 @@ import { isatty } from 'node:tty';
 import * as v from 'valibot';
 import { UserError } from '../../model/errors.ts';
 import { optionalText, optionalTime, parseJsonOrSkip } from '../../model/objects/fields.ts';
-import type { ClusterEntry, ExecEntry } from './kubeconfig.ts';
+import type { ClusterEntry, ExecEntry } from './kubeconfig-files.ts';
 
 const credential = v.object({
   status: v.object({

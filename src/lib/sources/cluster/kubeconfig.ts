@@ -1,76 +1,19 @@
-// Finds the same cluster, user and namespace as kubectl. The client library's own loader lets the
-// last file's context win and drops fields such as tokenFile and as-groups, so the merge is here.
+// From the kubeconfig, the flags and the environment to the same cluster, user and namespace as kubectl's.
 import { existsSync, readFileSync } from 'node:fs';
-import { homedir } from 'node:os';
 import path from 'node:path';
-import * as v from 'valibot';
-import { parseWith } from '../../model/collections.ts';
-import { messageOf, UserError } from '../../model/errors.ts';
-import { unique } from '../../model/lists.ts';
+import { UserError } from '../../model/errors.ts';
 import {
-  optional,
-  optionalFlag,
-  optionalText,
-  optionalTexts,
-  text,
-} from '../../model/objects/fields.ts';
-import { listOf, nearNames } from '../../model/words.ts';
-import { decodeText, parseYaml } from '../text.ts';
-
-const clusterSchema = v.object({
-  server: optionalText,
-  'certificate-authority': optionalText,
-  'certificate-authority-data': optionalText,
-  'insecure-skip-tls-verify': optionalFlag,
-  'tls-server-name': optionalText,
-  'proxy-url': optionalText,
-  'disable-compression': optionalFlag,
-  extensions: optional(v.array(v.object({ name: text, extension: v.unknown() }))),
-});
-const execSchema = v.object({
-  apiVersion: text,
-  command: text,
-  args: optionalTexts,
-  env: optional(v.array(v.object({ name: text, value: text }))),
-  installHint: optionalText,
-  provideClusterInfo: optionalFlag,
-  interactiveMode: optionalText,
-});
-const userSchema = v.object({
-  token: optionalText,
-  tokenFile: optionalText,
-  'client-certificate': optionalText,
-  'client-certificate-data': optionalText,
-  'client-key': optionalText,
-  'client-key-data': optionalText,
-  username: optionalText,
-  password: optionalText,
-  as: optionalText,
-  'as-uid': optionalText,
-  'as-groups': optionalTexts,
-  'as-user-extra': optional(v.record(v.string(), v.array(text))),
-  exec: optional(execSchema),
-  'auth-provider': v.optional(v.unknown()),
-});
-const contextSchema = v.object({
-  cluster: optionalText,
-  user: optionalText,
-  namespace: optionalText,
-});
-const entries = v.nullish(v.array(v.looseObject({ name: optionalText })), []);
-const fileSchema = v.nullish(
-  v.object({
-    'current-context': optionalText,
-    clusters: entries,
-    users: entries,
-    contexts: entries,
-  }),
-  {},
-);
-
-export type ClusterEntry = v.InferOutput<typeof clusterSchema>;
-export type UserEntry = v.InferOutput<typeof userSchema>;
-export type ExecEntry = v.InferOutput<typeof execSchema>;
+  clusterSchema,
+  contextSchema,
+  lookUp,
+  readConfigFiles,
+  unknownEntry,
+  userSchema,
+  type ClusterEntry,
+  type ConfigFile,
+  type Environment,
+  type UserEntry,
+} from './kubeconfig-files.ts';
 
 /** kubectl's connection flags. `cluster` and `user` override the fields of the chosen entries. */
 export interface ConnectionOptions {
@@ -89,69 +32,6 @@ export interface Connection {
   user: UserEntry;
   namespace: string;
   contextName?: string;
-}
-
-type ConfigFile = v.InferOutput<typeof fileSchema> & { file: string };
-type Environment = Record<string, string | undefined>;
-
-function inFile<T>(file: string, read: () => T): T {
-  try {
-    return read();
-  } catch (error) {
-    // A YAML error's later lines quote the file, which may hold a credential.
-    const [problem] = messageOf(error).split('\n');
-    throw new UserError(
-      `cannot use kubeconfig ${file}: ${problem ?? ''}`,
-      'Check it with: kubectl config view',
-    );
-  }
-}
-
-export function readConfigFiles(explicit: string | undefined, env: Environment): ConfigFile[] {
-  const listed = env.KUBECONFIG
-    ? env.KUBECONFIG.split(path.delimiter)
-    : [path.join(homedir(), '.kube', 'config')];
-  const files = explicit ? [explicit] : unique(listed).filter((file) => file && existsSync(file));
-  return files.map((file) =>
-    inFile(file, () => ({
-      file,
-      ...parseWith(fileSchema, parseYaml(decodeText(readFileSync(file)))[0]),
-    })),
-  );
-}
-
-/** The first file that names an entry supplies all of it. Unused entries may be broken. */
-function lookUp<Schema extends v.GenericSchema>(
-  files: ConfigFile[],
-  kind: 'cluster' | 'user' | 'context',
-  name: string,
-  schema: Schema,
-) {
-  for (const config of files) {
-    const entry = config[`${kind}s`].find((candidate) => candidate.name === name);
-    if (!entry) continue;
-    const resolve = (file: string | undefined) =>
-      file && path.resolve(path.dirname(config.file), file);
-    return { entry: inFile(config.file, () => parseWith(schema, entry[kind] ?? {})), resolve };
-  }
-  return undefined;
-}
-
-function unknownEntry(
-  files: ConfigFile[],
-  kind: 'cluster' | 'user' | 'context',
-  name: string,
-): never {
-  const near = nearNames(
-    name,
-    files.flatMap((config) => config[`${kind}s`].flatMap((entry) => entry.name ?? [])),
-  );
-  throw new UserError(
-    `the kubeconfig has no ${kind} "${name}"`,
-    near.length > 0
-      ? `Did you mean ${listOf(near, 3, 'or')}?`
-      : `List them with: kubectl config get-${kind}s`,
-  );
 }
 
 function defined<T extends object>(fields: T | undefined): Partial<T> {

@@ -141,10 +141,12 @@ export class Session implements StreamHost {
   }
 
   private async round(namespaces: string[] | undefined): Promise<void> {
+    let asked = Date.now();
     try {
       const hpas = await this.adjustStreams();
       const due = hpas.filter(({ namespace }) => namespaces?.includes(namespace) ?? true);
       const scope = isNarrow(this.selection) ? undefined : { namespace: this.selection.namespace };
+      asked = Date.now();
       const [deliver] = await Promise.all([
         this.poller.poll(due, scope, namespaces),
         this.checkServer(),
@@ -159,7 +161,7 @@ export class Session implements StreamHost {
     if (this.broken.size > 0) return;
     if (this.reconnected) this.take({ op: 'reconnect' });
     this.reconnected = false;
-    this.take({ op: 'decide', namespaces });
+    this.take({ op: 'decide', took: Date.now() - asked, namespaces });
   }
 
   /** Tells a lost connection from a metrics outage, which look alike to a poll. */
