@@ -2,7 +2,7 @@ import type { FluxIgnoreRules } from '../../model/objects/appliers.ts';
 import type { Workload } from '../../model/objects/workload.ts';
 import { matches, parseSelector } from '../../model/selector.ts';
 import { appendOperation, jsonPatch } from '../fix.ts';
-import { entryOf, removeReplicas, type Actor } from './actor.ts';
+import { entryOf, removeReplicas, type Actor, type Need } from './actor.ts';
 import { chartRemedy } from './helm.ts';
 
 const KUSTOMIZE = 'kustomize.toolkit.fluxcd.io';
@@ -11,6 +11,13 @@ const HELM = 'helm.toolkit.fluxcd.io';
 function sourceOf({ metadata: { labels = {} } }: Workload, group: string) {
   const [name, namespace] = [labels[`${group}/name`], labels[`${group}/namespace`]];
   return name && namespace ? { name, namespace } : undefined;
+}
+
+function needsSource(group: string, collection: Need['collection']): Actor['needs'] {
+  return (workload) => {
+    const source = sourceOf(workload, group);
+    return source ? [{ collection, namespace: source.namespace }] : [];
+  };
 }
 
 /** A target's fields are regular expressions. */
@@ -45,10 +52,7 @@ const ignoreRule = ({ kind, metadata }: Workload) => ({
 
 export const fluxKustomization: Actor = {
   managers: /^kustomize-controller$/,
-  needs: (workload) =>
-    [sourceOf(workload, KUSTOMIZE) ?? []]
-      .flat()
-      .map(({ namespace }) => ({ collection: 'kustomizations', namespace })),
+  needs: needsSource(KUSTOMIZE, 'kustomizations'),
   assess(subject, workload) {
     const source = sourceOf(workload, KUSTOMIZE);
     if (!source) return undefined;
@@ -80,10 +84,7 @@ export const fluxKustomization: Actor = {
 
 export const fluxHelmRelease: Actor = {
   managers: /^helm-controller$/,
-  needs: (workload) =>
-    [sourceOf(workload, HELM) ?? []]
-      .flat()
-      .map(({ namespace }) => ({ collection: 'helmReleases', namespace })),
+  needs: needsSource(HELM, 'helmReleases'),
   assess(subject, workload) {
     const source = sourceOf(workload, HELM);
     if (!source) return undefined;

@@ -16,6 +16,10 @@ const POLLED: CollectionName[] = ['scales', 'podMetrics', 'metricValues', 'apiSe
 const WATCHED: CollectionName[] = ['hpas', 'workloads', 'pods'];
 const SURROUNDINGS = COLLECTION_NAMES.filter((name) => ![...POLLED, ...WATCHED].includes(name));
 
+function workloadOf(store: Store, { namespace, target }: Hpa) {
+  return store.get('workloads', namespace, targetKey(target));
+}
+
 /** Reads what cannot be watched: metrics, and the scale of a target whose object does not show it. */
 export class Poller {
   private readonly polled: Mirror;
@@ -37,9 +41,9 @@ export class Poller {
   ): Promise<() => void> {
     const store = this.sink.store();
     const reader = new Reader(this.client);
-    const workloadOf = ({ namespace, target }: Hpa) =>
-      store.get('workloads', namespace, targetKey(target));
-    const unclear = hpas.filter((hpa) => !workloadOf(hpa) || !knownTargetKind(hpa.target)?.builtIn);
+    const unclear = hpas.filter(
+      (hpa) => !workloadOf(store, hpa) || !knownTargetKind(hpa.target)?.builtIn,
+    );
     this.client.forgetDeadGroups();
     await Promise.all(
       [...groupBy(unclear, ({ namespace }) => namespace)].map(([namespace, some]) =>
@@ -47,7 +51,7 @@ export class Poller {
       ),
     );
     for (const hpa of hpas) {
-      const workload = workloadOf(hpa);
+      const workload = workloadOf(store, hpa);
       if (workload) reader.store.put('workloads', workload);
     }
     const batches =
@@ -68,18 +72,16 @@ export class Poller {
 
   private alignScales(reader: Reader, unclear: Hpa[]): void {
     const store = this.sink.store();
-    const workloadOf = ({ namespace, target }: Hpa) =>
-      store.get('workloads', namespace, targetKey(target));
     for (const hpa of unclear) {
       const key = targetKey(hpa.target);
       const scale = reader.store.get('scales', hpa.namespace, key);
-      const replicas = workloadOf(hpa)?.spec?.replicas;
+      const replicas = workloadOf(store, hpa)?.spec?.replicas;
       // The watch is ahead of this answer or level with it, so the count is taken from there.
       if (scale && replicas !== undefined && followsObject(store, hpa, scale.spec?.replicas ?? 0))
         scale.spec = { replicas };
       // A user who may get the target but not list its kind has no watch of it.
       const got = reader.store.get('workloads', hpa.namespace, key);
-      const derived = got && !workloadOf(hpa) && resolveTarget(reader.store, hpa).scale;
+      const derived = got && !workloadOf(store, hpa) && resolveTarget(reader.store, hpa).scale;
       if (!scale && got && derived) {
         const status = { replicas: derived.statusReplicas, selector: derived.selector };
         reader.store.put('scales', {
