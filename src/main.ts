@@ -3,8 +3,8 @@ import manifest from '../package.json' with { type: 'json' };
 import { COMMANDS } from './commands/index.ts';
 import { reportFailure } from './lib/cli/failure.ts';
 import { print } from './lib/cli/terminal.ts';
-import { EXIT, UsageError } from './lib/model/errors.ts';
-import { nearNames } from './lib/model/words.ts';
+import { EXIT, UsageError } from './lib/util/errors.ts';
+import { nearNames } from './lib/util/words.ts';
 
 const HELP_FLAGS = ['-h', '--help'];
 

@@ -5,7 +5,7 @@ import { aimFixes, report } from '../lib/cli/terminal.ts';
 import { clusterFindings } from '../lib/findings/cluster.ts';
 import { coverageOf } from '../lib/findings/coverage.ts';
 import { findingsFor, isAtLeast, worstFirst } from '../lib/findings/index.ts';
-import { EXIT } from '../lib/model/errors.ts';
+import { EXIT } from '../lib/util/errors.ts';
 import { renderConflicts } from '../lib/render/conflicts.ts';
 import { listDocument } from '../lib/render/data.ts';
 

@@ -10,8 +10,8 @@ import { load } from '../lib/cli/load.ts';
 import { settingOverrides } from '../lib/cli/options.ts';
 import { print } from '../lib/cli/terminal.ts';
 import { withOverrides } from '../lib/decision/settings.ts';
-import { snapshotToDocument } from '../lib/model/snapshot.ts';
-import { trimSnapshot } from '../lib/model/trim.ts';
+import { snapshotToDocument } from '../lib/snapshot/snapshot.ts';
+import { trimSnapshot } from '../lib/snapshot/trim.ts';
 import { renderData } from '../lib/render/data.ts';
 
 export class Snapshot extends HpaCommand {

@@ -1,7 +1,7 @@
 import { HpaCommand } from '../lib/cli/command.ts';
 import { choiceFlag, namesArg, periodFlag, reportFlags, textFlag } from '../lib/cli/flags.ts';
 import { selectionOf } from '../lib/cli/options.ts';
-import { UsageError } from '../lib/model/errors.ts';
+import { UsageError } from '../lib/util/errors.ts';
 
 export class Watch extends HpaCommand {
   static override id = 'watch';

@@ -3,7 +3,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { snapshotFromDocument } from '../../src/lib/model/snapshot.ts';
+import { snapshotFromDocument } from '../../src/lib/snapshot/snapshot.ts';
 import { explainAll } from '../support/analyse.js';
 import { CASES } from '../support/cases.js';
 

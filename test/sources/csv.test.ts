@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { metricFromSpec } from '../../src/lib/model/metric.ts';
+import { metricFromSpec } from '../../src/lib/kube/metric.ts';
 import { loadFromCsv } from '../../src/lib/sources/files/load/csv.ts';
 import { cpu, resource } from '../support/objects.js';
 

@@ -1,8 +1,8 @@
 import { resolveSettings } from '../../src/lib/decision/settings.ts';
 import { decideCase } from '../../src/lib/explain/case.ts';
 import { explain } from '../../src/lib/explain/explain.ts';
-import { Inventory } from '../../src/lib/model/inventory.ts';
-import { Store } from '../../src/lib/model/store.ts';
+import { Inventory } from '../../src/lib/snapshot/inventory.ts';
+import { Store } from '../../src/lib/snapshot/store.ts';
 import { readFiles } from '../../src/lib/sources/files/read-files.ts';
 import { at, dumpOf } from './objects.js';
 import { tempFile } from './run.js';

@@ -1,6 +1,6 @@
 import { clusterFindings } from '../../src/lib/findings/cluster.ts';
 import { findingsFor } from '../../src/lib/findings/index.ts';
-import { Store } from '../../src/lib/model/store.ts';
+import { Store } from '../../src/lib/snapshot/store.ts';
 import { ago, casesOf, scenarioSnapshot, statusOf } from './analyse.js';
 import { busy } from './objects.js';
 

@@ -1,6 +1,6 @@
 import type { Command } from '@oclif/core';
-import { UsageError } from '../model/errors.ts';
-import { nearNames } from '../model/words.ts';
+import { UsageError } from '../util/errors.ts';
+import { nearNames } from '../util/words.ts';
 
 export type FlagTable = NonNullable<typeof Command.flags>;
 

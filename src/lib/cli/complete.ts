@@ -1,9 +1,9 @@
 import type { Command } from '@oclif/core';
-import { RESOURCES } from '../model/collections.ts';
-import { unique } from '../model/lists.ts';
-import { parseWanted } from '../model/selection.ts';
-import { SECOND } from '../model/time.ts';
-import { printable } from '../model/words.ts';
+import { RESOURCES } from '../snapshot/collections.ts';
+import { unique } from '../util/lists.ts';
+import { parseWanted } from '../snapshot/selection.ts';
+import { SECOND } from '../util/time.ts';
+import { printable } from '../util/words.ts';
 import { readWords, type FlagTable } from './argv.ts';
 import type { CommonFlags } from './flags.ts';
 import { connect } from './load.ts';

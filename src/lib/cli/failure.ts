@@ -1,5 +1,5 @@
 import { Errors } from '@oclif/core';
-import { EXIT, UserError } from '../model/errors.ts';
+import { EXIT, UserError } from '../util/errors.ts';
 import { tell } from './terminal.ts';
 
 /** Prints an expected failure with its next step, or a bug with its stack. Returns the exit code. */

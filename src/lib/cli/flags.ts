@@ -1,8 +1,8 @@
 import { Args, Flags, type Interfaces } from '@oclif/core';
 import { parseFeatureGates, parseMinor, parseTolerance } from '../decision/settings.ts';
-import { UsageError } from '../model/errors.ts';
-import { parseSelector } from '../model/selector.ts';
-import { parseDuration } from '../model/time.ts';
+import { UsageError } from '../util/errors.ts';
+import { parseSelector } from '../kube/selector.ts';
+import { parseDuration } from '../util/time.ts';
 
 /** A flag whose text is turned into a value, with an example for when it cannot be. */
 export function parsedFlag<T>(

@@ -1,17 +1,17 @@
 import { resolveSettings, type Settings } from '../decision/settings.ts';
-import { Inventory } from '../model/inventory.ts';
-import { placeOf, type Selection } from '../model/selection.ts';
-import type { Snapshot } from '../model/snapshot.ts';
-import { Store } from '../model/store.ts';
-import type { Subject } from '../model/subject.ts';
+import { Inventory } from '../snapshot/inventory.ts';
+import { placeOf, type Selection } from '../snapshot/selection.ts';
+import type { Snapshot } from '../snapshot/snapshot.ts';
+import { Store } from '../snapshot/store.ts';
+import type { Subject } from '../snapshot/subject.ts';
 import type { Client } from '../sources/cluster/client.ts';
 import type { Depth } from '../sources/cluster/collect.ts';
 import type { CommonFlags } from './flags.ts';
 import { connectionOptions, selectionOf, settingOverrides } from './options.ts';
 import { tell, withProgress } from './terminal.ts';
 import { decideCase, type DecidedCase } from '../explain/case.ts';
-import { UsageError } from '../model/errors.ts';
-import { hpaKey } from '../model/hpa.ts';
+import { UsageError } from '../util/errors.ts';
+import { hpaKey } from '../kube/hpa.ts';
 import type { Moment } from './moment.ts';
 
 export interface Loaded {

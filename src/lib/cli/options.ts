@@ -1,8 +1,8 @@
 // From parsed flags to what the library takes.
 import type { ControllerFlags } from '../decision/settings.ts';
-import { UsageError } from '../model/errors.ts';
-import { groupBy } from '../model/lists.ts';
-import { isKindWord, parseWanted, type Selection } from '../model/selection.ts';
+import { UsageError } from '../util/errors.ts';
+import { groupBy } from '../util/lists.ts';
+import { isKindWord, parseWanted, type Selection } from '../snapshot/selection.ts';
 import type { ConnectionOptions } from '../sources/cluster/kubeconfig.ts';
 import type { CommonFlags } from './flags.ts';
 

@@ -1,12 +1,12 @@
 import { once } from 'node:events';
 import type { DecidedCase } from '../explain/case.ts';
-import { UsageError, UserError } from '../model/errors.ts';
-import { hpaKey } from '../model/hpa.ts';
-import type { HpaObject } from '../model/objects/hpa.ts';
-import { selectHpas, type Selection } from '../model/selection.ts';
-import { toRfc3339 } from '../model/time.ts';
+import { UsageError, UserError } from '../util/errors.ts';
+import { hpaKey } from '../kube/hpa.ts';
+import type { HpaObject } from '../kube/objects/hpa.ts';
+import { selectHpas, type Selection } from '../snapshot/selection.ts';
+import { toRfc3339 } from '../util/time.ts';
 import { readRecording } from '../sources/files/recording.ts';
-import type { Entry } from '../timeline/entry.ts';
+import type { Entry } from '../snapshot/entry.ts';
 import { Timeline } from '../timeline/timeline.ts';
 import type { CommonFlags } from './flags.ts';
 import { settingOverrides } from './options.ts';

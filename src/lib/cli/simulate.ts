@@ -1,11 +1,11 @@
 import { settingsAccount } from '../explain/settings-account.ts';
-import { UsageError, UserError } from '../model/errors.ts';
-import { hpaKey, normalizeHpa, type Hpa } from '../model/hpa.ts';
-import { groupBy } from '../model/lists.ts';
-import type { StringMap } from '../model/objects/fields.ts';
-import { targetIsAbsent, type Subject } from '../model/subject.ts';
-import { formatDuration, SECOND } from '../model/time.ts';
-import { count, listOf } from '../model/words.ts';
+import { UsageError, UserError } from '../util/errors.ts';
+import { hpaKey, normalizeHpa, type Hpa } from '../kube/hpa.ts';
+import { groupBy } from '../util/lists.ts';
+import type { StringMap } from '../kube/objects/fields.ts';
+import { targetIsAbsent, type Subject } from '../snapshot/subject.ts';
+import { formatDuration, SECOND } from '../util/time.ts';
+import { count, listOf } from '../util/words.ts';
 import { listDocument } from '../render/data.ts';
 import type { SimulationList } from '../render/documents.ts';
 import { renderSimulation } from '../render/simulation.ts';

@@ -1,5 +1,5 @@
-import { isRecord } from '../model/objects/fields.ts';
-import { isQuantity } from '../model/quantity.ts';
+import { isRecord } from '../kube/objects/fields.ts';
+import { isQuantity } from '../kube/quantity.ts';
 import { parseYaml } from '../sources/text.ts';
 import { durationFlag, parsedFlag, repeatable, textFlag } from './flags.ts';
 

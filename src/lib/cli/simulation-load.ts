@@ -1,9 +1,9 @@
 // Where a simulation's demand comes from: a recording, a CSV, or the workload as it is now.
 import type { Settings } from '../decision/settings.ts';
-import { UserError } from '../model/errors.ts';
-import { hpaKey } from '../model/hpa.ts';
-import { metricLabel, type Metric } from '../model/metric.ts';
-import type { Subject } from '../model/subject.ts';
+import { UserError } from '../util/errors.ts';
+import { hpaKey } from '../kube/hpa.ts';
+import { metricLabel, type Metric } from '../kube/metric.ts';
+import type { Subject } from '../snapshot/subject.ts';
 import { readText } from '../sources/files/inputs.ts';
 import { loadFromCsv } from '../sources/files/load/csv.ts';
 import { isRecording, opensLikeRecording } from '../sources/files/recording.ts';

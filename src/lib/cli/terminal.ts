@@ -1,6 +1,6 @@
 import { Chalk } from 'chalk';
-import { SECOND } from '../model/time.ts';
-import { printable, shellCommand } from '../model/words.ts';
+import { SECOND } from '../util/time.ts';
+import { printable, shellCommand } from '../util/words.ts';
 import { renderData } from '../render/data.ts';
 import type { Output } from '../render/documents.ts';
 import { truncate, wrap, type Style } from '../render/layout.ts';

@@ -1,5 +1,5 @@
 import { explain } from '../explain/explain.ts';
-import { SECOND } from '../model/time.ts';
+import { SECOND } from '../util/time.ts';
 import { toJson } from '../render/data.ts';
 import {
   eventLine,

@@ -1,13 +1,13 @@
 import { withOverrides } from '../decision/settings.ts';
-import { EXIT, messageOf } from '../model/errors.ts';
-import { placeOf, selectHpas } from '../model/selection.ts';
-import { formatDuration, toRfc3339 } from '../model/time.ts';
+import { EXIT, messageOf } from '../util/errors.ts';
+import { placeOf, selectHpas } from '../snapshot/selection.ts';
+import { formatDuration, toRfc3339 } from '../util/time.ts';
 import { readClusterFacts } from '../sources/cluster/cluster-facts.ts';
 import { readHpas } from '../sources/cluster/hpas.ts';
 import { Reader } from '../sources/cluster/reader.ts';
 import { Session } from '../sources/cluster/watch/session.ts';
 import { Recorder } from '../sources/files/recording.ts';
-import type { Entry } from '../timeline/entry.ts';
+import type { Entry } from '../snapshot/entry.ts';
 import { Timeline } from '../timeline/timeline.ts';
 import type { CommonFlags } from './flags.ts';
 import { connect } from './load.ts';

@@ -1,6 +1,6 @@
-import type { Hpa } from '../model/hpa.ts';
-import { INT32_MAX } from '../model/objects/fields.ts';
-import type { Scale } from '../model/target.ts';
+import type { Hpa } from '../kube/hpa.ts';
+import { INT32_MAX } from '../kube/objects/fields.ts';
+import type { Scale } from '../kube/target.ts';
 import type { Rules } from './rules.ts';
 import { toleranceOf, type Settings } from './settings.ts';
 import type { Proposal } from './trace.ts';

@@ -1,6 +1,6 @@
-import type { Hpa } from '../model/hpa.ts';
-import { isPerPod } from '../model/metric.ts';
-import { conditionOf } from '../model/objects/fields.ts';
+import type { Hpa } from '../kube/hpa.ts';
+import { isPerPod } from '../kube/metric.ts';
+import { conditionOf } from '../kube/objects/fields.ts';
 import { toleranceTest } from './arithmetic.ts';
 import { evaluateMetric } from './evaluate-metric.ts';
 import { withRecommendation, withRescale, type Dated, type History } from './history.ts';

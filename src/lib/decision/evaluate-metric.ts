@@ -1,5 +1,5 @@
-import { isPerPod, type Metric } from '../model/metric.ts';
-import type { PodFacts } from '../model/pod.ts';
+import { isPerPod, type Metric } from '../kube/metric.ts';
+import type { PodFacts } from '../kube/pod.ts';
 import type { MetricContext } from './arithmetic.ts';
 import { proposeFromPods } from './per-pod-proposal.ts';
 import { tallyPods } from './pod-tally.ts';

@@ -1,5 +1,5 @@
-import type { Direction, Hpa } from '../model/hpa.ts';
-import { SECOND } from '../model/time.ts';
+import type { Direction, Hpa } from '../kube/hpa.ts';
+import { SECOND } from '../util/time.ts';
 import { windowOf, type Settings } from './settings.ts';
 
 export interface Dated {

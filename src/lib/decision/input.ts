@@ -1,8 +1,8 @@
-import { isResourceMetric, metricQuery, type Metric } from '../model/metric.ts';
-import type { Gap } from '../model/objects/readings.ts';
-import { factsOf } from '../model/pod.ts';
-import { toMilli } from '../model/quantity.ts';
-import type { Rival, Subject } from '../model/subject.ts';
+import { isResourceMetric, metricQuery, type Metric } from '../kube/metric.ts';
+import type { Gap } from '../kube/objects/readings.ts';
+import { factsOf } from '../kube/pod.ts';
+import { toMilli } from '../kube/quantity.ts';
+import type { Rival, Subject } from '../snapshot/subject.ts';
 import { wakesFromZero } from './decide.ts';
 import type { Settings } from './settings.ts';
 import type { DecisionInput, Reading } from './trace.ts';

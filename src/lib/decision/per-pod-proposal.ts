@@ -1,4 +1,4 @@
-import type { Metric } from '../model/metric.ts';
+import type { Metric } from '../kube/metric.ts';
 import { directionVerdict, roundedUp, toInt64, type MetricContext } from './arithmetic.ts';
 import type { PodTally, Proposal, Ratio, Verdict } from './trace.ts';
 

@@ -1,6 +1,6 @@
-import { isResourceMetric, type Metric } from '../model/metric.ts';
-import type { PodSpec } from '../model/objects/pod.ts';
-import type { PodFacts } from '../model/pod.ts';
+import { isResourceMetric, type Metric } from '../kube/metric.ts';
+import type { PodSpec } from '../kube/objects/pod.ts';
+import type { PodFacts } from '../kube/pod.ts';
 import { podRequest } from './requests.ts';
 import type { Rules } from './rules.ts';
 import type { Settings } from './settings.ts';

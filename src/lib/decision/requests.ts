@@ -1,6 +1,6 @@
-import type { Metric } from '../model/metric.ts';
-import type { Container, PodSpec } from '../model/objects/pod.ts';
-import { toMilli } from '../model/quantity.ts';
+import type { Metric } from '../kube/metric.ts';
+import type { Container, PodSpec } from '../kube/objects/pod.ts';
+import { toMilli } from '../kube/quantity.ts';
 import type { Rules } from './rules.ts';
 import type { MetricFailure } from './trace.ts';
 

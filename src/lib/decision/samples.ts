@@ -1,7 +1,7 @@
-import type { Metric } from '../model/metric.ts';
-import type { PodMetrics } from '../model/objects/pod.ts';
-import { sum, toMilli } from '../model/quantity.ts';
-import { parseDuration, timeOf } from '../model/time.ts';
+import type { Metric } from '../kube/metric.ts';
+import type { PodMetrics } from '../kube/objects/pod.ts';
+import { sum, toMilli } from '../kube/quantity.ts';
+import { parseDuration, timeOf } from '../util/time.ts';
 import type { Rules } from './rules.ts';
 import type { MetricFailure, Sample } from './trace.ts';
 

@@ -1,7 +1,7 @@
-import type { Direction, Hpa } from '../model/hpa.ts';
-import type { StringMap } from '../model/objects/fields.ts';
-import type { Snapshot } from '../model/snapshot.ts';
-import { MINUTE, parseDuration, SECOND } from '../model/time.ts';
+import type { Direction, Hpa } from '../kube/hpa.ts';
+import type { StringMap } from '../kube/objects/fields.ts';
+import type { Snapshot } from '../snapshot/snapshot.ts';
+import { MINUTE, parseDuration, SECOND } from '../util/time.ts';
 import { MINORS, rulesFor, type FeatureGates, type Rules } from './rules.ts';
 
 /** The controller's flags. Durations are milliseconds. */

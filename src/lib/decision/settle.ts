@@ -1,5 +1,5 @@
-import type { Direction, Hpa, Policy } from '../model/hpa.ts';
-import { SECOND } from '../model/time.ts';
+import type { Direction, Hpa, Policy } from '../kube/hpa.ts';
+import { SECOND } from '../util/time.ts';
 import { toInt32 } from './arithmetic.ts';
 import type { History } from './history.ts';
 import { windowOf, type Settings } from './settings.ts';

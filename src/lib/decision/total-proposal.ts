@@ -1,5 +1,5 @@
-import type { Metric } from '../model/metric.ts';
-import type { PodFacts } from '../model/pod.ts';
+import type { Metric } from '../kube/metric.ts';
+import type { PodFacts } from '../kube/pod.ts';
 import { directionVerdict, roundedUp, toInt64, type MetricContext } from './arithmetic.ts';
 import type { Rules } from './rules.ts';
 import type { Proposal } from './trace.ts';

@@ -1,8 +1,8 @@
-import type { Hpa, Policy } from '../model/hpa.ts';
-import type { Metric } from '../model/metric.ts';
-import type { PodMetrics } from '../model/objects/pod.ts';
-import type { PodFacts } from '../model/pod.ts';
-import type { Scale } from '../model/target.ts';
+import type { Hpa, Policy } from '../kube/hpa.ts';
+import type { Metric } from '../kube/metric.ts';
+import type { PodMetrics } from '../kube/objects/pod.ts';
+import type { PodFacts } from '../kube/pod.ts';
+import type { Scale } from '../kube/target.ts';
 
 export interface Sample {
   value: bigint;

@@ -1,13 +1,13 @@
 import type { MetricResult, Trace } from '../decision/trace.ts';
 import type { Case } from '../findings/finding.ts';
-import { type LastSync } from '../model/last-sync.ts';
-import { formatLevel, isPerPod, metricLabel, reportedValue } from '../model/metric.ts';
-import { conditionOf } from '../model/objects/fields.ts';
-import { timeOf } from '../model/time.ts';
-import { listOf, withoutPeriod } from '../model/words.ts';
+import { type LastSync } from '../kube/last-sync.ts';
+import { formatLevel, isPerPod, metricLabel, reportedValue } from '../kube/metric.ts';
+import { conditionOf } from '../kube/objects/fields.ts';
+import { timeOf } from '../util/time.ts';
+import { listOf, withoutPeriod } from '../util/words.ts';
 import type { Agreement } from './explanation.ts';
-import type { Hpa } from '../model/hpa.ts';
-import { targetIsAbsent } from '../model/subject.ts';
+import type { Hpa } from '../kube/hpa.ts';
+import { targetIsAbsent } from '../snapshot/subject.ts';
 import { usageAt } from './thresholds.ts';
 
 function levelText({ metric }: MetricResult, level: bigint): string {

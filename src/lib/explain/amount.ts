@@ -1,4 +1,4 @@
-import { amountAsNumber, formatAmount, type Rounding, type Unit } from '../model/quantity.ts';
+import { amountAsNumber, formatAmount, type Rounding, type Unit } from '../kube/quantity.ts';
 import type { Amount } from './explanation.ts';
 
 export function amount(value: bigint, unit: Unit, rounding?: Rounding): Amount {

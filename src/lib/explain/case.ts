@@ -3,8 +3,8 @@ import { NO_HISTORY } from '../decision/history.ts';
 import type { Settings } from '../decision/settings.ts';
 import type { Trace } from '../decision/trace.ts';
 import type { Case } from '../findings/finding.ts';
-import type { Gap } from '../model/objects/readings.ts';
-import type { Subject } from '../model/subject.ts';
+import type { Gap } from '../kube/objects/readings.ts';
+import type { Subject } from '../snapshot/subject.ts';
 import { bestInput } from './from-status.ts';
 import { inferHistory, type KnownHistory } from './inferred-history.ts';
 

@@ -8,19 +8,19 @@ import {
   type Hpa,
   type HpaIdentity,
   type Policy,
-} from '../model/hpa.ts';
+} from '../kube/hpa.ts';
 import {
   metricLabel,
   reportedValue,
   targetUnit,
   type Metric,
   type TargetType,
-} from '../model/metric.ts';
-import { occurrences, reporterOf } from '../model/objects/event.ts';
-import type { Condition } from '../model/objects/fields.ts';
-import type { MetricType } from '../model/objects/hpa.ts';
-import type { Subject } from '../model/subject.ts';
-import { SECOND, toRfc3339 } from '../model/time.ts';
+} from '../kube/metric.ts';
+import { occurrences, reporterOf } from '../kube/objects/event.ts';
+import type { Condition } from '../kube/objects/fields.ts';
+import type { MetricType } from '../kube/objects/hpa.ts';
+import type { Subject } from '../snapshot/subject.ts';
+import { SECOND, toRfc3339 } from '../util/time.ts';
 import { amount } from './amount.ts';
 import type { Amount, Integer, Setting, Time } from './explanation.ts';
 import { settingsAccount } from './settings-account.ts';

@@ -1,10 +1,10 @@
 import type { Settlement } from '../decision/trace.ts';
 import { findingsFor } from '../findings/index.ts';
-import { identityOf } from '../model/hpa.ts';
-import { unique } from '../model/lists.ts';
-import { isManifest } from '../model/target.ts';
-import { toRfc3339 } from '../model/time.ts';
-import { listOf } from '../model/words.ts';
+import { identityOf } from '../kube/hpa.ts';
+import { unique } from '../util/lists.ts';
+import { isManifest } from '../kube/target.ts';
+import { toRfc3339 } from '../util/time.ts';
+import { listOf } from '../util/words.ts';
 import { agreementOf } from './agreement.ts';
 import type { DecidedCase } from './case.ts';
 import type { Explanation, Step } from './explanation.ts';

@@ -2,9 +2,9 @@
 import type { SettingSource } from '../decision/settings.ts';
 import type { ConditionReasons, PodGroup, Reason, Verdict } from '../decision/trace.ts';
 import type { Finding } from '../findings/finding.ts';
-import type { HpaIdentity } from '../model/hpa.ts';
-import type { TargetType } from '../model/metric.ts';
-import type { MetricType } from '../model/objects/hpa.ts';
+import type { HpaIdentity } from '../kube/hpa.ts';
+import type { TargetType } from '../kube/metric.ts';
+import type { MetricType } from '../kube/objects/hpa.ts';
 
 /** @asType integer */
 export type Integer = number;

@@ -2,12 +2,12 @@ import { toleranceTest } from '../decision/arithmetic.ts';
 import { decisionInput, metricGap } from '../decision/input.ts';
 import type { Settings } from '../decision/settings.ts';
 import type { DecisionInput, Reading, Verdict } from '../decision/trace.ts';
-import type { Hpa } from '../model/hpa.ts';
-import { countAfter, type LastSync } from '../model/last-sync.ts';
-import { isPerPod, reportedValue, type Metric } from '../model/metric.ts';
-import type { Gap } from '../model/objects/readings.ts';
-import { targetIsAbsent, type Subject } from '../model/subject.ts';
-import { isManifest } from '../model/target.ts';
+import type { Hpa } from '../kube/hpa.ts';
+import { countAfter, type LastSync } from '../kube/last-sync.ts';
+import { isPerPod, reportedValue, type Metric } from '../kube/metric.ts';
+import type { Gap } from '../kube/objects/readings.ts';
+import { targetIsAbsent, type Subject } from '../snapshot/subject.ts';
+import { isManifest } from '../kube/target.ts';
 
 type Reported = Extract<Reading, { kind: 'reported' }>;
 

@@ -1,8 +1,8 @@
 import type { Reason } from '../decision/trace.ts';
 import type { Case, Finding } from '../findings/finding.ts';
-import { refText, scaledObjectName } from '../model/hpa.ts';
-import { formatLevel } from '../model/metric.ts';
-import { count } from '../model/words.ts';
+import { refText, scaledObjectName } from '../kube/hpa.ts';
+import { formatLevel } from '../kube/metric.ts';
+import { count } from '../util/words.ts';
 import type { Explanation } from './explanation.ts';
 import { whyFailed } from './metric-failure.ts';
 import { lacksPods } from '../findings/quota.ts';

@@ -1,12 +1,12 @@
 import { longestPeriod } from '../decision/history.ts';
 import { windowOf } from '../decision/settings.ts';
 import type { Case } from '../findings/finding.ts';
-import { refText } from '../model/hpa.ts';
-import { unique } from '../model/lists.ts';
-import { metricQuery } from '../model/metric.ts';
-import type { Gap } from '../model/objects/readings.ts';
-import { targetKey } from '../model/target.ts';
-import { withoutPeriod } from '../model/words.ts';
+import { refText } from '../kube/hpa.ts';
+import { unique } from '../util/lists.ts';
+import { metricQuery } from '../kube/metric.ts';
+import type { Gap } from '../kube/objects/readings.ts';
+import { targetKey } from '../kube/target.ts';
+import { withoutPeriod } from '../util/words.ts';
 
 function nameOfGap({ metadata }: Gap, { hpa }: Case): string {
   const name = metadata.name.replace(` of ${hpa.name}`, '');

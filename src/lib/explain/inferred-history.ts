@@ -7,10 +7,10 @@ import {
 } from '../decision/history.ts';
 import { windowOf, type Settings } from '../decision/settings.ts';
 import { rateLimitOf } from '../decision/settle.ts';
-import type { Direction } from '../model/hpa.ts';
-import { countAfter, type LastSync } from '../model/last-sync.ts';
-import type { Subject } from '../model/subject.ts';
-import { SECOND, timeOf } from '../model/time.ts';
+import type { Direction } from '../kube/hpa.ts';
+import { countAfter, type LastSync } from '../kube/last-sync.ts';
+import type { Subject } from '../snapshot/subject.ts';
+import { SECOND, timeOf } from '../util/time.ts';
 import { estimatedProposal, lastProposalBounds } from './from-status.ts';
 import { pastRescales } from './past-rescales.ts';
 import type { Trace } from '../decision/trace.ts';

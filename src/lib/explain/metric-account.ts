@@ -1,9 +1,9 @@
 import { toleranceOf } from '../decision/settings.ts';
 import type { MetricResult, Proposal, Ratio } from '../decision/trace.ts';
 import type { Case } from '../findings/finding.ts';
-import { isPerPod, metricLabel, targetUnit, type Metric } from '../model/metric.ts';
-import { formatAmount } from '../model/quantity.ts';
-import { count } from '../model/words.ts';
+import { isPerPod, metricLabel, targetUnit, type Metric } from '../kube/metric.ts';
+import { formatAmount } from '../kube/quantity.ts';
+import { count } from '../util/words.ts';
 import { amount, formatExact } from './amount.ts';
 import type { Calculation, MetricAccount } from './explanation.ts';
 import { whyFailed } from './metric-failure.ts';

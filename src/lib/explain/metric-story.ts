@@ -2,10 +2,10 @@
 import { toleranceOf } from '../decision/settings.ts';
 import type { Leader } from '../decision/trace.ts';
 import type { Case } from '../findings/finding.ts';
-import { formatLevel, isPerPod, metricLabel } from '../model/metric.ts';
-import { whyWaiting } from '../model/pod.ts';
-import { divideUp, formatAmount } from '../model/quantity.ts';
-import { count, listOf } from '../model/words.ts';
+import { formatLevel, isPerPod, metricLabel } from '../kube/metric.ts';
+import { whyWaiting } from '../kube/pod.ts';
+import { divideUp, formatAmount } from '../kube/quantity.ts';
+import { count, listOf } from '../util/words.ts';
 import { formatExact, formatFraction } from './amount.ts';
 import type { MetricAccount } from './explanation.ts';
 import { lacksPods } from '../findings/quota.ts';

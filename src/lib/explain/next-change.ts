@@ -1,10 +1,10 @@
 import { windowOf } from '../decision/settings.ts';
 import type { Case } from '../findings/finding.ts';
 import { changeHpa, fix, kubectl, objectArgument } from '../findings/fix.ts';
-import { scaledObjectName } from '../model/hpa.ts';
-import { isPerPod } from '../model/metric.ts';
-import { formatDuration, SECOND } from '../model/time.ts';
-import { listOf } from '../model/words.ts';
+import { scaledObjectName } from '../kube/hpa.ts';
+import { isPerPod } from '../kube/metric.ts';
+import { formatDuration, SECOND } from '../util/time.ts';
+import { listOf } from '../util/words.ts';
 import type { MetricAccount, Threshold } from './explanation.ts';
 import type { Release } from './release.ts';
 import type { DecidedCase } from './case.ts';

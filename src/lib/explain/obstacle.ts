@@ -1,7 +1,7 @@
 import type { Case } from '../findings/finding.ts';
-import { isManifest } from '../model/target.ts';
-import { formatAge, MINUTE, timeOf } from '../model/time.ts';
-import { withoutPeriod } from '../model/words.ts';
+import { isManifest } from '../kube/target.ts';
+import { formatAge, MINUTE, timeOf } from '../util/time.ts';
+import { withoutPeriod } from '../util/words.ts';
 
 /** A running controller writes a first status long before this. */
 const SILENT_TOO_LONG = 5 * MINUTE;

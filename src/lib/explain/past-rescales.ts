@@ -1,7 +1,7 @@
-import { countAfter, rescaleEvents } from '../model/last-sync.ts';
-import { occurrences } from '../model/objects/event.ts';
-import type { Subject } from '../model/subject.ts';
-import { formatAge, SECOND, toRfc3339 } from '../model/time.ts';
+import { countAfter, rescaleEvents } from '../kube/last-sync.ts';
+import { occurrences } from '../kube/objects/event.ts';
+import type { Subject } from '../snapshot/subject.ts';
+import { formatAge, SECOND, toRfc3339 } from '../util/time.ts';
 import type { LastChange } from './explanation.ts';
 
 export interface PastRescale {

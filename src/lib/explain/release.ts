@@ -3,7 +3,7 @@ import type { Dated, History } from '../decision/history.ts';
 import { windowOf } from '../decision/settings.ts';
 import { settle, type Moment } from '../decision/settle.ts';
 import type { Trace } from '../decision/trace.ts';
-import { SECOND } from '../model/time.ts';
+import { SECOND } from '../util/time.ts';
 
 /** When a window or rate limit lets the count move on, if the metrics stay as they are. */
 export interface Release {

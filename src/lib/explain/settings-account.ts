@@ -1,7 +1,7 @@
 import { toleranceOf, windowOf, type Settings } from '../decision/settings.ts';
 import type { Trace } from '../decision/trace.ts';
-import type { Hpa } from '../model/hpa.ts';
-import { formatDuration } from '../model/time.ts';
+import type { Hpa } from '../kube/hpa.ts';
+import { formatDuration } from '../util/time.ts';
 import type { Setting } from './explanation.ts';
 
 /** The names of the settings that went into a decision. `timed` if a countdown is given. */

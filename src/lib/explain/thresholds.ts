@@ -2,8 +2,8 @@ import { toleranceTest } from '../decision/arithmetic.ts';
 import { NO_HISTORY } from '../decision/history.ts';
 import { settle, type Moment } from '../decision/settle.ts';
 import type { MetricResult, Trace } from '../decision/trace.ts';
-import { isPerPod, targetUnit, type Metric } from '../model/metric.ts';
-import { divideUp } from '../model/quantity.ts';
+import { isPerPod, targetUnit, type Metric } from '../kube/metric.ts';
+import { divideUp } from '../kube/quantity.ts';
 import { amount } from './amount.ts';
 import type { MetricAccount, Threshold } from './explanation.ts';
 

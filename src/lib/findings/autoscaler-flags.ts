@@ -1,7 +1,7 @@
-import { refText } from '../model/hpa.ts';
-import type { Workload } from '../model/objects/workload.ts';
-import { flagValues } from '../model/scaler-program.ts';
-import { referenceTo } from '../model/target.ts';
+import { refText } from '../kube/hpa.ts';
+import type { Workload } from '../kube/objects/workload.ts';
+import { flagValues } from '../kube/scaler-program.ts';
+import { referenceTo } from '../kube/target.ts';
 import type { Draft } from './finding.ts';
 import { fix, locationOf } from './fix.ts';
 

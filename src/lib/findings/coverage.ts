@@ -1,13 +1,13 @@
-import { RESOURCES } from '../model/collections.ts';
-import { hpaKey, refText } from '../model/hpa.ts';
-import { unique } from '../model/lists.ts';
-import { nodeGroupsIn } from '../model/node-groups.ts';
-import type { Gap } from '../model/objects/readings.ts';
-import type { Store } from '../model/store.ts';
-import { targetIsAbsent, type Subject } from '../model/subject.ts';
-import { isManifest, resourceName } from '../model/target.ts';
-import { listOf } from '../model/words.ts';
-import { isHandover } from '../model/writers.ts';
+import { RESOURCES } from '../snapshot/collections.ts';
+import { hpaKey, refText } from '../kube/hpa.ts';
+import { unique } from '../util/lists.ts';
+import { nodeGroupsIn } from './capacity/autoscaler-status.ts';
+import type { Gap } from '../kube/objects/readings.ts';
+import type { Store } from '../snapshot/store.ts';
+import { targetIsAbsent, type Subject } from '../snapshot/subject.ts';
+import { isManifest, resourceName } from '../kube/target.ts';
+import { listOf } from '../util/words.ts';
+import { isHandover } from '../kube/writers.ts';
 import { releaseOf } from './actors/helm.ts';
 import { pinOf } from './pins.ts';
 

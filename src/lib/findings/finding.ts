@@ -1,7 +1,7 @@
 import type { Settings } from '../decision/settings.ts';
 import type { Trace } from '../decision/trace.ts';
-import type { Subject } from '../model/subject.ts';
-import type { ManagedFieldsEntry } from '../model/objects/metadata.ts';
+import type { Subject } from '../snapshot/subject.ts';
+import type { ManagedFieldsEntry } from '../kube/objects/metadata.ts';
 
 export type FindingCode =
   | 'ReplicasOverwritten'

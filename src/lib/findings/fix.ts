@@ -1,8 +1,8 @@
-import { scaledObjectName, type Hpa } from '../model/hpa.ts';
-import { groupOf, type ObjectReference } from '../model/objects/fields.ts';
-import type { Origin } from '../model/objects/metadata.ts';
-import { knownTargetKind } from '../model/target.ts';
-import { printable, shellCommand } from '../model/words.ts';
+import { scaledObjectName, type Hpa } from '../kube/hpa.ts';
+import { groupOf, type ObjectReference } from '../kube/objects/fields.ts';
+import type { Origin } from '../kube/objects/metadata.ts';
+import { knownTargetKind } from '../kube/target.ts';
+import { printable, shellCommand } from '../util/words.ts';
 
 /** A line to copy, as opposed to prose. */
 export interface Verbatim {

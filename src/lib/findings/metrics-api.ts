@@ -1,8 +1,8 @@
 import { metricGap } from '../decision/input.ts';
-import { scaledObjectName } from '../model/hpa.ts';
-import { metricLabel, metricsApiGroup, type Metric } from '../model/metric.ts';
-import { conditionOf } from '../model/objects/fields.ts';
-import { withoutPeriod } from '../model/words.ts';
+import { scaledObjectName } from '../kube/hpa.ts';
+import { metricLabel, metricsApiGroup, type Metric } from '../kube/metric.ts';
+import { conditionOf } from '../kube/objects/fields.ts';
+import { withoutPeriod } from '../util/words.ts';
 import type { Case, Draft, Rule } from './finding.ts';
 import { fix, kubectl } from './fix.ts';
 

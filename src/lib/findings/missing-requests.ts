@@ -1,11 +1,11 @@
 import { podRequest } from '../decision/requests.ts';
-import { refText } from '../model/hpa.ts';
-import { groupBy, unique } from '../model/lists.ts';
-import { metricLabel, type Metric } from '../model/metric.ts';
-import type { Pod, PodSpec } from '../model/objects/pod.ts';
-import { ownerText } from '../model/pod.ts';
-import { knownTargetKind } from '../model/target.ts';
-import { listOf } from '../model/words.ts';
+import { refText } from '../kube/hpa.ts';
+import { groupBy, unique } from '../util/lists.ts';
+import { metricLabel, type Metric } from '../kube/metric.ts';
+import type { Pod, PodSpec } from '../kube/objects/pod.ts';
+import { ownerText } from '../kube/pod.ts';
+import { knownTargetKind } from '../kube/target.ts';
+import { listOf } from '../util/words.ts';
 import type { Case, Draft, Rule } from './finding.ts';
 import { fix, kubectl, locationOf, objectArgument, specHolder, type FixStep } from './fix.ts';
 

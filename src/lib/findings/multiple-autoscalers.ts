@@ -1,6 +1,6 @@
-import { refText, scaledObjectName, type Hpa } from '../model/hpa.ts';
-import { isManifest } from '../model/target.ts';
-import { count } from '../model/words.ts';
+import { refText, scaledObjectName, type Hpa } from '../kube/hpa.ts';
+import { isManifest } from '../kube/target.ts';
+import { count } from '../util/words.ts';
 import type { Case, Draft, Rule } from './finding.ts';
 import { fix, kubectl, locationOf } from './fix.ts';
 import { separateSelectors } from './selector-overlap.ts';

@@ -1,6 +1,6 @@
-import { nodeGroupsIn } from '../model/node-groups.ts';
-import { toMilli } from '../model/quantity.ts';
-import type { Store } from '../model/store.ts';
+import { nodeGroupsIn } from './capacity/autoscaler-status.ts';
+import { toMilli } from '../kube/quantity.ts';
+import type { Store } from '../snapshot/store.ts';
 import type { Draft, Rule } from './finding.ts';
 import { fix, kubectl, type FixStep } from './fix.ts';
 import { nodeAutoscalerWord, unschedulablePods } from './pods-unschedulable.ts';

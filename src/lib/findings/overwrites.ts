@@ -1,10 +1,10 @@
 // The evidence that someone other than the HPA writes the replica count, whoever that is.
-import { rescaleEvents, type RescaleEvent } from '../model/last-sync.ts';
-import { groupBy } from '../model/lists.ts';
-import type { ManagedFieldsEntry } from '../model/objects/metadata.ts';
-import type { Subject } from '../model/subject.ts';
-import { formatAge, formatDuration, MINUTE, SECOND, timeOf } from '../model/time.ts';
-import { isHandover, isManual, otherWriter, replicaOwners, writerText } from '../model/writers.ts';
+import { rescaleEvents, type RescaleEvent } from '../kube/last-sync.ts';
+import { groupBy } from '../util/lists.ts';
+import type { ManagedFieldsEntry } from '../kube/objects/metadata.ts';
+import type { Subject } from '../snapshot/subject.ts';
+import { formatAge, formatDuration, MINUTE, SECOND, timeOf } from '../util/time.ts';
+import { isHandover, isManual, otherWriter, replicaOwners, writerText } from '../kube/writers.ts';
 import type { Case, Witnessed } from './finding.ts';
 
 /** The event recorder drops most repeats once an object has had this many events. */

@@ -1,8 +1,8 @@
-import { refText } from '../model/hpa.ts';
-import { count, listOf } from '../model/words.ts';
+import { refText } from '../kube/hpa.ts';
+import { count, listOf } from '../util/words.ts';
 import type { Rule } from './finding.ts';
 import { fix } from './fix.ts';
-import { ownActivePods } from '../model/subject.ts';
+import { ownActivePods } from '../snapshot/subject.ts';
 
 export const podsAboveMax: Rule = (subject) => {
   const { hpa, scale } = subject;

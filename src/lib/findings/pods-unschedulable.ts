@@ -1,11 +1,11 @@
-import { refText } from '../model/hpa.ts';
-import { unique } from '../model/lists.ts';
-import { occurrences, reporterOf, type KubeEvent } from '../model/objects/event.ts';
-import { conditionOf } from '../model/objects/fields.ts';
-import type { Pod } from '../model/objects/pod.ts';
-import { whyWaiting } from '../model/pod.ts';
-import { ownActivePods, type Subject } from '../model/subject.ts';
-import { count, listOf } from '../model/words.ts';
+import { refText } from '../kube/hpa.ts';
+import { unique } from '../util/lists.ts';
+import { occurrences, reporterOf, type KubeEvent } from '../kube/objects/event.ts';
+import { conditionOf } from '../kube/objects/fields.ts';
+import type { Pod } from '../kube/objects/pod.ts';
+import { whyWaiting } from '../kube/pod.ts';
+import { ownActivePods, type Subject } from '../snapshot/subject.ts';
+import { count, listOf } from '../util/words.ts';
 import type { Rule } from './finding.ts';
 import { fix, kubectl } from './fix.ts';
 

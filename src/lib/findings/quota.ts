@@ -1,12 +1,12 @@
 import { effectiveAmount } from '../decision/requests.ts';
-import type { Item } from '../model/collections.ts';
-import { refText } from '../model/hpa.ts';
-import { conditionOf } from '../model/objects/fields.ts';
-import type { PodSpec } from '../model/objects/pod.ts';
-import { formatAmount, toMilli, unitOfResource } from '../model/quantity.ts';
-import { ownActivePods, type Subject } from '../model/subject.ts';
-import { isManifest } from '../model/target.ts';
-import { count } from '../model/words.ts';
+import type { Item } from '../snapshot/collections.ts';
+import { refText } from '../kube/hpa.ts';
+import { conditionOf } from '../kube/objects/fields.ts';
+import type { PodSpec } from '../kube/objects/pod.ts';
+import { formatAmount, toMilli, unitOfResource } from '../kube/quantity.ts';
+import { ownActivePods, type Subject } from '../snapshot/subject.ts';
+import { isManifest } from '../kube/target.ts';
+import { count } from '../util/words.ts';
 import type { Case, Draft, Rule } from './finding.ts';
 import { fix, locationOf, mergePatch, specHolder } from './fix.ts';
 

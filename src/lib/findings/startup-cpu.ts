@@ -1,9 +1,9 @@
 import type { CountedPod, MetricResult } from '../decision/trace.ts';
-import { refText } from '../model/hpa.ts';
-import { isResourceMetric } from '../model/metric.ts';
-import { formatAmount, sum } from '../model/quantity.ts';
-import { formatAge, formatDuration, SECOND } from '../model/time.ts';
-import { count, listOf } from '../model/words.ts';
+import { refText } from '../kube/hpa.ts';
+import { isResourceMetric } from '../kube/metric.ts';
+import { formatAmount, sum } from '../kube/quantity.ts';
+import { formatAge, formatDuration, SECOND } from '../util/time.ts';
+import { count, listOf } from '../util/words.ts';
 import type { Case, Draft, Rule } from './finding.ts';
 import { fix, specHolder } from './fix.ts';
 

@@ -1,7 +1,7 @@
-import { refText } from '../model/hpa.ts';
-import type { Gap } from '../model/objects/readings.ts';
-import { targetIsAbsent, type Subject } from '../model/subject.ts';
-import { capitalize } from '../model/words.ts';
+import { refText } from '../kube/hpa.ts';
+import type { Gap } from '../kube/objects/readings.ts';
+import { targetIsAbsent, type Subject } from '../snapshot/subject.ts';
+import { capitalize } from '../util/words.ts';
 import type { Rule } from './finding.ts';
 import { changeHpa, fix, locationOf, specHolder } from './fix.ts';
 

@@ -1,7 +1,7 @@
-import type { Item } from '../model/collections.ts';
-import { unique } from '../model/lists.ts';
-import { isResourceMetric, type Metric } from '../model/metric.ts';
-import { listOf } from '../model/words.ts';
+import type { Item } from '../snapshot/collections.ts';
+import { unique } from '../util/lists.ts';
+import { isResourceMetric, type Metric } from '../kube/metric.ts';
+import { listOf } from '../util/words.ts';
 import type { Case, Draft, Rule } from './finding.ts';
 import { fix, locationOf, mergePatch } from './fix.ts';
 

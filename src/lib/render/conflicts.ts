@@ -1,6 +1,6 @@
 import type { Finding } from '../findings/finding.ts';
-import { groupBy } from '../model/lists.ts';
-import { count, listOf } from '../model/words.ts';
+import { groupBy } from '../util/lists.ts';
+import { count, listOf } from '../util/words.ts';
 import type { FindingList } from './documents.ts';
 import { renderFinding } from './findings.ts';
 import { field, paragraphs, sanitized, wrap, type Style } from './layout.ts';

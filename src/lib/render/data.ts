@@ -1,5 +1,5 @@
 import yaml from 'js-yaml';
-import { API_VERSION } from '../model/snapshot.ts';
+import { API_VERSION } from '../snapshot/snapshot.ts';
 
 /** JSON leaves C1 controls and bidirectional marks as they are, and a terminal would obey them. */
 export function toJson(value: unknown, indentation?: number): string {

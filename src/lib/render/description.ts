@@ -4,9 +4,9 @@ import type {
   MetricDescription,
   RulesDescription,
 } from '../explain/description.ts';
-import { refText, type Direction } from '../model/hpa.ts';
-import { formatAge, formatDuration, SECOND } from '../model/time.ts';
-import { count } from '../model/words.ts';
+import { refText, type Direction } from '../kube/hpa.ts';
+import { formatAge, formatDuration, SECOND } from '../util/time.ts';
+import { count } from '../util/words.ts';
 import { field, indent, sanitized, table, wrap, type Style } from './layout.ts';
 import { settingsText } from './settings.ts';
 

@@ -1,6 +1,6 @@
 import type { Explanation, MetricAccount } from '../explain/explanation.ts';
-import { hpaKey, refText } from '../model/hpa.ts';
-import { count, listOf } from '../model/words.ts';
+import { hpaKey, refText } from '../kube/hpa.ts';
+import { count, listOf } from '../util/words.ts';
 import { renderFinding, renderFix } from './findings.ts';
 import {
   columns,

@@ -2,7 +2,7 @@ import type { ChalkInstance } from 'chalk';
 import Table from 'cli-table3';
 import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
-import { printable } from '../model/words.ts';
+import { printable } from '../util/words.ts';
 
 export interface Style {
   width: number;

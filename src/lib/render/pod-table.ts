@@ -1,5 +1,5 @@
 import type { Amount, PodAccount } from '../explain/explanation.ts';
-import { groupBy } from '../model/lists.ts';
+import { groupBy } from '../util/lists.ts';
 import { table, type Style } from './layout.ts';
 
 /** With more pods than this, those alike are folded into one row. */

@@ -1,5 +1,5 @@
 import type { Explanation, Setting } from '../explain/explanation.ts';
-import { groupBy } from '../model/lists.ts';
+import { groupBy } from '../util/lists.ts';
 
 const NAMES: Record<string, string> = {
   'downscale-stabilization': 'scale-down window',

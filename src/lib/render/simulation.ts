@@ -1,8 +1,8 @@
-import { hpaKey, refText } from '../model/hpa.ts';
-import { metricLabel, type Metric } from '../model/metric.ts';
-import { formatAmount } from '../model/quantity.ts';
-import { formatDuration, SECOND } from '../model/time.ts';
-import { printable } from '../model/words.ts';
+import { hpaKey, refText } from '../kube/hpa.ts';
+import { metricLabel, type Metric } from '../kube/metric.ts';
+import { formatAmount } from '../kube/quantity.ts';
+import { formatDuration, SECOND } from '../util/time.ts';
+import { printable } from '../util/words.ts';
 import {
   demandKey,
   isPerPodDemand,

@@ -1,9 +1,9 @@
 import type { Explanation } from '../explain/explanation.ts';
 import { troubleFirst } from '../explain/headline.ts';
-import type { Metric } from '../model/metric.ts';
-import { formatLevel } from '../model/metric.ts';
-import { formatDuration } from '../model/time.ts';
-import { count, listOf, printable } from '../model/words.ts';
+import type { Metric } from '../kube/metric.ts';
+import { formatLevel } from '../kube/metric.ts';
+import { formatDuration } from '../util/time.ts';
+import { count, listOf, printable } from '../util/words.ts';
 import type { WatchEvent } from '../timeline/events.ts';
 import type { Point } from '../timeline/tracker.ts';
 import { AXIS_WIDTH, chart, sideBySide } from './chart.ts';

@@ -14,10 +14,10 @@ import { decideCase, type DecidedCase } from '../explain/case.ts';
 import { estimatedProposal, lastProposalBounds } from '../explain/from-status.ts';
 import { inferHistory } from '../explain/inferred-history.ts';
 import { releaseOf } from '../explain/release.ts';
-import type { Hpa } from '../model/hpa.ts';
-import { type LastSync } from '../model/last-sync.ts';
-import type { Subject } from '../model/subject.ts';
-import { SECOND } from '../model/time.ts';
+import type { Hpa } from '../kube/hpa.ts';
+import { type LastSync } from '../kube/last-sync.ts';
+import type { Subject } from '../snapshot/subject.ts';
+import { SECOND } from '../util/time.ts';
 
 const isGuess = ({ notBefore, notAfter }: Dated): boolean => (notBefore ?? notAfter) !== undefined;
 

@@ -1,7 +1,7 @@
 // What shows only over several changes of the count.
 import type { Witnessed } from '../findings/finding.ts';
-import type { ManagedFieldsEntry } from '../model/objects/metadata.ts';
-import { formatDuration, MINUTE } from '../model/time.ts';
+import type { ManagedFieldsEntry } from '../kube/objects/metadata.ts';
+import { formatDuration, MINUTE } from '../util/time.ts';
 
 /** How far back changes are remembered. */
 const MEMORY = 30 * MINUTE;

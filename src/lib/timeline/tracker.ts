@@ -3,15 +3,15 @@ import { decideCase, type DecidedCase } from '../explain/case.ts';
 import { explain } from '../explain/explain.ts';
 import type { Explanation } from '../explain/explanation.ts';
 import { NO_HISTORY } from '../decision/history.ts';
-import type { Hpa } from '../model/hpa.ts';
-import type { ManagedFieldsEntry } from '../model/objects/metadata.ts';
-import type { Subject } from '../model/subject.ts';
-import { formatDuration, SECOND, toRfc3339 } from '../model/time.ts';
-import { isHpaManager, writerText } from '../model/writers.ts';
+import type { Hpa } from '../kube/hpa.ts';
+import type { ManagedFieldsEntry } from '../kube/objects/metadata.ts';
+import type { Subject } from '../snapshot/subject.ts';
+import { formatDuration, SECOND, toRfc3339 } from '../util/time.ts';
+import { isHpaManager, writerText } from '../kube/writers.ts';
 import type { PlainEvent, WatchEvent } from './events.ts';
 import { ObservedHistory } from './observed-history.ts';
 import { flapping, recent, witnessedOverwrites, type Change } from './patterns.ts';
-import { metricQuery } from '../model/metric.ts';
+import { metricQuery } from '../kube/metric.ts';
 
 /** Points kept for the charts. */
 const SERIES_LENGTH = 160;

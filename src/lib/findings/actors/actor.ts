@@ -1,9 +1,9 @@
-import type { RESOURCES } from '../../model/collections.ts';
-import { refText } from '../../model/hpa.ts';
-import type { Workload } from '../../model/objects/workload.ts';
-import type { Subject } from '../../model/subject.ts';
-import { shellCommand } from '../../model/words.ts';
-import { HANDOVER_MANAGER } from '../../model/writers.ts';
+import type { RESOURCES } from '../../snapshot/collections.ts';
+import { refText } from '../../kube/hpa.ts';
+import type { Workload } from '../../kube/objects/workload.ts';
+import type { Subject } from '../../snapshot/subject.ts';
+import { shellCommand } from '../../util/words.ts';
+import { HANDOVER_MANAGER } from '../../kube/writers.ts';
 import type { Case } from '../finding.ts';
 import { kubectl, objectArgument, type FixStep } from '../fix.ts';
 import type { Pin } from '../pins.ts';

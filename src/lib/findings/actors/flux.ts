@@ -1,6 +1,6 @@
-import type { FluxIgnoreRules } from '../../model/objects/appliers.ts';
-import type { Workload } from '../../model/objects/workload.ts';
-import { matches, parseSelector } from '../../model/selector.ts';
+import type { FluxIgnoreRules } from '../../kube/objects/appliers.ts';
+import type { Workload } from '../../kube/objects/workload.ts';
+import { matches, parseSelector } from '../../kube/selector.ts';
 import { appendOperation, jsonPatch } from '../fix.ts';
 import { entryOf, removeReplicas, type Actor, type Need } from './actor.ts';
 import { chartRemedy } from './helm.ts';

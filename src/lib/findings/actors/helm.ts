@@ -1,4 +1,4 @@
-import type { Workload } from '../../model/objects/workload.ts';
+import type { Workload } from '../../kube/objects/workload.ts';
 import type { Case } from '../finding.ts';
 import { verbatim, type FixStep } from '../fix.ts';
 import { entryOf, handOver, type Actor } from './actor.ts';

@@ -1,5 +1,5 @@
-import { refText } from '../../model/hpa.ts';
-import { referenceTo } from '../../model/target.ts';
+import { refText } from '../../kube/hpa.ts';
+import { referenceTo } from '../../kube/target.ts';
 import { changeHpa, mergePatch } from '../fix.ts';
 import type { Actor } from './actor.ts';
 

@@ -1,5 +1,5 @@
-import type { Item } from '../../model/collections.ts';
-import type { Workload } from '../../model/objects/workload.ts';
+import type { Item } from '../../snapshot/collections.ts';
+import type { Workload } from '../../kube/objects/workload.ts';
 import type { Case } from '../finding.ts';
 import { appendOperation, jsonPatch, kubectl, type FixStep } from '../fix.ts';
 import { entryOf, handOver, type Actor } from './actor.ts';

@@ -1,6 +1,6 @@
 // Other things that scale a workload on purpose.
-import { refText, scaledObjectName } from '../../model/hpa.ts';
-import { flagValues } from '../../model/scaler-program.ts';
+import { refText, scaledObjectName } from '../../kube/hpa.ts';
+import { flagValues } from '../../kube/scaler-program.ts';
 import { kubectl, objectArgument } from '../fix.ts';
 import type { Actor } from './actor.ts';
 

@@ -1,5 +1,5 @@
-import { UserError } from '../../model/errors.ts';
-import { formatDuration } from '../../model/time.ts';
+import { UserError } from '../../util/errors.ts';
+import { formatDuration } from '../../util/time.ts';
 
 /** A request that did not succeed. `status` is the HTTP status, or why there was none. */
 export class ApiError extends Error {

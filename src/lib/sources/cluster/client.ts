@@ -1,8 +1,8 @@
 import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
-import { messageOf } from '../../model/errors.ts';
-import { SECOND } from '../../model/time.ts';
+import { messageOf } from '../../util/errors.ts';
+import { SECOND } from '../../util/time.ts';
 import { ApiError, timedOut } from './api-error.ts';
 import { canRenew, loadCredentials, type Credentials } from './credentials.ts';
 import type { UserEntry } from './kubeconfig-files.ts';

@@ -1,7 +1,7 @@
 import * as v from 'valibot';
-import { RESOURCES } from '../../model/collections.ts';
-import { controllerFlagsIn } from '../../model/controller-flags.ts';
-import type { Snapshot } from '../../model/snapshot.ts';
+import { RESOURCES } from '../../snapshot/collections.ts';
+import { controllerFlagsIn } from '../../kube/controller-flags.ts';
+import type { Snapshot } from '../../snapshot/snapshot.ts';
 import { orError, type Reader } from './reader.ts';
 
 /** kubeadm and its descendants use the first label, kOps the second. */

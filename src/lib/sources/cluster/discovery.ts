@@ -1,8 +1,8 @@
 import * as v from 'valibot';
-import { parseWith } from '../../model/collections.ts';
-import { unique } from '../../model/lists.ts';
-import { groupOf, optional, text, type ObjectReference } from '../../model/objects/fields.ts';
-import type { ApiResource } from '../../model/target.ts';
+import { parseWith } from '../../snapshot/collections.ts';
+import { unique } from '../../util/lists.ts';
+import { groupOf, optional, text, type ObjectReference } from '../../kube/objects/fields.ts';
+import type { ApiResource } from '../../kube/target.ts';
 import { ApiError } from './api-error.ts';
 import { apiPath } from './paths.ts';
 import { orError, type Reader } from './reader.ts';

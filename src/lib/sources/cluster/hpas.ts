@@ -1,6 +1,6 @@
-import { RESOURCES } from '../../model/collections.ts';
-import type { Selection } from '../../model/selection.ts';
-import { resourceName, type ApiResource } from '../../model/target.ts';
+import { RESOURCES } from '../../snapshot/collections.ts';
+import type { Selection } from '../../snapshot/selection.ts';
+import { resourceName, type ApiResource } from '../../kube/target.ts';
 import { ApiError, asUserError } from './api-error.ts';
 import type { Reader } from './reader.ts';
 

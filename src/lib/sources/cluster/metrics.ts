@@ -1,8 +1,8 @@
 import * as v from 'valibot';
-import { parseWith, RESOURCES } from '../../model/collections.ts';
-import { metricQuery, metricsApiGroup, type Metric } from '../../model/metric.ts';
-import { groupOf, optional, optionalText, quantity } from '../../model/objects/fields.ts';
-import { knownTargetKind, resourceName } from '../../model/target.ts';
+import { parseWith, RESOURCES } from '../../snapshot/collections.ts';
+import { metricQuery, metricsApiGroup, type Metric } from '../../kube/metric.ts';
+import { groupOf, optional, optionalText, quantity } from '../../kube/objects/fields.ts';
+import { knownTargetKind, resourceName } from '../../kube/target.ts';
 import { ApiError } from './api-error.ts';
 import { resourceOf, versionsOf } from './discovery.ts';
 import { apiPath } from './paths.ts';

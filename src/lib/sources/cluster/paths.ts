@@ -1,4 +1,4 @@
-import type { ApiResource } from '../../model/target.ts';
+import type { ApiResource } from '../../kube/target.ts';
 
 export interface Query {
   /** Undefined means all namespaces, or a resource that has none. */

@@ -1,8 +1,8 @@
 // Pods are most of what a fleet downloads. As protobuf they cost the API server a fraction of what
 // JSON does, and the fields that are not named here are skipped without being decoded.
 import Pbf from 'pbf';
-import { SECOND, toRfc3339 } from '../../model/time.ts';
-import { bearsOnReadiness, isWaiting } from '../../model/objects/pod.ts';
+import { SECOND, toRfc3339 } from '../../util/time.ts';
+import { bearsOnReadiness, isWaiting } from '../../kube/objects/pod.ts';
 
 type Fields = Record<string, unknown>;
 type Read = (pbf: Pbf) => unknown;

@@ -4,18 +4,18 @@ import {
   parseWith,
   type CollectionName,
   type Item,
-} from '../../model/collections.ts';
-import { admitObject, malformedGap } from '../../model/admission.ts';
-import { optionalText } from '../../model/objects/fields.ts';
-import type { Gap } from '../../model/objects/readings.ts';
-import { Store } from '../../model/store.ts';
-import { resourceName, type ApiResource } from '../../model/target.ts';
+} from '../../snapshot/collections.ts';
+import { admitObject, malformedGap } from '../../snapshot/admission.ts';
+import { optionalText } from '../../kube/objects/fields.ts';
+import type { Gap } from '../../kube/objects/readings.ts';
+import { Store } from '../../snapshot/store.ts';
+import { resourceName, type ApiResource } from '../../kube/target.ts';
 import { ApiError } from './api-error.ts';
 import type { Client } from './client.ts';
 import { resourcePath, type Query } from './paths.ts';
 import { decodePodList } from './protobuf.ts';
 import type { Decoder } from './response.ts';
-import { Inventory } from '../../model/inventory.ts';
+import { Inventory } from '../../snapshot/inventory.ts';
 
 /** Large enough that a far cluster costs few round trips, small enough to parse in little memory. */
 const PAGE_SIZE = 2000;

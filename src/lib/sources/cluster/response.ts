@@ -1,4 +1,4 @@
-import { isRecord, parseJsonOrSkip } from '../../model/objects/fields.ts';
+import { isRecord, parseJsonOrSkip } from '../../kube/objects/fields.ts';
 import { ApiError } from './api-error.ts';
 import { decodeStatus } from './protobuf.ts';
 import type { Response } from './transport.ts';

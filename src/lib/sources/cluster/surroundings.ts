@@ -9,13 +9,13 @@ import {
   MACHINE_GROUP_RESOURCES,
   RESOURCES,
   type CollectionName,
-} from '../../model/collections.ts';
-import { unique } from '../../model/lists.ts';
-import { ARGO_CONFIG } from '../../model/objects/appliers.ts';
-import { groupOf } from '../../model/objects/fields.ts';
-import { flagValues } from '../../model/scaler-program.ts';
-import type { Subject } from '../../model/subject.ts';
-import { DEPLOYMENTS, resourceName, ROLLOUTS, type ApiResource } from '../../model/target.ts';
+} from '../../snapshot/collections.ts';
+import { unique } from '../../util/lists.ts';
+import { ARGO_CONFIG } from '../../kube/objects/appliers.ts';
+import { groupOf } from '../../kube/objects/fields.ts';
+import { flagValues } from '../../kube/scaler-program.ts';
+import type { Subject } from '../../snapshot/subject.ts';
+import { DEPLOYMENTS, resourceName, ROLLOUTS, type ApiResource } from '../../kube/target.ts';
 import { ApiError } from './api-error.ts';
 import { resourceOf } from './discovery.ts';
 import type { Reader } from './reader.ts';

@@ -1,14 +1,14 @@
-import type { Hpa } from '../../model/hpa.ts';
-import { groupBy } from '../../model/lists.ts';
-import type { Gap } from '../../model/objects/readings.ts';
+import type { Hpa } from '../../kube/hpa.ts';
+import { groupBy } from '../../util/lists.ts';
+import type { Gap } from '../../kube/objects/readings.ts';
 import {
   knownTargetKind,
   resourceName,
   TARGET_KINDS,
   targetKey,
   type ApiResource,
-} from '../../model/target.ts';
-import { similarTargets } from '../../model/similar-targets.ts';
+} from '../../kube/target.ts';
+import { similarTargets } from '../../kube/similar-targets.ts';
 import { ApiError } from './api-error.ts';
 import { resourceOf } from './discovery.ts';
 import { resourcePath } from './paths.ts';

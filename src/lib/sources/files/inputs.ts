@@ -1,8 +1,8 @@
 import { createReadStream, readdirSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import type { Readable } from 'node:stream';
-import { messageOf, UserError } from '../../model/errors.ts';
-import { compareText } from '../../model/lists.ts';
+import { messageOf, UserError } from '../../util/errors.ts';
+import { compareText } from '../../util/lists.ts';
 import { decodeText } from '../text.ts';
 
 /** `kubectl get -A -o yaml` of 30,000 pods fits; so does the longest string Node can hold. */

@@ -1,15 +1,15 @@
-import { admitObject } from '../../model/admission.ts';
+import { admitObject } from '../../snapshot/admission.ts';
 import {
   InvalidField,
   MACHINE_GROUP_RESOURCES,
   RESOURCES,
   type CollectionName,
   type Item,
-} from '../../model/collections.ts';
-import { groupOf, isRecord } from '../../model/objects/fields.ts';
-import { knownTargetKind, type ApiResource } from '../../model/target.ts';
+} from '../../snapshot/collections.ts';
+import { groupOf, isRecord } from '../../kube/objects/fields.ts';
+import { knownTargetKind, type ApiResource } from '../../kube/target.ts';
 import type { Documents, Path } from './documents.ts';
-import { refuseMisplacedFields } from '../../model/hpa-versions.ts';
+import { refuseMisplacedFields } from '../../kube/hpa-versions.ts';
 
 export interface RawObject {
   fields: Record<string, unknown> & { apiVersion: string; kind: string };

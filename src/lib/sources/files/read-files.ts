@@ -4,21 +4,21 @@ import {
   RESOURCES,
   type CollectionName,
   type Item,
-} from '../../model/collections.ts';
-import { controllerFlagsIn } from '../../model/controller-flags.ts';
-import { UserError } from '../../model/errors.ts';
-import { hpaKey } from '../../model/hpa.ts';
-import { unique } from '../../model/lists.ts';
-import { isRecord } from '../../model/objects/fields.ts';
-import { placeOf, selectHpas, type Selection } from '../../model/selection.ts';
-import { API_VERSION, snapshotFromDocument, type Snapshot } from '../../model/snapshot.ts';
-import { Store } from '../../model/store.ts';
-import { TARGET_KINDS } from '../../model/target.ts';
+} from '../../snapshot/collections.ts';
+import { controllerFlagsIn } from '../../kube/controller-flags.ts';
+import { UserError } from '../../util/errors.ts';
+import { hpaKey } from '../../kube/hpa.ts';
+import { unique } from '../../util/lists.ts';
+import { isRecord } from '../../kube/objects/fields.ts';
+import { placeOf, selectHpas, type Selection } from '../../snapshot/selection.ts';
+import { API_VERSION, snapshotFromDocument, type Snapshot } from '../../snapshot/snapshot.ts';
+import { Store } from '../../snapshot/store.ts';
+import { TARGET_KINDS } from '../../kube/target.ts';
 import { Documents } from './documents.ts';
 import { newestTime, noteWhatIsMissing } from './dump.ts';
 import { readInputs, type Input } from './inputs.ts';
 import { admitFromFile, collectionOf, objectsIn, type RawObject } from './objects.ts';
-import { malformedGap } from '../../model/admission.ts';
+import { malformedGap } from '../../snapshot/admission.ts';
 import { opensLikeRecording } from './recording.ts';
 
 const KINDS = [

@@ -2,9 +2,9 @@
 import type { Reason } from '../../decision/trace.ts';
 import type { Integer } from '../../explain/explanation.ts';
 import { changeHpa, fix, kubectl } from '../../findings/fix.ts';
-import { identityOf, scaledObjectName, type Hpa, type HpaIdentity } from '../../model/hpa.ts';
-import { formatDuration, HOUR, SECOND } from '../../model/time.ts';
-import { count, listOf } from '../../model/words.ts';
+import { identityOf, scaledObjectName, type Hpa, type HpaIdentity } from '../../kube/hpa.ts';
+import { formatDuration, HOUR, SECOND } from '../../util/time.ts';
+import { count, listOf } from '../../util/words.ts';
 import type { Run } from './run.ts';
 import { LONGEST_STEADY } from './demand.ts';
 

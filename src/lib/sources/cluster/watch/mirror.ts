@@ -1,6 +1,6 @@
-import { nameOf, type CollectionName, type Item } from '../../../model/collections.ts';
-import type { Store } from '../../../model/store.ts';
-import type { Entry } from '../../../timeline/entry.ts';
+import { nameOf, type CollectionName, type Item } from '../../../snapshot/collections.ts';
+import type { Store } from '../../../snapshot/store.ts';
+import type { Entry } from '../../../snapshot/entry.ts';
 
 export type Change = Entry extends infer Each
   ? Each extends Entry

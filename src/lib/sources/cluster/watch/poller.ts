@@ -1,10 +1,10 @@
-import { COLLECTION_NAMES, type CollectionName } from '../../../model/collections.ts';
-import type { Hpa } from '../../../model/hpa.ts';
-import { resolveTarget } from '../../../model/inventory.ts';
-import { groupBy } from '../../../model/lists.ts';
-import type { Store } from '../../../model/store.ts';
-import type { Subject } from '../../../model/subject.ts';
-import { knownTargetKind, targetKey } from '../../../model/target.ts';
+import { COLLECTION_NAMES, type CollectionName } from '../../../snapshot/collections.ts';
+import type { Hpa } from '../../../kube/hpa.ts';
+import { resolveTarget } from '../../../snapshot/inventory.ts';
+import { groupBy } from '../../../util/lists.ts';
+import type { Store } from '../../../snapshot/store.ts';
+import type { Subject } from '../../../snapshot/subject.ts';
+import { knownTargetKind, targetKey } from '../../../kube/target.ts';
 import type { Client } from '../client.ts';
 import { readFailedApis, readMetrics } from '../collect.ts';
 import { Reader } from '../reader.ts';

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { UserError } from '../../../model/errors.ts';
-import { hpaKey, normalizeHpa, type Hpa } from '../../../model/hpa.ts';
-import type { Selection } from '../../../model/selection.ts';
-import { referenceTo, targetKey, type ApiResource } from '../../../model/target.ts';
-import { formatDuration, MINUTE, SECOND } from '../../../model/time.ts';
-import type { Entry } from '../../../timeline/entry.ts';
+import { UserError } from '../../../util/errors.ts';
+import { hpaKey, normalizeHpa, type Hpa } from '../../../kube/hpa.ts';
+import type { Selection } from '../../../snapshot/selection.ts';
+import { referenceTo, targetKey, type ApiResource } from '../../../kube/target.ts';
+import { formatDuration, MINUTE, SECOND } from '../../../util/time.ts';
+import type { Entry } from '../../../snapshot/entry.ts';
 import type { Timeline } from '../../../timeline/timeline.ts';
 import { ApiError } from '../api-error.ts';
 import type { Client } from '../client.ts';
@@ -14,8 +14,8 @@ import type { Change } from './mirror.ts';
 import { followsObject, Poller } from './poller.ts';
 import { hpaSources, isNarrow, podSources, targetSources } from './sources.ts';
 import { Stream, type Source, type StreamHost } from './stream.ts';
-import type { Workload } from '../../../model/objects/workload.ts';
-import { capitalize, withoutPeriod } from '../../../model/words.ts';
+import type { Workload } from '../../../kube/objects/workload.ts';
+import { capitalize, withoutPeriod } from '../../../util/words.ts';
 
 /** Long enough for the status that follows a rescale to arrive. */
 const SETTLE = 60;

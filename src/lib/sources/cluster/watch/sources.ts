@@ -1,10 +1,10 @@
-import { RESOURCES } from '../../../model/collections.ts';
-import type { Hpa } from '../../../model/hpa.ts';
-import { resolveTarget } from '../../../model/inventory.ts';
-import type { Selection } from '../../../model/selection.ts';
-import { parseSelector } from '../../../model/selector.ts';
-import type { Store } from '../../../model/store.ts';
-import { knownTargetKind, type ApiResource } from '../../../model/target.ts';
+import { RESOURCES } from '../../../snapshot/collections.ts';
+import type { Hpa } from '../../../kube/hpa.ts';
+import { resolveTarget } from '../../../snapshot/inventory.ts';
+import type { Selection } from '../../../snapshot/selection.ts';
+import { parseSelector } from '../../../kube/selector.ts';
+import type { Store } from '../../../snapshot/store.ts';
+import { knownTargetKind, type ApiResource } from '../../../kube/target.ts';
 import { ApiError } from '../api-error.ts';
 import { FEW_HPAS, hpaEventsQuery } from '../collect.ts';
 import { resourceOf } from '../discovery.ts';

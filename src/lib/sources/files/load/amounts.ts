@@ -1,4 +1,4 @@
-import type { Unit } from '../../../model/quantity.ts';
+import type { Unit } from '../../../kube/quantity.ts';
 import { CellError } from './times.ts';
 
 const GAP = /^(|-|nan|null|nil|none|n\/?a|#n\/a|undefined|no data)$/i;

@@ -1,4 +1,4 @@
-import { HOUR, MINUTE, SECOND } from '../../../model/time.ts';
+import { HOUR, MINUTE, SECOND } from '../../../util/time.ts';
 
 /** A cell that cannot be read, or can be read in two ways. `row` indexes the column's cells. */
 export class CellError extends Error {

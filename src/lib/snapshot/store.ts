@@ -5,8 +5,8 @@ import {
   type Collections,
   type Item,
 } from './collections.ts';
-import { compareText, remembered } from './lists.ts';
-import type { Workload } from './objects/workload.ts';
+import { compareText, remembered } from '../util/lists.ts';
+import type { Workload } from '../kube/objects/workload.ts';
 
 const INDEXED: CollectionName[] = [
   'hpas',

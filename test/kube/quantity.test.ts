@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { formatAmount, isQuantity, toMilli } from '../../src/lib/model/quantity.ts';
+import { formatAmount, isQuantity, toMilli } from '../../src/lib/kube/quantity.ts';
 
 test.each([
   ['499000001n', 500n],

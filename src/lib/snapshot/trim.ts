@@ -1,7 +1,7 @@
 import { Inventory } from './inventory.ts';
 import type { Snapshot } from './snapshot.ts';
 import { Store } from './store.ts';
-import { referenceTo, targetKey } from './target.ts';
+import { referenceTo, targetKey } from '../kube/target.ts';
 
 /** Leaves out the objects that came with a list but have no bearing on the selected HPAs. */
 export function trimSnapshot(snapshot: Snapshot): Snapshot {

@@ -1,6 +1,6 @@
 // Older HPA versions, rewritten in the autoscaling/v2 shape as the API server would rewrite them.
 import * as v from 'valibot';
-import { InvalidField, parseWith } from './collections.ts';
+import { InvalidField, parseWith } from '../snapshot/collections.ts';
 import { isRecord, optional, parseJsonOrSkip, quantity, wholeNumber } from './objects/fields.ts';
 import { distance } from 'fastest-levenshtein';
 

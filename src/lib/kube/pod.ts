@@ -2,8 +2,8 @@ import { refText } from './hpa.ts';
 import { conditionOf, type ObjectReference } from './objects/fields.ts';
 import type { Pod, PodSpec } from './objects/pod.ts';
 import { knownTargetKind } from './target.ts';
-import { timeOf } from './time.ts';
-import { withoutPeriod } from './words.ts';
+import { timeOf } from '../util/time.ts';
+import { withoutPeriod } from '../util/words.ts';
 
 /** What the controller looks at in a pod. Times are epoch milliseconds. */
 export interface PodFacts {

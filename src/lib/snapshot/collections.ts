@@ -1,17 +1,17 @@
 import * as v from 'valibot';
-import { event } from './objects/event.ts';
-import { hpaObject } from './objects/hpa.ts';
-import { pod, podMetrics } from './objects/pod.ts';
-import { apiService, gap, metricValues } from './objects/readings.ts';
-import { scale, workload } from './objects/workload.ts';
-import { targetKey, type ApiResource } from './target.ts';
+import { event } from '../kube/objects/event.ts';
+import { hpaObject } from '../kube/objects/hpa.ts';
+import { pod, podMetrics } from '../kube/objects/pod.ts';
+import { apiService, gap, metricValues } from '../kube/objects/readings.ts';
+import { scale, workload } from '../kube/objects/workload.ts';
+import { targetKey, type ApiResource } from '../kube/target.ts';
 import {
   application,
   configMap,
   helmRelease,
   kustomization,
   quayRegistry,
-} from './objects/appliers.ts';
+} from '../kube/objects/appliers.ts';
 import {
   canary,
   machineAutoscaler,
@@ -21,7 +21,7 @@ import {
   quota,
   scaledObject,
   verticalAutoscaler,
-} from './objects/scalers.ts';
+} from '../kube/objects/scalers.ts';
 
 /** Everything a snapshot can hold, by the name it has there. */
 export const SCHEMAS = {

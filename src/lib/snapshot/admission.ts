@@ -1,7 +1,7 @@
 import { admit, type CollectionName, type Item } from './collections.ts';
-import { toAutoscalingV2 } from './hpa-versions.ts';
-import { bearsOnScaling } from './objects/event.ts';
-import { scalerIn } from './scaler-program.ts';
+import { toAutoscalingV2 } from '../kube/hpa-versions.ts';
+import { bearsOnScaling } from '../kube/objects/event.ts';
+import { scalerIn } from '../kube/scaler-program.ts';
 
 /** What is done to an API object beyond checking it against its schema. */
 const SPECIAL: { [Name in CollectionName]?: (raw: object) => Item<Name> | undefined } = {

@@ -2,7 +2,7 @@ import type { ObjectReference } from './objects/fields.ts';
 import type { HpaObject, ScalingRulesSpec } from './objects/hpa.ts';
 import { DEFAULT_METRIC, metricFromSpec, type Metric } from './metric.ts';
 import { toApproximateFloat } from './quantity.ts';
-import { SECOND } from './time.ts';
+import { SECOND } from '../util/time.ts';
 import { readLastSync, type LastSync } from './last-sync.ts';
 
 export interface Policy {

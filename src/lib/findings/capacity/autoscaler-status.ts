@@ -1,6 +1,6 @@
 import yaml from 'js-yaml';
 import * as v from 'valibot';
-import { optional, optionalCount, text } from './objects/fields.ts';
+import { optional, optionalCount, text } from '../../kube/objects/fields.ts';
 
 export interface NodeGroup {
   name: string;

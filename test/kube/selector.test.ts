@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { matches, parseSelector } from '../../src/lib/model/selector.ts';
+import { matches, parseSelector } from '../../src/lib/kube/selector.ts';
 
 const labels = { app: 'web', 'example.com/tier': '2', empty: '' };
 

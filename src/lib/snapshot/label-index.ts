@@ -1,6 +1,6 @@
-import { groupBy } from './lists.ts';
-import type { StringMap } from './objects/fields.ts';
-import { matches, type Selector } from './selector.ts';
+import { groupBy } from '../util/lists.ts';
+import type { StringMap } from '../kube/objects/fields.ts';
+import { matches, type Selector } from '../kube/selector.ts';
 
 /** Finds the objects a selector matches without testing every object against every selector. */
 export class LabelIndex<T extends { metadata: { labels?: StringMap } }> {

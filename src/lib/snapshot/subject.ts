@@ -1,10 +1,10 @@
-import type { Hpa } from './hpa.ts';
-import type { KubeEvent } from './objects/event.ts';
-import type { Pod, PodMetrics } from './objects/pod.ts';
-import type { Gap } from './objects/readings.ts';
-import type { Workload } from './objects/workload.ts';
+import type { Hpa } from '../kube/hpa.ts';
+import type { KubeEvent } from '../kube/objects/event.ts';
+import type { Pod, PodMetrics } from '../kube/objects/pod.ts';
+import type { Gap } from '../kube/objects/readings.ts';
+import type { Workload } from '../kube/objects/workload.ts';
 import type { Store } from './store.ts';
-import type { Scale } from './target.ts';
+import type { Scale } from '../kube/target.ts';
 import type { Item } from './collections.ts';
 
 /** One HPA with everything around it resolved: what `explain` and the findings look at. */

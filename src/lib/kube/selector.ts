@@ -1,4 +1,4 @@
-import { compareText } from './lists.ts';
+import { compareText } from '../util/lists.ts';
 import type { LabelSelector, StringMap } from './objects/fields.ts';
 
 export interface Requirement {

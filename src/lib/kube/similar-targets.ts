@@ -1,7 +1,7 @@
-import { unique } from './lists.ts';
+import { unique } from '../util/lists.ts';
 import type { ObjectReference } from './objects/fields.ts';
 import type { Workload } from './objects/workload.ts';
-import { nearNames } from './words.ts';
+import { nearNames } from '../util/words.ts';
 
 /** What a mistyped target may have meant, as "apiVersion Kind/name", the likeliest first. */
 export function similarTargets(target: ObjectReference, workloads: Workload[]): string[] {

@@ -1,11 +1,11 @@
-import { UsageError, UserError } from './errors.ts';
-import { hpaKey } from './hpa.ts';
-import { unique } from './lists.ts';
-import type { HpaObject } from './objects/hpa.ts';
-import { matches, type Selector } from './selector.ts';
+import { UsageError, UserError } from '../util/errors.ts';
+import { hpaKey } from '../kube/hpa.ts';
+import { unique } from '../util/lists.ts';
+import type { HpaObject } from '../kube/objects/hpa.ts';
+import { matches, type Selector } from '../kube/selector.ts';
 import { byNamespaceAndName } from './store.ts';
-import { TARGET_KINDS } from './target.ts';
-import { listOf, nearNames } from './words.ts';
+import { TARGET_KINDS } from '../kube/target.ts';
+import { listOf, nearNames } from '../util/words.ts';
 
 /** NAME on the command line: an HPA, or with `kind` the workload it scales. */
 export interface Wanted {

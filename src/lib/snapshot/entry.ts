@@ -5,17 +5,17 @@ import {
   parseWith,
   type CollectionName,
   type Item,
-} from '../model/collections.ts';
-import { optionalText, optionalTexts, text, timestamp } from '../model/objects/fields.ts';
-import type { Selection } from '../model/selection.ts';
+} from './collections.ts';
+import { optionalText, optionalTexts, text, timestamp } from '../kube/objects/fields.ts';
+import type { Selection } from './selection.ts';
 import {
   API_VERSION,
   checkFormatVersion,
   clusterFacts,
   FORMAT_VERSION,
   type Snapshot,
-} from '../model/snapshot.ts';
-import { toRfc3339 } from '../model/time.ts';
+} from './snapshot.ts';
+import { toRfc3339 } from '../util/time.ts';
 
 /** One thing that a watch takes in. A recording is these, one a line; `time` is epoch milliseconds. */
 export type Entry = { time: number } & (

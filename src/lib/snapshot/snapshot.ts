@@ -6,9 +6,9 @@ import {
   type Collections,
   type Item,
 } from './collections.ts';
-import { UserError } from './errors.ts';
-import { optional, optionalText, stringMap, text, timestamp } from './objects/fields.ts';
-import { toRfc3339 } from './time.ts';
+import { UserError } from '../util/errors.ts';
+import { optional, optionalText, stringMap, text, timestamp } from '../kube/objects/fields.ts';
+import { toRfc3339 } from '../util/time.ts';
 import { byNamespaceAndName } from './store.ts';
 
 export const API_VERSION = 'kubectl-hpa/v1';

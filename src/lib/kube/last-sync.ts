@@ -1,7 +1,7 @@
 import type { HpaObject } from './objects/hpa.ts';
 import { occurrences, type KubeEvent } from './objects/event.ts';
 import { conditionOf, type Condition } from './objects/fields.ts';
-import { timeOf } from './time.ts';
+import { timeOf } from '../util/time.ts';
 
 /** What the controller last wrote about an HPA. */
 export interface LastSync {
