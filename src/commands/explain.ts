@@ -3,7 +3,7 @@ import { namesArg, parsedFlag, reportFlags } from '../lib/cli/flags.ts';
 import { load } from '../lib/cli/load.ts';
 import { aimFixes, hint, report } from '../lib/cli/terminal.ts';
 import { explain } from '../lib/explain/explain.ts';
-import { troubleFirst } from '../lib/explain/headline.ts';
+import { troubleFirst } from '../lib/explain/text/headline.ts';
 import { listDocument } from '../lib/render/data.ts';
 import { renderExplanationList } from '../lib/render/explanation-list.ts';
 import { renderExplanation } from '../lib/render/explanation.ts';

@@ -1,5 +1,5 @@
 import { resolveSettings } from '../../src/lib/decision/settings.ts';
-import { decideCase } from '../../src/lib/explain/case.ts';
+import { decideCase } from '../../src/lib/memory/case.ts';
 import { explain } from '../../src/lib/explain/explain.ts';
 import { Inventory } from '../../src/lib/snapshot/inventory.ts';
 import { Store } from '../../src/lib/snapshot/store.ts';

@@ -9,7 +9,7 @@ import type { Depth } from '../sources/cluster/collect.ts';
 import type { CommonFlags } from './flags.ts';
 import { connectionOptions, selectionOf, settingOverrides } from './options.ts';
 import { tell, withProgress } from './terminal.ts';
-import { decideCase, type DecidedCase } from '../explain/case.ts';
+import { decideCase, type DecidedCase } from '../memory/case.ts';
 import { UsageError } from '../util/errors.ts';
 import { hpaKey } from '../kube/hpa.ts';
 import type { Moment } from './moment.ts';

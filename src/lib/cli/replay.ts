@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import type { DecidedCase } from '../explain/case.ts';
+import type { DecidedCase } from '../memory/case.ts';
 import { UsageError, UserError } from '../util/errors.ts';
 import { hpaKey } from '../kube/hpa.ts';
 import type { HpaObject } from '../kube/objects/hpa.ts';

@@ -10,18 +10,18 @@ import { listDocument } from '../render/data.ts';
 import type { SimulationList } from '../render/documents.ts';
 import { renderSimulation } from '../render/simulation.ts';
 import { readFiles } from '../sources/files/read-files.ts';
-import { assumptionsOf, unitWarnings } from '../timeline/simulation/assumptions.ts';
-import { candidateOf } from '../timeline/simulation/candidate.ts';
-import { demandKey, startupTimes } from '../timeline/simulation/demand.ts';
-import { podSpecFor } from '../timeline/simulation/pod-spec.ts';
-import { runLoop, stepCount, timeToSettle, type Conditions } from '../timeline/simulation/run.ts';
+import { assumptionsOf, unitWarnings } from '../simulation/assumptions.ts';
+import { candidateOf } from '../simulation/candidate.ts';
+import { demandKey, startupTimes } from '../simulation/demand.ts';
+import { podSpecFor } from '../simulation/pod-spec.ts';
+import { runLoop, stepCount, timeToSettle, type Conditions } from '../simulation/run.ts';
 import {
   howToApply,
   loadSummary,
   simulationOf,
   steadySummary,
   type Variant,
-} from '../timeline/simulation/simulation.ts';
+} from '../simulation/simulation.ts';
 import { resolveSettings, type Settings } from '../decision/settings.ts';
 import type { CommonFlags } from './flags.ts';
 import { load } from './load.ts';

@@ -14,7 +14,7 @@ import {
   startupTimes,
   type Load,
   type Series,
-} from '../timeline/simulation/demand.ts';
+} from '../simulation/demand.ts';
 import { Timeline } from '../timeline/timeline.ts';
 import { replay } from './replay.ts';
 

@@ -6,7 +6,7 @@ import { formatAmount } from '../kube/quantity.ts';
 import { count } from '../util/words.ts';
 import { amount, formatExact } from './amount.ts';
 import type { Calculation, MetricAccount } from './explanation.ts';
-import { whyFailed } from './metric-failure.ts';
+import { whyFailed } from './text/metric-failure.ts';
 import { podAccounts } from './pod-account.ts';
 
 function outcomeOf(metric: Metric, proposal: Proposal, { hpa, settings }: Case): string {

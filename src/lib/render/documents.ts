@@ -4,7 +4,7 @@ import type { Explanation, Setting } from '../explain/explanation.ts';
 import type { Coverage } from '../findings/coverage.ts';
 import type { Finding } from '../findings/finding.ts';
 import type { WatchEvent } from '../timeline/events.ts';
-import type { Simulation } from '../timeline/simulation/simulation.ts';
+import type { Simulation } from '../simulation/simulation.ts';
 
 export interface DescriptionList {
   apiVersion: 'kubectl-hpa/v1';

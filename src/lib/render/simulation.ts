@@ -8,13 +8,13 @@ import {
   isPerPodDemand,
   type Load,
   type Series,
-} from '../timeline/simulation/demand.ts';
+} from '../simulation/demand.ts';
 import {
   formatPodHours,
   type Simulation,
   type Variant,
-} from '../timeline/simulation/simulation.ts';
-import { specChanges } from '../timeline/spec-change.ts';
+} from '../simulation/simulation.ts';
+import { specChanges } from '../explain/text/spec-change.ts';
 import { AXIS_WIDTH, chart, sideBySide } from './chart.ts';
 import type { SimulationList } from './documents.ts';
 import { renderFix } from './findings.ts';

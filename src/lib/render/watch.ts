@@ -1,5 +1,5 @@
 import type { Explanation } from '../explain/explanation.ts';
-import { troubleFirst } from '../explain/headline.ts';
+import { troubleFirst } from '../explain/text/headline.ts';
 import type { Metric } from '../kube/metric.ts';
 import { formatLevel } from '../kube/metric.ts';
 import { formatDuration } from '../util/time.ts';

@@ -1,5 +1,5 @@
 import { resolveSettings, type ControllerFlags, type Settings } from '../decision/settings.ts';
-import type { DecidedCase } from '../explain/case.ts';
+import type { DecidedCase } from '../memory/case.ts';
 import { nameOf, type Item } from '../snapshot/collections.ts';
 import { hpaKey, normalizeHpa } from '../kube/hpa.ts';
 import { Inventory, resolveTarget } from '../snapshot/inventory.ts';
@@ -12,7 +12,7 @@ import { formatDuration, toRfc3339 } from '../util/time.ts';
 import { replicaOwners } from '../kube/writers.ts';
 import type { Entry } from '../snapshot/entry.ts';
 import type { PlainEvent, WatchEvent } from './events.ts';
-import { specChanges } from './spec-change.ts';
+import { specChanges } from '../explain/text/spec-change.ts';
 import { Tracker } from './tracker.ts';
 
 type Put = Extract<Entry, { op: 'put' }>;

@@ -1,5 +1,5 @@
 import type { Settings } from '../decision/settings.ts';
-import { decideCase, type DecidedCase } from '../explain/case.ts';
+import { decideCase, type DecidedCase } from '../memory/case.ts';
 import { explain } from '../explain/explain.ts';
 import type { Explanation } from '../explain/explanation.ts';
 import { NO_HISTORY } from '../decision/history.ts';
@@ -9,7 +9,7 @@ import type { Subject } from '../snapshot/subject.ts';
 import { formatDuration, SECOND, toRfc3339 } from '../util/time.ts';
 import { isHpaManager, writerText } from '../kube/writers.ts';
 import type { PlainEvent, WatchEvent } from './events.ts';
-import { ObservedHistory } from './observed-history.ts';
+import { ObservedHistory } from '../memory/observed-history.ts';
 import { flapping, recent, witnessedOverwrites, type Change } from './patterns.ts';
 import { metricQuery } from '../kube/metric.ts';
 

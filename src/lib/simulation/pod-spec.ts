@@ -1,11 +1,11 @@
-import { podRequest } from '../../decision/requests.ts';
-import type { Rules } from '../../decision/rules.ts';
-import { UsageError } from '../../util/errors.ts';
-import { unique } from '../../util/lists.ts';
-import { metricLabel, type Metric } from '../../kube/metric.ts';
-import type { StringMap } from '../../kube/objects/fields.ts';
-import type { PodSpec } from '../../kube/objects/pod.ts';
-import { ownActivePods, type Subject } from '../../snapshot/subject.ts';
+import { podRequest } from '../decision/requests.ts';
+import type { Rules } from '../decision/rules.ts';
+import { UsageError } from '../util/errors.ts';
+import { unique } from '../util/lists.ts';
+import { metricLabel, type Metric } from '../kube/metric.ts';
+import type { StringMap } from '../kube/objects/fields.ts';
+import type { PodSpec } from '../kube/objects/pod.ts';
+import { ownActivePods, type Subject } from '../snapshot/subject.ts';
 
 /** A pod that requests exactly this, in each container that a metric names. */
 function requesting(requests: StringMap, metrics: Metric[]): PodSpec {

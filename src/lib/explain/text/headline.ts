@@ -1,12 +1,12 @@
-import type { Reason } from '../decision/trace.ts';
-import type { Case, Finding } from '../findings/finding.ts';
-import { refText, scaledObjectName } from '../kube/hpa.ts';
-import { formatLevel } from '../kube/metric.ts';
-import { count } from '../util/words.ts';
-import type { Explanation } from './explanation.ts';
+import type { Reason } from '../../decision/trace.ts';
+import type { Case, Finding } from '../../findings/finding.ts';
+import { refText, scaledObjectName } from '../../kube/hpa.ts';
+import { formatLevel } from '../../kube/metric.ts';
+import { count } from '../../util/words.ts';
+import type { Explanation } from '../explanation.ts';
 import { whyFailed } from './metric-failure.ts';
-import { lacksPods } from '../findings/quota.ts';
-import { obstacleOf } from './obstacle.ts';
+import { lacksPods } from '../../findings/quota.ts';
+import { obstacleOf } from '../obstacle.ts';
 
 const BROKEN: Reason[] = [
   'FailedGetScale',

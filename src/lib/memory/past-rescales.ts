@@ -2,7 +2,7 @@ import { countAfter, rescaleEvents } from '../kube/last-sync.ts';
 import { occurrences } from '../kube/objects/event.ts';
 import type { Subject } from '../snapshot/subject.ts';
 import { formatAge, SECOND, toRfc3339 } from '../util/time.ts';
-import type { LastChange } from './explanation.ts';
+import type { LastChange } from '../explain/explanation.ts';
 
 export interface PastRescale {
   at: number;

@@ -10,10 +10,10 @@ import {
 import { windowOf, type Settings } from '../decision/settings.ts';
 import type { Trace } from '../decision/trace.ts';
 import { movedInputs } from '../explain/agreement.ts';
-import { decideCase, type DecidedCase } from '../explain/case.ts';
-import { estimatedProposal, lastProposalBounds } from '../explain/from-status.ts';
-import { inferHistory } from '../explain/inferred-history.ts';
-import { releaseOf } from '../explain/release.ts';
+import { decideCase, type DecidedCase } from './case.ts';
+import { estimatedProposal, lastProposalBounds } from './from-status.ts';
+import { inferHistory } from './inferred-history.ts';
+import { releaseOf } from './release.ts';
 import type { Hpa } from '../kube/hpa.ts';
 import { type LastSync } from '../kube/last-sync.ts';
 import type { Subject } from '../snapshot/subject.ts';

@@ -1,9 +1,9 @@
-import { metricGap } from '../decision/input.ts';
-import type { MetricResult } from '../decision/trace.ts';
-import { metricsApiGroup } from '../kube/metric.ts';
-import { ownerText } from '../kube/pod.ts';
-import type { Subject } from '../snapshot/subject.ts';
-import { withoutPeriod } from '../util/words.ts';
+import { metricGap } from '../../decision/input.ts';
+import type { MetricResult } from '../../decision/trace.ts';
+import { metricsApiGroup } from '../../kube/metric.ts';
+import { ownerText } from '../../kube/pod.ts';
+import type { Subject } from '../../snapshot/subject.ts';
+import { withoutPeriod } from '../../util/words.ts';
 
 /** Why a metric has no proposal, as a clause. */
 export function whyFailed({ metric, failure, pods = [] }: MetricResult, subject: Subject): string {

@@ -1,12 +1,12 @@
-import { conclude, decide, remember } from '../../decision/decide.ts';
-import { firstSyncHistory, longestPeriod } from '../../decision/history.ts';
-import { windowOf, type Settings } from '../../decision/settings.ts';
-import type { Reading, Reason, Trace } from '../../decision/trace.ts';
-import type { Hpa } from '../../kube/hpa.ts';
-import { isPerPod, type Metric } from '../../kube/metric.ts';
-import type { PodSpec } from '../../kube/objects/pod.ts';
-import type { PodFacts } from '../../kube/pod.ts';
-import { HOUR, SECOND } from '../../util/time.ts';
+import { conclude, decide, remember } from '../decision/decide.ts';
+import { firstSyncHistory, longestPeriod } from '../decision/history.ts';
+import { windowOf, type Settings } from '../decision/settings.ts';
+import type { Reading, Reason, Trace } from '../decision/trace.ts';
+import type { Hpa } from '../kube/hpa.ts';
+import { isPerPod, type Metric } from '../kube/metric.ts';
+import type { PodSpec } from '../kube/objects/pod.ts';
+import type { PodFacts } from '../kube/pod.ts';
+import { HOUR, SECOND } from '../util/time.ts';
 import { demandKey, isPerPodDemand, type Load, type Series } from './demand.ts';
 
 export interface Conditions {

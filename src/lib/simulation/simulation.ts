@@ -1,10 +1,10 @@
 // The JSON form of a simulation, and the words that go with it.
-import type { Reason } from '../../decision/trace.ts';
-import type { Integer } from '../../explain/explanation.ts';
-import { changeHpa, fix, kubectl } from '../../findings/fix.ts';
-import { identityOf, scaledObjectName, type Hpa, type HpaIdentity } from '../../kube/hpa.ts';
-import { formatDuration, HOUR, SECOND } from '../../util/time.ts';
-import { count, listOf } from '../../util/words.ts';
+import type { Reason } from '../decision/trace.ts';
+import type { Integer } from '../explain/explanation.ts';
+import { changeHpa, fix, kubectl } from '../findings/fix.ts';
+import { identityOf, scaledObjectName, type Hpa, type HpaIdentity } from '../kube/hpa.ts';
+import { formatDuration, HOUR, SECOND } from '../util/time.ts';
+import { count, listOf } from '../util/words.ts';
 import type { Run } from './run.ts';
 import { LONGEST_STEADY } from './demand.ts';
 

@@ -1,12 +1,12 @@
-import { toleranceTest } from '../../decision/arithmetic.ts';
-import { evaluateMetric } from '../../decision/evaluate-metric.ts';
-import { decisionInput } from '../../decision/input.ts';
-import type { Settings } from '../../decision/settings.ts';
-import { isResourceMetric, metricQuery, type Metric } from '../../kube/metric.ts';
-import { factsOf } from '../../kube/pod.ts';
-import { ownActivePods, type Subject } from '../../snapshot/subject.ts';
-import { HOUR, MINUTE, timeOf } from '../../util/time.ts';
-import { sum } from '../../kube/quantity.ts';
+import { toleranceTest } from '../decision/arithmetic.ts';
+import { evaluateMetric } from '../decision/evaluate-metric.ts';
+import { decisionInput } from '../decision/input.ts';
+import type { Settings } from '../decision/settings.ts';
+import { isResourceMetric, metricQuery, type Metric } from '../kube/metric.ts';
+import { factsOf } from '../kube/pod.ts';
+import { ownActivePods, type Subject } from '../snapshot/subject.ts';
+import { HOUR, MINUTE, timeOf } from '../util/time.ts';
+import { sum } from '../kube/quantity.ts';
 
 /** How long steady demand is followed at most, in search of where the count settles. */
 export const LONGEST_STEADY = 24 * HOUR;

@@ -14,7 +14,7 @@ import { SECOND, timeOf } from '../util/time.ts';
 import { estimatedProposal, lastProposalBounds } from './from-status.ts';
 import { pastRescales } from './past-rescales.ts';
 import type { Trace } from '../decision/trace.ts';
-import { movedInputs } from './agreement.ts';
+import { movedInputs } from '../explain/agreement.ts';
 
 /** The controller's memory, and how we came by it. */
 export interface KnownHistory {

@@ -1,5 +1,5 @@
-import { refText, type Hpa } from '../kube/hpa.ts';
-import { formatLevel, metricLabel } from '../kube/metric.ts';
+import { refText, type Hpa } from '../../kube/hpa.ts';
+import { formatLevel, metricLabel } from '../../kube/metric.ts';
 
 /** What an edit changed, in words; empty if nothing that the controller reads. */
 export function specChanges(before: Hpa, after: Hpa): string[] {

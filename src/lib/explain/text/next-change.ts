@@ -1,13 +1,13 @@
-import { windowOf } from '../decision/settings.ts';
-import type { Case } from '../findings/finding.ts';
-import { changeHpa, fix, kubectl, objectArgument } from '../findings/fix.ts';
-import { scaledObjectName } from '../kube/hpa.ts';
-import { isPerPod } from '../kube/metric.ts';
-import { formatDuration, SECOND } from '../util/time.ts';
-import { listOf } from '../util/words.ts';
-import type { MetricAccount, Threshold } from './explanation.ts';
-import type { Release } from './release.ts';
-import type { DecidedCase } from './case.ts';
+import { windowOf } from '../../decision/settings.ts';
+import type { Case } from '../../findings/finding.ts';
+import { changeHpa, fix, kubectl, objectArgument } from '../../findings/fix.ts';
+import { scaledObjectName } from '../../kube/hpa.ts';
+import { isPerPod } from '../../kube/metric.ts';
+import { formatDuration, SECOND } from '../../util/time.ts';
+import { listOf } from '../../util/words.ts';
+import type { MetricAccount, Threshold } from '../explanation.ts';
+import type { Release } from '../../memory/release.ts';
+import type { DecidedCase } from '../../memory/case.ts';
 
 /** "in 2m10s" when the time is known to about one sync, else the range. */
 function whenText(earliest: number, latest: number, now: number, syncPeriod: number): string {
