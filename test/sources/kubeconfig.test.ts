@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { resolveConnection } from '../../src/lib/sources/cluster/kubeconfig.ts';
-import { proxyFromEnvironment } from '../../src/lib/sources/cluster/proxy.ts';
+import { resolveConnection } from '../../src/lib/sources/cluster/connection/kubeconfig.ts';
+import { proxyFromEnvironment } from '../../src/lib/sources/cluster/connection/proxy.ts';
 import { tempDirectory, tempFile } from '../support/run.js';
 
 test('in a pod, the token file and both service variables are needed', () => {

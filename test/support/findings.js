@@ -1,4 +1,4 @@
-import { clusterFindings } from '../../src/lib/findings/cluster.ts';
+import { clusterFindings } from '../../src/lib/findings/capacity/cluster-autoscaler.ts';
 import { findingsFor } from '../../src/lib/findings/index.ts';
 import { Store } from '../../src/lib/snapshot/store.ts';
 import { ago, casesOf, scenarioSnapshot, statusOf } from './analyse.js';

@@ -55,7 +55,7 @@ async function valuesOf(
   if (/FILE|DIR/.test(form)) return undefined;
   if (name === 'namespace') return fromCluster(flags, 'namespaces', '');
   if (name === 'context' || name === 'cluster' || name === 'user') {
-    const { readConfigFiles } = await import('../sources/cluster/kubeconfig-files.ts');
+    const { readConfigFiles } = await import('../sources/cluster/connection/kubeconfig-files.ts');
     return readConfigFiles(flags.kubeconfig, process.env).flatMap((file) =>
       file[`${name}s`].flatMap((entry) => entry.name ?? []),
     );

@@ -38,7 +38,7 @@ const needsRecording = () =>
   );
 
 export async function connect(flags: CommonFlags): Promise<Client> {
-  const { resolveConnection } = await import('../sources/cluster/kubeconfig.ts');
+  const { resolveConnection } = await import('../sources/cluster/connection/kubeconfig.ts');
   const { Client } = await import('../sources/cluster/client.ts');
   const options = connectionOptions(flags);
   const connection = resolveConnection(options);

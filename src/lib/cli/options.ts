@@ -3,7 +3,7 @@ import type { ControllerFlags } from '../decision/settings.ts';
 import { UsageError } from '../util/errors.ts';
 import { groupBy } from '../util/lists.ts';
 import { isKindWord, parseWanted, type Selection } from '../snapshot/selection.ts';
-import type { ConnectionOptions } from '../sources/cluster/kubeconfig.ts';
+import type { ConnectionOptions } from '../sources/cluster/connection/kubeconfig.ts';
 import type { CommonFlags } from './flags.ts';
 
 export function selectionOf(

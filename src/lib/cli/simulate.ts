@@ -28,7 +28,7 @@ import { load } from './load.ts';
 import { settingOverrides } from './options.ts';
 import { demandFor } from './simulation-load.ts';
 import { aimFixes, report, tell, whileShowing } from './terminal.ts';
-import { whyNoTarget } from '../findings/target-not-found.ts';
+import { whyNoTarget } from '../findings/workload/target-not-found.ts';
 
 const DEFAULT_STARTUP = 30 * SECOND;
 /** Nearly a year of 15-second syncs. */

@@ -8,8 +8,8 @@ import { targetIsAbsent, type Subject } from '../snapshot/subject.ts';
 import { isManifest, resourceName } from '../kube/target.ts';
 import { listOf } from '../util/words.ts';
 import { isHandover } from '../kube/writers.ts';
-import { releaseOf } from './actors/helm.ts';
-import { pinOf } from './pins.ts';
+import { releaseOf } from './writers/actors/helm.ts';
+import { pinOf } from './writers/pins.ts';
 
 /** What a clean result is worth. A tool that is not installed is in neither list. */
 export interface Coverage {

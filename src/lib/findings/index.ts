@@ -1,16 +1,16 @@
 import type { Case, Draft, Finding, Rule, Severity } from './finding.ts';
-import { metricsApi } from './metrics-api.ts';
-import { missingRequests } from './missing-requests.ts';
-import { multipleAutoscalers, scaledObjectBeside } from './multiple-autoscalers.ts';
-import { nodeGroupAtMax } from './node-group-at-max.ts';
-import { podsAboveMax } from './pods-above-max.ts';
-import { podsUnschedulable } from './pods-unschedulable.ts';
-import { lacksPods, quota } from './quota.ts';
-import { mayBeContested, replicaWriters } from './replica-writers.ts';
-import { selectorOverlap } from './selector-overlap.ts';
-import { startupCpu } from './startup-cpu.ts';
-import { targetNotFound } from './target-not-found.ts';
-import { vpaOverlap } from './vpa-overlap.ts';
+import { metricsApi } from './workload/metrics-api.ts';
+import { missingRequests } from './workload/missing-requests.ts';
+import { multipleAutoscalers, scaledObjectBeside } from './writers/multiple-autoscalers.ts';
+import { nodeGroupAtMax } from './capacity/node-group-at-max.ts';
+import { podsAboveMax } from './workload/pods-above-max.ts';
+import { podsUnschedulable } from './capacity/pods-unschedulable.ts';
+import { lacksPods, quota } from './capacity/quota.ts';
+import { mayBeContested, replicaWriters } from './writers/replica-writers.ts';
+import { selectorOverlap } from './workload/selector-overlap.ts';
+import { startupCpu } from './workload/startup-cpu.ts';
+import { targetNotFound } from './workload/target-not-found.ts';
+import { vpaOverlap } from './writers/vpa-overlap.ts';
 
 const always = (): boolean => true;
 const never = (): boolean => false;

@@ -5,7 +5,7 @@ import { formatLevel } from '../../kube/metric.ts';
 import { count } from '../../util/words.ts';
 import type { Explanation } from '../explanation.ts';
 import { whyFailed } from './metric-failure.ts';
-import { lacksPods } from '../../findings/quota.ts';
+import { lacksPods } from '../../findings/capacity/quota.ts';
 import { obstacleOf } from '../obstacle.ts';
 
 const BROKEN: Reason[] = [

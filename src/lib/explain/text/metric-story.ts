@@ -8,7 +8,7 @@ import { divideUp, formatAmount } from '../../kube/quantity.ts';
 import { count, listOf } from '../../util/words.ts';
 import { formatExact, formatFraction } from '../amount.ts';
 import type { MetricAccount } from '../explanation.ts';
-import { lacksPods } from '../../findings/quota.ts';
+import { lacksPods } from '../../findings/capacity/quota.ts';
 
 /** "cpu reads 100% against a 50% target" */
 export function reading({ metric, proposal }: Leader): string {

@@ -4,10 +4,10 @@ import pLimit from 'p-limit';
 import { messageOf } from '../../util/errors.ts';
 import { SECOND } from '../../util/time.ts';
 import { ApiError, timedOut } from './api-error.ts';
-import { canRenew, loadCredentials, type Credentials } from './credentials.ts';
-import type { UserEntry } from './kubeconfig-files.ts';
-import type { Connection } from './kubeconfig.ts';
-import { Transport, type Response } from './transport.ts';
+import { canRenew, loadCredentials, type Credentials } from './connection/credentials.ts';
+import type { UserEntry } from './connection/kubeconfig-files.ts';
+import type { Connection } from './connection/kubeconfig.ts';
+import { Transport, type Response } from './connection/transport.ts';
 import { JSON_TYPE, PROTOBUF, readObject, statusError, type Decoder } from './response.ts';
 
 const DEFAULT_REQUEST_TIMEOUT = 10 * SECOND;

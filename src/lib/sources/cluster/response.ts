@@ -1,7 +1,7 @@
 import { isRecord, parseJsonOrSkip } from '../../kube/objects/fields.ts';
 import { ApiError } from './api-error.ts';
 import { decodeStatus } from './protobuf.ts';
-import type { Response } from './transport.ts';
+import type { Response } from './connection/transport.ts';
 
 export const JSON_TYPE = 'application/json';
 export const PROTOBUF = 'application/vnd.kubernetes.protobuf';

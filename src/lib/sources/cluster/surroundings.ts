@@ -1,10 +1,10 @@
 // What the findings read beyond the decision's own inputs.
-import { ACTORS } from '../../findings/actors/index.ts';
-import { usesMachineGroups } from '../../findings/autoscaler-flags.ts';
-import { clusterAutoscalers } from '../../findings/cluster.ts';
-import { unschedulablePods } from '../../findings/pods-unschedulable.ts';
-import { lacksPods } from '../../findings/quota.ts';
-import { mayBeContested } from '../../findings/replica-writers.ts';
+import { ACTORS } from '../../findings/writers/actors/index.ts';
+import { usesMachineGroups } from '../../findings/capacity/autoscaler-flags.ts';
+import { clusterAutoscalers } from '../../findings/capacity/cluster-autoscaler.ts';
+import { unschedulablePods } from '../../findings/capacity/pods-unschedulable.ts';
+import { lacksPods } from '../../findings/capacity/quota.ts';
+import { mayBeContested } from '../../findings/writers/replica-writers.ts';
 import {
   MACHINE_GROUP_RESOURCES,
   RESOURCES,

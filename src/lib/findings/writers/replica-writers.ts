@@ -1,17 +1,17 @@
 // The general evidence says whether the count is overwritten; a known actor adds why, and the fix.
-import { refText, scaledObjectName } from '../kube/hpa.ts';
-import { rescaleEvents } from '../kube/last-sync.ts';
-import type { Workload } from '../kube/objects/workload.ts';
-import type { Subject } from '../snapshot/subject.ts';
-import { isManifest } from '../kube/target.ts';
-import { isManual, otherWriter, writerText } from '../kube/writers.ts';
+import { refText, scaledObjectName } from '../../kube/hpa.ts';
+import { rescaleEvents } from '../../kube/last-sync.ts';
+import type { Workload } from '../../kube/objects/workload.ts';
+import type { Subject } from '../../snapshot/subject.ts';
+import { isManifest } from '../../kube/target.ts';
+import { isManual, otherWriter, writerText } from '../../kube/writers.ts';
 import { forgetLastApplied, handOver, type Verdict } from './actors/actor.ts';
 import { ACTORS } from './actors/index.ts';
-import type { Case, Draft, Rule } from './finding.ts';
-import { fix } from './fix.ts';
+import type { Case, Draft, Rule } from '../finding.ts';
+import { fix } from '../fix.ts';
 import { overwriteOf, type Overwrite } from './overwrites.ts';
 import { pinOf, type Pin } from './pins.ts';
-import { timeOf } from '../util/time.ts';
+import { timeOf } from '../../util/time.ts';
 
 type Known = Verdict & { managers: RegExp };
 

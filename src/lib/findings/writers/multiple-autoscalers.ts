@@ -1,9 +1,9 @@
-import { refText, scaledObjectName, type Hpa } from '../kube/hpa.ts';
-import { isManifest } from '../kube/target.ts';
-import { count } from '../util/words.ts';
-import type { Case, Draft, Rule } from './finding.ts';
-import { fix, kubectl, locationOf } from './fix.ts';
-import { separateSelectors } from './selector-overlap.ts';
+import { refText, scaledObjectName, type Hpa } from '../../kube/hpa.ts';
+import { isManifest } from '../../kube/target.ts';
+import { count } from '../../util/words.ts';
+import type { Case, Draft, Rule } from '../finding.ts';
+import { fix, kubectl, locationOf } from '../fix.ts';
+import { separateSelectors } from '../workload/selector-overlap.ts';
 
 function mergeIntoScaledObject(handMade: Hpa, scaledObject: string): string {
   return fix(

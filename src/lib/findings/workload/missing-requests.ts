@@ -1,13 +1,13 @@
-import { podRequest } from '../decision/requests.ts';
-import { refText } from '../kube/hpa.ts';
-import { groupBy, unique } from '../util/lists.ts';
-import { metricLabel, type Metric } from '../kube/metric.ts';
-import type { Pod, PodSpec } from '../kube/objects/pod.ts';
-import { ownerText } from '../kube/pod.ts';
-import { knownTargetKind } from '../kube/target.ts';
-import { listOf } from '../util/words.ts';
-import type { Case, Draft, Rule } from './finding.ts';
-import { fix, kubectl, locationOf, objectArgument, specHolder, type FixStep } from './fix.ts';
+import { podRequest } from '../../decision/requests.ts';
+import { refText } from '../../kube/hpa.ts';
+import { groupBy, unique } from '../../util/lists.ts';
+import { metricLabel, type Metric } from '../../kube/metric.ts';
+import type { Pod, PodSpec } from '../../kube/objects/pod.ts';
+import { ownerText } from '../../kube/pod.ts';
+import { knownTargetKind } from '../../kube/target.ts';
+import { listOf } from '../../util/words.ts';
+import type { Case, Draft, Rule } from '../finding.ts';
+import { fix, kubectl, locationOf, objectArgument, specHolder, type FixStep } from '../fix.ts';
 
 /** The container that lacks the request; '' if it is the pod-level request that is missing. */
 function lacking(spec: PodSpec, metric: Metric, { settings }: Case): string | undefined {

@@ -1,7 +1,7 @@
 // From the kubeconfig, the flags and the environment to the same cluster, user and namespace as kubectl's.
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
-import { UserError } from '../../util/errors.ts';
+import { UserError } from '../../../util/errors.ts';
 import {
   clusterSchema,
   contextSchema,

@@ -1,5 +1,5 @@
-import type { Subject } from '../snapshot/subject.ts';
-import { isHandover, replicaOwners } from '../kube/writers.ts';
+import type { Subject } from '../../snapshot/subject.ts';
+import { isHandover, replicaOwners } from '../../kube/writers.ts';
 
 /** A sign that the manifest which someone applies holds a replica count. */
 export interface Pin {

@@ -1,8 +1,8 @@
-import { refText } from '../kube/hpa.ts';
-import { count, listOf } from '../util/words.ts';
-import type { Rule } from './finding.ts';
-import { fix } from './fix.ts';
-import { ownActivePods } from '../snapshot/subject.ts';
+import { refText } from '../../kube/hpa.ts';
+import { count, listOf } from '../../util/words.ts';
+import type { Rule } from '../finding.ts';
+import { fix } from '../fix.ts';
+import { ownActivePods } from '../../snapshot/subject.ts';
 
 export const podsAboveMax: Rule = (subject) => {
   const { hpa, scale } = subject;

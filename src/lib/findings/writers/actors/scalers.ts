@@ -1,7 +1,7 @@
 // Other things that scale a workload on purpose.
-import { refText, scaledObjectName } from '../../kube/hpa.ts';
-import { flagValues } from '../../kube/scaler-program.ts';
-import { kubectl, objectArgument } from '../fix.ts';
+import { refText, scaledObjectName } from '../../../kube/hpa.ts';
+import { flagValues } from '../../../kube/scaler-program.ts';
+import { kubectl, objectArgument } from '../../fix.ts';
 import type { Actor } from './actor.ts';
 
 export const keda: Actor = {

@@ -1,7 +1,7 @@
-import type { FluxIgnoreRules } from '../../kube/objects/appliers.ts';
-import type { Workload } from '../../kube/objects/workload.ts';
-import { matches, parseSelector } from '../../kube/selector.ts';
-import { appendOperation, jsonPatch } from '../fix.ts';
+import type { FluxIgnoreRules } from '../../../kube/objects/appliers.ts';
+import type { Workload } from '../../../kube/objects/workload.ts';
+import { matches, parseSelector } from '../../../kube/selector.ts';
+import { appendOperation, jsonPatch } from '../../fix.ts';
 import { entryOf, removeReplicas, type Actor, type Need } from './actor.ts';
 import { chartRemedy } from './helm.ts';
 

@@ -1,6 +1,6 @@
-import type { Workload } from '../../kube/objects/workload.ts';
-import type { Case } from '../finding.ts';
-import { verbatim, type FixStep } from '../fix.ts';
+import type { Workload } from '../../../kube/objects/workload.ts';
+import type { Case } from '../../finding.ts';
+import { verbatim, type FixStep } from '../../fix.ts';
 import { entryOf, handOver, type Actor } from './actor.ts';
 
 const MANAGERS = /^helm\d?(\.exe)?$/i;

@@ -1,8 +1,8 @@
-import { nodeGroupsIn } from './capacity/autoscaler-status.ts';
-import { toMilli } from '../kube/quantity.ts';
-import type { Store } from '../snapshot/store.ts';
-import type { Draft, Rule } from './finding.ts';
-import { fix, kubectl, type FixStep } from './fix.ts';
+import { nodeGroupsIn } from './autoscaler-status.ts';
+import { toMilli } from '../../kube/quantity.ts';
+import type { Store } from '../../snapshot/store.ts';
+import type { Draft, Rule } from '../finding.ts';
+import { fix, kubectl, type FixStep } from '../fix.ts';
 import { nodeAutoscalerWord, unschedulablePods } from './pods-unschedulable.ts';
 
 const AT_A_LIMIT =

@@ -4,18 +4,18 @@ import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import * as v from 'valibot';
-import { parseWith } from '../../snapshot/collections.ts';
-import { messageOf, UserError } from '../../util/errors.ts';
-import { unique } from '../../util/lists.ts';
+import { parseWith } from '../../../snapshot/collections.ts';
+import { messageOf, UserError } from '../../../util/errors.ts';
+import { unique } from '../../../util/lists.ts';
 import {
   optional,
   optionalFlag,
   optionalText,
   optionalTexts,
   text,
-} from '../../kube/objects/fields.ts';
-import { listOf, nearNames } from '../../util/words.ts';
-import { decodeText, parseYaml } from '../text.ts';
+} from '../../../kube/objects/fields.ts';
+import { listOf, nearNames } from '../../../util/words.ts';
+import { decodeText, parseYaml } from '../../text.ts';
 
 export const clusterSchema = v.object({
   server: optionalText,

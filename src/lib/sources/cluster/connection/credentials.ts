@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import type { RequestOptions } from 'node:https';
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
-import { messageOf, UserError } from '../../util/errors.ts';
-import { MINUTE, timeOf } from '../../util/time.ts';
+import { messageOf, UserError } from '../../../util/errors.ts';
+import { MINUTE, timeOf } from '../../../util/time.ts';
 import type { UserEntry } from './kubeconfig-files.ts';
 import type { Connection } from './kubeconfig.ts';
 import { proxyFromEnvironment } from './proxy.ts';

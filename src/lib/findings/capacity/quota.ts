@@ -1,14 +1,14 @@
-import { effectiveAmount } from '../decision/requests.ts';
-import type { Item } from '../snapshot/collections.ts';
-import { refText } from '../kube/hpa.ts';
-import { conditionOf } from '../kube/objects/fields.ts';
-import type { PodSpec } from '../kube/objects/pod.ts';
-import { formatAmount, toMilli, unitOfResource } from '../kube/quantity.ts';
-import { ownActivePods, type Subject } from '../snapshot/subject.ts';
-import { isManifest } from '../kube/target.ts';
-import { count } from '../util/words.ts';
-import type { Case, Draft, Rule } from './finding.ts';
-import { fix, locationOf, mergePatch, specHolder } from './fix.ts';
+import { effectiveAmount } from '../../decision/requests.ts';
+import type { Item } from '../../snapshot/collections.ts';
+import { refText } from '../../kube/hpa.ts';
+import { conditionOf } from '../../kube/objects/fields.ts';
+import type { PodSpec } from '../../kube/objects/pod.ts';
+import { formatAmount, toMilli, unitOfResource } from '../../kube/quantity.ts';
+import { ownActivePods, type Subject } from '../../snapshot/subject.ts';
+import { isManifest } from '../../kube/target.ts';
+import { count } from '../../util/words.ts';
+import type { Case, Draft, Rule } from '../finding.ts';
+import { fix, locationOf, mergePatch, specHolder } from '../fix.ts';
 
 /** The pods that a quota is already charging for. */
 function existing(subject: Subject): number {

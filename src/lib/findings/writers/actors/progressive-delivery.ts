@@ -1,6 +1,6 @@
-import { refText } from '../../kube/hpa.ts';
-import { referenceTo } from '../../kube/target.ts';
-import { changeHpa, mergePatch } from '../fix.ts';
+import { refText } from '../../../kube/hpa.ts';
+import { referenceTo } from '../../../kube/target.ts';
+import { changeHpa, mergePatch } from '../../fix.ts';
 import type { Actor } from './actor.ts';
 
 export const argoRollouts: Actor = {

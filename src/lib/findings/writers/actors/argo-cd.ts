@@ -1,16 +1,16 @@
 import yaml from 'js-yaml';
 import * as v from 'valibot';
-import type { Item } from '../../snapshot/collections.ts';
+import type { Item } from '../../../snapshot/collections.ts';
 import {
   ARGO_CONFIG,
   ARGO_IGNORE_PREFIX,
   argoIgnoreRule,
   type ArgoIgnoreRule,
-} from '../../kube/objects/appliers.ts';
-import { groupOf } from '../../kube/objects/fields.ts';
-import type { Workload } from '../../kube/objects/workload.ts';
-import type { Store } from '../../snapshot/store.ts';
-import { appendOperation, jsonPatch } from '../fix.ts';
+} from '../../../kube/objects/appliers.ts';
+import { groupOf } from '../../../kube/objects/fields.ts';
+import type { Workload } from '../../../kube/objects/workload.ts';
+import type { Store } from '../../../snapshot/store.ts';
+import { appendOperation, jsonPatch } from '../../fix.ts';
 import { entryOf, removeReplicas, type Actor } from './actor.ts';
 
 const MANAGERS = /^argocd/;

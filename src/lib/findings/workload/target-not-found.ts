@@ -1,9 +1,9 @@
-import { refText } from '../kube/hpa.ts';
-import type { Gap } from '../kube/objects/readings.ts';
-import { targetIsAbsent, type Subject } from '../snapshot/subject.ts';
-import { capitalize } from '../util/words.ts';
-import type { Rule } from './finding.ts';
-import { changeHpa, fix, locationOf, specHolder } from './fix.ts';
+import { refText } from '../../kube/hpa.ts';
+import type { Gap } from '../../kube/objects/readings.ts';
+import { targetIsAbsent, type Subject } from '../../snapshot/subject.ts';
+import { capitalize } from '../../util/words.ts';
+import type { Rule } from '../finding.ts';
+import { changeHpa, fix, locationOf, specHolder } from '../fix.ts';
 
 export function whyNoTarget({ hpa }: Subject, gap: Gap): string {
   const { kind, apiVersion } = hpa.target;

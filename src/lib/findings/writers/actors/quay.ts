@@ -1,7 +1,7 @@
-import type { Item } from '../../snapshot/collections.ts';
-import type { Workload } from '../../kube/objects/workload.ts';
-import type { Case } from '../finding.ts';
-import { appendOperation, jsonPatch, kubectl, type FixStep } from '../fix.ts';
+import type { Item } from '../../../snapshot/collections.ts';
+import type { Workload } from '../../../kube/objects/workload.ts';
+import type { Case } from '../../finding.ts';
+import { appendOperation, jsonPatch, kubectl, type FixStep } from '../../fix.ts';
 import { entryOf, handOver, type Actor } from './actor.ts';
 
 const MANAGERS = /^quay-operator$/;

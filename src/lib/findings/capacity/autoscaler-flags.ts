@@ -1,9 +1,9 @@
-import { refText } from '../kube/hpa.ts';
-import type { Workload } from '../kube/objects/workload.ts';
-import { flagValues } from '../kube/scaler-program.ts';
-import { referenceTo } from '../kube/target.ts';
-import type { Draft } from './finding.ts';
-import { fix, locationOf } from './fix.ts';
+import { refText } from '../../kube/hpa.ts';
+import type { Workload } from '../../kube/objects/workload.ts';
+import { flagValues } from '../../kube/scaler-program.ts';
+import { referenceTo } from '../../kube/target.ts';
+import type { Draft } from '../finding.ts';
+import { fix, locationOf } from '../fix.ts';
 
 /** What a provider does with --node-group-auto-discovery: the form it honours, and the rest. */
 interface Discovery {
