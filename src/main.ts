@@ -1,9 +1,10 @@
 import { Config } from '@oclif/core';
 import manifest from '../package.json' with { type: 'json' };
 import { COMMANDS } from './commands/index.ts';
+import { EXIT } from './lib/cli/exit-codes.ts';
 import { reportFailure } from './lib/cli/failure.ts';
 import { print } from './lib/cli/terminal.ts';
-import { EXIT, UsageError } from './lib/util/errors.ts';
+import { UsageError } from './lib/util/errors.ts';
 import { nearNames } from './lib/util/words.ts';
 
 const HELP_FLAGS = ['-h', '--help'];

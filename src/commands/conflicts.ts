@@ -1,11 +1,11 @@
 import { HpaCommand } from '../lib/cli/command.ts';
+import { EXIT } from '../lib/cli/exit-codes.ts';
 import { choiceFlag, namesArg, reportFlags } from '../lib/cli/flags.ts';
 import { load } from '../lib/cli/load.ts';
 import { aimFixes, report } from '../lib/cli/terminal.ts';
 import { clusterFindings } from '../lib/findings/capacity/cluster-autoscaler.ts';
 import { coverageOf } from '../lib/findings/coverage.ts';
 import { findingsFor, isAtLeast, worstFirst } from '../lib/findings/index.ts';
-import { EXIT } from '../lib/util/errors.ts';
 import { renderConflicts } from '../lib/render/conflicts.ts';
 import { listDocument } from '../lib/render/data.ts';
 

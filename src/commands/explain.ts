@@ -1,14 +1,14 @@
 import { HpaCommand } from '../lib/cli/command.ts';
 import { namesArg, parsedFlag, reportFlags } from '../lib/cli/flags.ts';
 import { load } from '../lib/cli/load.ts';
+import { parseMoment } from '../lib/cli/moment.ts';
 import { aimFixes, hint, report } from '../lib/cli/terminal.ts';
 import { explain } from '../lib/explain/explain.ts';
-import { troubleFirst } from '../lib/explain/text/headline.ts';
+import { troubleFirst } from '../lib/explain/trouble.ts';
 import { listDocument } from '../lib/render/data.ts';
 import { renderExplanationList } from '../lib/render/explanation-list.ts';
 import { renderExplanation } from '../lib/render/explanation.ts';
 import { paragraphs } from '../lib/render/layout.ts';
-import { parseMoment } from '../lib/cli/moment.ts';
 
 export class Explain extends HpaCommand {
   static override id = 'explain';

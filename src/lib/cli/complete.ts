@@ -1,14 +1,14 @@
 import type { Command } from '@oclif/core';
 import { RESOURCES } from '../snapshot/collections.ts';
 import { unique } from '../util/lists.ts';
-import { parseWanted } from '../snapshot/selection.ts';
+import { printable } from '../util/safe-text.ts';
 import { SECOND } from '../util/time.ts';
-import { printable } from '../util/words.ts';
 import { readWords, type FlagTable } from './argv.ts';
+import { parseCommandLine } from './command.ts';
 import type { CommonFlags } from './flags.ts';
 import { connect } from './load.ts';
+import { parseWanted } from './names.ts';
 import { print } from './terminal.ts';
-import { parseCommandLine } from './command.ts';
 
 /** Cobra's directives: offer file names, or do not. */
 const [FILES, NO_FILES] = [':0', ':4'];

@@ -1,5 +1,6 @@
 import { Errors } from '@oclif/core';
-import { EXIT, UserError } from '../util/errors.ts';
+import { UsageError, UserError } from '../util/errors.ts';
+import { EXIT } from './exit-codes.ts';
 import { tell } from './terminal.ts';
 
 /** Prints an expected failure with its next step, or a bug with its stack. Returns the exit code. */
@@ -9,9 +10,10 @@ export function reportFailure(error: unknown, command: string): number {
     tell(
       `error: ${error.message.replace(/^Parsing --\S+ \n\t|\nSee more help with --help$/g, '')}`,
     );
-    const nextStep = error.nextStep ?? (error.exitCode === EXIT.wrongUsage ? help : undefined);
+    const isUsage = error instanceof UsageError;
+    const nextStep = error.nextStep ?? (isUsage ? help : undefined);
     if (nextStep) tell(nextStep);
-    return error.exitCode;
+    return isUsage ? EXIT.wrongUsage : EXIT.couldNotAnswer;
   }
   if (error instanceof Errors.CLIError) {
     tell(`error: ${error.message.replace(/\nSee more help with --help$/, '')}`);

@@ -1,10 +1,11 @@
 // From parsed flags to what the library takes.
 import type { ControllerFlags } from '../decision/settings.ts';
+import type { Selection } from '../snapshot/selection.ts';
+import type { ConnectionOptions } from '../sources/cluster/connection/kubeconfig.ts';
 import { UsageError } from '../util/errors.ts';
 import { groupBy } from '../util/lists.ts';
-import { isKindWord, parseWanted, type Selection } from '../snapshot/selection.ts';
-import type { ConnectionOptions } from '../sources/cluster/connection/kubeconfig.ts';
 import type { CommonFlags } from './flags.ts';
+import { isKindWord, parseWanted } from './names.ts';
 
 export function selectionOf(
   names: string[],

@@ -1,18 +1,14 @@
+import { resolveSettings, type Settings } from '../decision/settings.ts';
 import { settingsAccount } from '../explain/settings-account.ts';
-import { UsageError, UserError } from '../util/errors.ts';
+import { whyNoTarget } from '../findings/workload/target-not-found.ts';
 import { hpaKey, normalizeHpa, type Hpa } from '../kube/hpa.ts';
-import { groupBy } from '../util/lists.ts';
 import type { StringMap } from '../kube/objects/fields.ts';
-import { targetIsAbsent, type Subject } from '../snapshot/subject.ts';
-import { formatDuration, SECOND } from '../util/time.ts';
-import { count, listOf } from '../util/words.ts';
 import { listDocument } from '../render/data.ts';
 import type { SimulationList } from '../render/documents.ts';
 import { renderSimulation } from '../render/simulation.ts';
-import { readFiles } from '../sources/files/read-files.ts';
 import { assumptionsOf, unitWarnings } from '../simulation/assumptions.ts';
 import { candidateOf } from '../simulation/candidate.ts';
-import { demandKey, startupTimes } from '../simulation/demand.ts';
+import { startupTimes } from '../simulation/demand.ts';
 import { podSpecFor } from '../simulation/pod-spec.ts';
 import { runLoop, stepCount, timeToSettle, type Conditions } from '../simulation/run.ts';
 import {
@@ -22,13 +18,18 @@ import {
   steadySummary,
   type Variant,
 } from '../simulation/simulation.ts';
-import { resolveSettings, type Settings } from '../decision/settings.ts';
+import { demandKey } from '../snapshot/load.ts';
+import { targetIsAbsent, type Subject } from '../snapshot/subject.ts';
+import { readFiles } from '../sources/files/read-files.ts';
+import { UsageError, UserError } from '../util/errors.ts';
+import { groupBy } from '../util/lists.ts';
+import { formatDuration, SECOND } from '../util/time.ts';
+import { count, listOf } from '../util/words.ts';
 import type { CommonFlags } from './flags.ts';
 import { load } from './load.ts';
 import { settingOverrides } from './options.ts';
 import { demandFor } from './simulation-load.ts';
 import { aimFixes, report, tell, whileShowing } from './terminal.ts';
-import { whyNoTarget } from '../findings/workload/target-not-found.ts';
 
 const DEFAULT_STARTUP = 30 * SECOND;
 /** Nearly a year of 15-second syncs. */

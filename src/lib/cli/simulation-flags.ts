@@ -1,6 +1,6 @@
-import { isRecord } from '../kube/objects/fields.ts';
 import { isQuantity } from '../kube/quantity.ts';
 import { parseYaml } from '../sources/text.ts';
+import { isRecord } from '../util/json.ts';
 import { durationFlag, parsedFlag, repeatable, textFlag } from './flags.ts';
 
 function parsePatch(text: string): Record<string, unknown> | undefined {

@@ -1,21 +1,15 @@
 // Where a simulation's demand comes from: a recording, a CSV, or the workload as it is now.
 import type { Settings } from '../decision/settings.ts';
-import { UserError } from '../util/errors.ts';
 import { hpaKey } from '../kube/hpa.ts';
 import { metricLabel, type Metric } from '../kube/metric.ts';
+import { demandOf, LONGEST_STEADY, startupTimes } from '../simulation/demand.ts';
+import { demandKey, type Load, type Series } from '../snapshot/load.ts';
 import type { Subject } from '../snapshot/subject.ts';
 import { readText } from '../sources/files/inputs.ts';
 import { loadFromCsv } from '../sources/files/load/csv.ts';
 import { isRecording, opensLikeRecording } from '../sources/files/recording.ts';
-import {
-  demandKey,
-  demandOf,
-  LONGEST_STEADY,
-  startupTimes,
-  type Load,
-  type Series,
-} from '../simulation/demand.ts';
 import { Timeline } from '../timeline/timeline.ts';
+import { UserError } from '../util/errors.ts';
 import { replay } from './replay.ts';
 
 export interface Demand {

@@ -1,9 +1,9 @@
 import { Chalk } from 'chalk';
-import { SECOND } from '../util/time.ts';
-import { printable, shellCommand } from '../util/words.ts';
 import { renderData } from '../render/data.ts';
 import type { Output } from '../render/documents.ts';
 import { truncate, wrap, type Style } from '../render/layout.ts';
+import { printable, shellCommand } from '../util/safe-text.ts';
+import { SECOND } from '../util/time.ts';
 import type { CommonFlags } from './flags.ts';
 
 const PIPE_WIDTH = 80;

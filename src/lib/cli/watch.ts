@@ -1,14 +1,15 @@
 import { withOverrides } from '../decision/settings.ts';
-import { EXIT, messageOf } from '../util/errors.ts';
+import type { Entry } from '../snapshot/entry.ts';
 import { placeOf, selectHpas } from '../snapshot/selection.ts';
-import { formatDuration, toRfc3339 } from '../util/time.ts';
 import { readClusterFacts } from '../sources/cluster/cluster-facts.ts';
 import { readHpas } from '../sources/cluster/hpas.ts';
 import { Reader } from '../sources/cluster/reader.ts';
 import { Session } from '../sources/cluster/watch/session.ts';
 import { Recorder } from '../sources/files/recording.ts';
-import type { Entry } from '../snapshot/entry.ts';
 import { Timeline } from '../timeline/timeline.ts';
+import { messageOf } from '../util/errors.ts';
+import { formatDuration, toRfc3339 } from '../util/time.ts';
+import { EXIT } from './exit-codes.ts';
 import type { CommonFlags } from './flags.ts';
 import { connect } from './load.ts';
 import { selectionOf, settingOverrides } from './options.ts';

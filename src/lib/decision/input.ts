@@ -1,7 +1,7 @@
 import { isResourceMetric, metricQuery, type Metric } from '../kube/metric.ts';
-import type { Gap } from '../kube/objects/readings.ts';
 import { factsOf } from '../kube/pod.ts';
 import { toMilli } from '../kube/quantity.ts';
+import type { Gap } from '../snapshot/gap.ts';
 import type { Rival, Subject } from '../snapshot/subject.ts';
 import { wakesFromZero } from './decide.ts';
 import type { Settings } from './settings.ts';

@@ -1,39 +1,13 @@
-import type { MetricResult, Trace } from '../decision/trace.ts';
-import type { Case } from '../findings/finding.ts';
-import { type LastSync } from '../kube/last-sync.ts';
-import { formatLevel, isPerPod, metricLabel, reportedValue } from '../kube/metric.ts';
+import type { LastSync } from '../kube/last-sync.ts';
+import { isPerPod, reportedValue } from '../kube/metric.ts';
 import { conditionOf } from '../kube/objects/fields.ts';
+import type { Case } from '../memory/case.ts';
+import { levelText, movedInputs } from '../memory/moved-inputs.ts';
+import { targetIsAbsent } from '../snapshot/subject.ts';
 import { timeOf } from '../util/time.ts';
 import { listOf, withoutPeriod } from '../util/words.ts';
 import type { Agreement } from './explanation.ts';
-import type { Hpa } from '../kube/hpa.ts';
-import { targetIsAbsent } from '../snapshot/subject.ts';
 import { usageAt } from './thresholds.ts';
-
-function levelText({ metric }: MetricResult, level: bigint): string {
-  return `${metricLabel(metric)} ${formatLevel(metric, level)}`;
-}
-
-/** The inputs that the status shows to have been different at the last sync. */
-export function movedInputs(hpa: Hpa, trace: Trace, last: LastSync): string[] {
-  const moved: string[] = [];
-  if (
-    trace.current !== undefined &&
-    trace.current !== last.currentReplicas &&
-    last.desiredReplicas !== undefined
-  ) {
-    moved.push(`${last.currentReplicas} replicas`);
-  }
-  for (const result of last.recommended ? trace.metrics : []) {
-    const then = reportedValue(result.metric, hpa.object.status?.currentMetrics)?.value;
-    const first = result.proposal?.first;
-    if (then === first?.level || first?.divisor === 0n) continue;
-    moved.push(
-      then === undefined ? `no ${metricLabel(result.metric)} value` : levelText(result, then),
-    );
-  }
-  return moved;
-}
 
 /** A change so recent that the controller may not have synced since. */
 function recentChange({ hpa, pods, workload, settings, now }: Case): string | undefined {

@@ -1,23 +1,25 @@
 import type { Settlement } from '../decision/trace.ts';
 import { findingsFor } from '../findings/index.ts';
 import { identityOf } from '../kube/hpa.ts';
-import { unique } from '../util/lists.ts';
 import { isManifest } from '../kube/target.ts';
+import type { DecidedCase } from '../memory/case.ts';
+import { releaseOf } from '../memory/release.ts';
+import { unique } from '../util/lists.ts';
 import { toRfc3339 } from '../util/time.ts';
 import { listOf } from '../util/words.ts';
 import { agreementOf } from './agreement.ts';
-import type { DecidedCase } from '../memory/case.ts';
 import type { Explanation, Step } from './explanation.ts';
-import { headlineOf, isTrouble } from './text/headline.ts';
 import { describeGap, permissionsFor, restsOnHistory } from './inferences.ts';
 import { metricAccount } from './metric-account.ts';
-import { nextChangeOf, remedyOf } from './text/next-change.ts';
-import { lastChangeOf } from '../memory/past-rescales.ts';
-import { releaseOf } from '../memory/release.ts';
+import { obstacleOf } from './obstacle.ts';
+import { remedyOf } from './remedy.ts';
 import { settingsAccount, settingsUsed } from './settings-account.ts';
+import { headlineOf } from './text/headline.ts';
+import { lastChangeOf } from './text/last-change.ts';
+import { nextChangeOf } from './text/next-change.ts';
 import { summarize } from './text/summary.ts';
 import { thresholdsOf } from './thresholds.ts';
-import { obstacleOf } from './obstacle.ts';
+import { isTrouble } from './trouble.ts';
 
 function stepsOf({ recommended, stabilized, rateLimit, rateLimited, desired }: Settlement): Step[] {
   return [

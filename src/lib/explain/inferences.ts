@@ -1,11 +1,11 @@
 import { longestPeriod } from '../decision/history.ts';
 import { windowOf } from '../decision/settings.ts';
-import type { Case } from '../findings/finding.ts';
 import { refText } from '../kube/hpa.ts';
-import { unique } from '../util/lists.ts';
 import { metricQuery } from '../kube/metric.ts';
-import type { Gap } from '../kube/objects/readings.ts';
 import { targetKey } from '../kube/target.ts';
+import type { Case } from '../memory/case.ts';
+import type { Gap } from '../snapshot/gap.ts';
+import { unique } from '../util/lists.ts';
 import { withoutPeriod } from '../util/words.ts';
 
 function nameOfGap({ metadata }: Gap, { hpa }: Case): string {

@@ -1,13 +1,13 @@
 import { toleranceOf } from '../decision/settings.ts';
 import type { MetricResult, Proposal, Ratio } from '../decision/trace.ts';
-import type { Case } from '../findings/finding.ts';
 import { isPerPod, metricLabel, targetUnit, type Metric } from '../kube/metric.ts';
 import { formatAmount } from '../kube/quantity.ts';
+import type { Case } from '../memory/case.ts';
 import { count } from '../util/words.ts';
 import { amount, formatExact } from './amount.ts';
 import type { Calculation, MetricAccount } from './explanation.ts';
-import { whyFailed } from './text/metric-failure.ts';
 import { podAccounts } from './pod-account.ts';
+import { whyFailed } from './text/metric-failure.ts';
 
 function outcomeOf(metric: Metric, proposal: Proposal, { hpa, settings }: Case): string {
   const { rule, replicas, first, padded = first } = proposal;

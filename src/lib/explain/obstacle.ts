@@ -1,5 +1,5 @@
-import type { Case } from '../findings/finding.ts';
 import { isManifest } from '../kube/target.ts';
+import type { Case } from '../memory/case.ts';
 import { formatAge, MINUTE, timeOf } from '../util/time.ts';
 import { withoutPeriod } from '../util/words.ts';
 

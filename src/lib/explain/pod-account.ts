@@ -1,9 +1,9 @@
 import { assumedUsage } from '../decision/pod-tally.ts';
 import type { CountedPod, MetricResult } from '../decision/trace.ts';
-import type { Case } from '../findings/finding.ts';
 import { refText } from '../kube/hpa.ts';
 import type { Pod } from '../kube/objects/pod.ts';
 import { whyWaiting, type PodFacts } from '../kube/pod.ts';
+import type { Case } from '../memory/case.ts';
 import { formatAge } from '../util/time.ts';
 import { amount } from './amount.ts';
 import type { PodAccount } from './explanation.ts';

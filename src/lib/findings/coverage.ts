@@ -1,13 +1,13 @@
-import { RESOURCES } from '../snapshot/collections.ts';
 import { hpaKey, refText } from '../kube/hpa.ts';
-import { unique } from '../util/lists.ts';
-import { nodeGroupsIn } from './capacity/autoscaler-status.ts';
-import type { Gap } from '../kube/objects/readings.ts';
+import { isManifest, resourceName } from '../kube/target.ts';
+import { isHandover } from '../kube/writers.ts';
+import { RESOURCES } from '../snapshot/collections.ts';
+import type { Gap } from '../snapshot/gap.ts';
 import type { Store } from '../snapshot/store.ts';
 import { targetIsAbsent, type Subject } from '../snapshot/subject.ts';
-import { isManifest, resourceName } from '../kube/target.ts';
+import { unique } from '../util/lists.ts';
 import { listOf } from '../util/words.ts';
-import { isHandover } from '../kube/writers.ts';
+import { nodeGroupsIn } from './capacity/autoscaler-status.ts';
 import { releaseOf } from './writers/actors/helm.ts';
 import { pinOf } from './writers/pins.ts';
 

@@ -1,7 +1,4 @@
-import type { Settings } from '../decision/settings.ts';
-import type { Trace } from '../decision/trace.ts';
-import type { Subject } from '../snapshot/subject.ts';
-import type { ManagedFieldsEntry } from '../kube/objects/metadata.ts';
+import type { Case } from '../memory/case.ts';
 
 export type FindingCode =
   | 'ReplicasOverwritten'
@@ -42,20 +39,6 @@ export interface Finding {
     /** @asType integer */
     line: number;
   };
-}
-
-/** One HPA, and the decision that the controller is about to make for it. */
-export interface Case extends Subject {
-  settings: Settings;
-  trace: Trace;
-  now: number;
-  witnessed?: Witnessed;
-}
-
-/** Overwrites that a watch saw happen, with the writer where the object names one. */
-export interface Witnessed {
-  writer?: ManagedFieldsEntry;
-  times: number[];
 }
 
 export type Draft = Omit<Finding, 'namespace' | 'name'>;

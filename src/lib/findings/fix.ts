@@ -2,7 +2,7 @@ import { scaledObjectName, type Hpa } from '../kube/hpa.ts';
 import { groupOf, type ObjectReference } from '../kube/objects/fields.ts';
 import type { Origin } from '../kube/objects/metadata.ts';
 import { knownTargetKind } from '../kube/target.ts';
-import { printable, shellCommand } from '../util/words.ts';
+import { printable, shellCommand } from '../util/safe-text.ts';
 
 /** A line to copy, as opposed to prose. */
 export interface Verbatim {

@@ -1,15 +1,17 @@
-import type { Case, Draft, Finding, Rule, Severity } from './finding.ts';
+import type { Case } from '../memory/case.ts';
+import { lacksPods, mayBeContested } from '../snapshot/signs.ts';
+import { nodeGroupAtMax } from './capacity/node-group-at-max.ts';
+import { podsUnschedulable } from './capacity/pods-unschedulable.ts';
+import { quota } from './capacity/quota.ts';
+import type { Draft, Finding, Rule, Severity } from './finding.ts';
 import { metricsApi } from './workload/metrics-api.ts';
 import { missingRequests } from './workload/missing-requests.ts';
-import { multipleAutoscalers, scaledObjectBeside } from './writers/multiple-autoscalers.ts';
-import { nodeGroupAtMax } from './capacity/node-group-at-max.ts';
 import { podsAboveMax } from './workload/pods-above-max.ts';
-import { podsUnschedulable } from './capacity/pods-unschedulable.ts';
-import { lacksPods, quota } from './capacity/quota.ts';
-import { mayBeContested, replicaWriters } from './writers/replica-writers.ts';
 import { selectorOverlap } from './workload/selector-overlap.ts';
 import { startupCpu } from './workload/startup-cpu.ts';
 import { targetNotFound } from './workload/target-not-found.ts';
+import { multipleAutoscalers, scaledObjectBeside } from './writers/multiple-autoscalers.ts';
+import { replicaWriters } from './writers/replica-writers.ts';
 import { vpaOverlap } from './writers/vpa-overlap.ts';
 
 const always = (): boolean => true;

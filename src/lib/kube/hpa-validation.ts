@@ -1,4 +1,4 @@
-import { InvalidField } from '../snapshot/collections.ts';
+import { InvalidField } from '../util/schema.ts';
 import { isResourceMetric } from './metric.ts';
 import { SOURCE_FIELDS, type HpaObject, type MetricSpec } from './objects/hpa.ts';
 import { toMilli } from './quantity.ts';

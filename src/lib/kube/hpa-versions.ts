@@ -1,8 +1,9 @@
 // Older HPA versions, rewritten in the autoscaling/v2 shape as the API server would rewrite them.
-import * as v from 'valibot';
-import { InvalidField, parseWith } from '../snapshot/collections.ts';
-import { isRecord, optional, parseJsonOrSkip, quantity, wholeNumber } from './objects/fields.ts';
 import { distance } from 'fastest-levenshtein';
+import * as v from 'valibot';
+import { isRecord, parseJsonOrSkip } from '../util/json.ts';
+import { InvalidField, parseWith } from '../util/schema.ts';
+import { optional, quantity, wholeNumber } from './objects/fields.ts';
 
 type Fields = Record<string, unknown>;
 

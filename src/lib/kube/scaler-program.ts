@@ -50,3 +50,11 @@ export function flagValues({ scaler }: Workload, name: string): string[] {
     flag.startsWith(`${name}=`) ? flag.slice(name.length + 1) : [],
   );
 }
+
+export function providerOf(autoscaler: Workload): string {
+  return flagValues(autoscaler, 'cloud-provider').at(-1) ?? 'gce';
+}
+
+export function usesMachineGroups(autoscaler: Workload): boolean {
+  return /^(cluster-?api|openshift)/.test(providerOf(autoscaler));
+}

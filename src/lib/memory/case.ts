@@ -2,8 +2,8 @@ import { conclude, decide } from '../decision/decide.ts';
 import { NO_HISTORY } from '../decision/history.ts';
 import type { Settings } from '../decision/settings.ts';
 import type { Trace } from '../decision/trace.ts';
-import type { Case } from '../findings/finding.ts';
-import type { Gap } from '../kube/objects/readings.ts';
+import type { ManagedFieldsEntry } from '../kube/objects/metadata.ts';
+import type { Gap } from '../snapshot/gap.ts';
 import type { Subject } from '../snapshot/subject.ts';
 import { bestInput } from './from-status.ts';
 import { inferHistory, type KnownHistory } from './inferred-history.ts';
@@ -46,4 +46,18 @@ export function decideCase(
   }
   const bearing = stoppedEarly && !subject.targetGap ? [] : gaps;
   return { settings, now, trace, known, gaps: bearing, ...subject };
+}
+
+/** One HPA, and the decision that the controller is about to make for it. */
+export interface Case extends Subject {
+  settings: Settings;
+  trace: Trace;
+  now: number;
+  witnessed?: Witnessed;
+}
+
+/** Overwrites that a watch saw happen, with the writer where the object names one. */
+export interface Witnessed {
+  writer?: ManagedFieldsEntry;
+  times: number[];
 }

@@ -5,9 +5,9 @@ import type { DecisionInput, Reading, Verdict } from '../decision/trace.ts';
 import type { Hpa } from '../kube/hpa.ts';
 import { countAfter, type LastSync } from '../kube/last-sync.ts';
 import { isPerPod, reportedValue, type Metric } from '../kube/metric.ts';
-import type { Gap } from '../kube/objects/readings.ts';
-import { targetIsAbsent, type Subject } from '../snapshot/subject.ts';
 import { isManifest } from '../kube/target.ts';
+import type { Gap } from '../snapshot/gap.ts';
+import { targetIsAbsent, type Subject } from '../snapshot/subject.ts';
 
 type Reported = Extract<Reading, { kind: 'reported' }>;
 

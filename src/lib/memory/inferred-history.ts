@@ -7,14 +7,14 @@ import {
 } from '../decision/history.ts';
 import { windowOf, type Settings } from '../decision/settings.ts';
 import { rateLimitOf } from '../decision/settle.ts';
+import type { Trace } from '../decision/trace.ts';
 import type { Direction } from '../kube/hpa.ts';
 import { countAfter, type LastSync } from '../kube/last-sync.ts';
 import type { Subject } from '../snapshot/subject.ts';
 import { SECOND, timeOf } from '../util/time.ts';
 import { estimatedProposal, lastProposalBounds } from './from-status.ts';
+import { movedInputs } from './moved-inputs.ts';
 import { pastRescales } from './past-rescales.ts';
-import type { Trace } from '../decision/trace.ts';
-import { movedInputs } from '../explain/agreement.ts';
 
 /** The controller's memory, and how we came by it. */
 export interface KnownHistory {

@@ -9,15 +9,15 @@ import {
 } from '../decision/history.ts';
 import { windowOf, type Settings } from '../decision/settings.ts';
 import type { Trace } from '../decision/trace.ts';
-import { movedInputs } from '../explain/agreement.ts';
+import type { Hpa } from '../kube/hpa.ts';
+import type { LastSync } from '../kube/last-sync.ts';
+import type { Subject } from '../snapshot/subject.ts';
+import { SECOND } from '../util/time.ts';
 import { decideCase, type DecidedCase } from './case.ts';
 import { estimatedProposal, lastProposalBounds } from './from-status.ts';
 import { inferHistory } from './inferred-history.ts';
+import { movedInputs } from './moved-inputs.ts';
 import { releaseOf } from './release.ts';
-import type { Hpa } from '../kube/hpa.ts';
-import { type LastSync } from '../kube/last-sync.ts';
-import type { Subject } from '../snapshot/subject.ts';
-import { SECOND } from '../util/time.ts';
 
 const isGuess = ({ notBefore, notAfter }: Dated): boolean => (notBefore ?? notAfter) !== undefined;
 

@@ -1,6 +1,6 @@
 import type { Explanation } from '../explain/explanation.ts';
 import { refText } from '../kube/hpa.ts';
-import { printable } from '../util/words.ts';
+import { printable } from '../util/safe-text.ts';
 import { columns, truncate, type Style } from './layout.ts';
 
 function replicasText({ currentReplicas: current, desiredReplicas: desired }: Explanation): string {

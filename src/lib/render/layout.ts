@@ -2,7 +2,7 @@ import type { ChalkInstance } from 'chalk';
 import Table from 'cli-table3';
 import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
-import { printable } from '../util/words.ts';
+import { printable } from '../util/safe-text.ts';
 
 export interface Style {
   width: number;

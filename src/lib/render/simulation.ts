@@ -1,20 +1,12 @@
+import { specChanges } from '../explain/text/spec-change.ts';
 import { hpaKey, refText } from '../kube/hpa.ts';
 import { metricLabel, type Metric } from '../kube/metric.ts';
 import { formatAmount } from '../kube/quantity.ts';
+import { isPerPodDemand } from '../simulation/demand.ts';
+import { formatPodHours, type Simulation, type Variant } from '../simulation/simulation.ts';
+import { demandKey, type Load, type Series } from '../snapshot/load.ts';
+import { printable } from '../util/safe-text.ts';
 import { formatDuration, SECOND } from '../util/time.ts';
-import { printable } from '../util/words.ts';
-import {
-  demandKey,
-  isPerPodDemand,
-  type Load,
-  type Series,
-} from '../simulation/demand.ts';
-import {
-  formatPodHours,
-  type Simulation,
-  type Variant,
-} from '../simulation/simulation.ts';
-import { specChanges } from '../explain/text/spec-change.ts';
 import { AXIS_WIDTH, chart, sideBySide } from './chart.ts';
 import type { SimulationList } from './documents.ts';
 import { renderFix } from './findings.ts';

@@ -1,11 +1,11 @@
 import type { Explanation } from '../explain/explanation.ts';
-import { troubleFirst } from '../explain/text/headline.ts';
-import type { Metric } from '../kube/metric.ts';
-import { formatLevel } from '../kube/metric.ts';
-import { formatDuration } from '../util/time.ts';
-import { count, listOf, printable } from '../util/words.ts';
+import { troubleFirst } from '../explain/trouble.ts';
+import { formatLevel, type Metric } from '../kube/metric.ts';
 import type { WatchEvent } from '../timeline/events.ts';
 import type { Point } from '../timeline/tracker.ts';
+import { printable } from '../util/safe-text.ts';
+import { formatDuration } from '../util/time.ts';
+import { count, listOf } from '../util/words.ts';
 import { AXIS_WIDTH, chart, sideBySide } from './chart.ts';
 import { renderExplanationList } from './explanation-list.ts';
 import { titleOf } from './explanation.ts';

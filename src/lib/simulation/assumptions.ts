@@ -1,11 +1,12 @@
 import { podRequest } from '../decision/requests.ts';
+import type { Hpa } from '../kube/hpa.ts';
 import { isPerPod, metricLabel, type Metric } from '../kube/metric.ts';
 import { formatAmount } from '../kube/quantity.ts';
+import { demandKey, type Load } from '../snapshot/load.ts';
 import { formatDuration } from '../util/time.ts';
 import { capitalize, count, listOf } from '../util/words.ts';
-import { demandKey, isPerPodDemand, type Load } from './demand.ts';
+import { isPerPodDemand } from './demand.ts';
 import type { Conditions } from './run.ts';
-import type { Hpa } from '../kube/hpa.ts';
 
 export interface Provenance {
   startup: string;

@@ -1,11 +1,12 @@
 import mergePatch from 'json-merge-patch';
-import { admit, InvalidField } from '../snapshot/collections.ts';
-import { UsageError } from '../util/errors.ts';
-import { normalizeHpa, type Hpa } from '../kube/hpa.ts';
 import { checkAsServer } from '../kube/hpa-validation.ts';
+import { normalizeHpa, type Hpa } from '../kube/hpa.ts';
 import { DEFAULT_METRIC, metricLabel, type Metric } from '../kube/metric.ts';
-import { isRecord } from '../kube/objects/fields.ts';
 import { SOURCE_FIELDS, type MetricSpec } from '../kube/objects/hpa.ts';
+import { admit } from '../snapshot/collections.ts';
+import { UsageError } from '../util/errors.ts';
+import { isRecord } from '../util/json.ts';
+import { InvalidField } from '../util/schema.ts';
 import { listOf } from '../util/words.ts';
 
 type Fields = Record<string, unknown>;

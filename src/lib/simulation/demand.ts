@@ -2,33 +2,14 @@ import { toleranceTest } from '../decision/arithmetic.ts';
 import { evaluateMetric } from '../decision/evaluate-metric.ts';
 import { decisionInput } from '../decision/input.ts';
 import type { Settings } from '../decision/settings.ts';
-import { isResourceMetric, metricQuery, type Metric } from '../kube/metric.ts';
+import { isResourceMetric, type Metric } from '../kube/metric.ts';
 import { factsOf } from '../kube/pod.ts';
+import { sum } from '../kube/quantity.ts';
 import { ownActivePods, type Subject } from '../snapshot/subject.ts';
 import { HOUR, MINUTE, timeOf } from '../util/time.ts';
-import { sum } from '../kube/quantity.ts';
 
 /** How long steady demand is followed at most, in search of where the count settles. */
 export const LONGEST_STEADY = 24 * HOUR;
-
-/** Values in milli-units, each in force from its time (milliseconds from the start) until the next. */
-export interface Series {
-  times: number[];
-  values: number[];
-}
-
-export interface Load {
-  duration: number;
-  /** By `demandKey`. */
-  series: Map<string, Series>;
-}
-
-/** Metrics that differ only in their target share a demand. */
-export function demandKey(metric: Metric): string {
-  return isResourceMetric(metric)
-    ? `${metric.name} ${metric.container ?? ''}`
-    : metricQuery(metric, '');
-}
 
 /** Memory does not fall when pods are added, so its demand is one pod's, not a total to share. */
 export function isPerPodDemand(metric: Metric): boolean {

@@ -6,8 +6,9 @@ import type { Hpa } from '../kube/hpa.ts';
 import { isPerPod, type Metric } from '../kube/metric.ts';
 import type { PodSpec } from '../kube/objects/pod.ts';
 import type { PodFacts } from '../kube/pod.ts';
+import { demandKey, type Load, type Series } from '../snapshot/load.ts';
 import { HOUR, SECOND } from '../util/time.ts';
-import { demandKey, isPerPodDemand, type Load, type Series } from './demand.ts';
+import { isPerPodDemand } from './demand.ts';
 
 export interface Conditions {
   load: Load;

@@ -1,10 +1,4 @@
 import * as v from 'valibot';
-import { event } from '../kube/objects/event.ts';
-import { hpaObject } from '../kube/objects/hpa.ts';
-import { pod, podMetrics } from '../kube/objects/pod.ts';
-import { apiService, gap, metricValues } from '../kube/objects/readings.ts';
-import { scale, workload } from '../kube/objects/workload.ts';
-import { targetKey, type ApiResource } from '../kube/target.ts';
 import {
   application,
   configMap,
@@ -12,6 +6,10 @@ import {
   kustomization,
   quayRegistry,
 } from '../kube/objects/appliers.ts';
+import { event } from '../kube/objects/event.ts';
+import { hpaObject } from '../kube/objects/hpa.ts';
+import { pod, podMetrics } from '../kube/objects/pod.ts';
+import { apiService, metricValues } from '../kube/objects/readings.ts';
 import {
   canary,
   machineAutoscaler,
@@ -22,6 +20,10 @@ import {
   scaledObject,
   verticalAutoscaler,
 } from '../kube/objects/scalers.ts';
+import { scale, workload } from '../kube/objects/workload.ts';
+import { targetKey, type ApiResource } from '../kube/target.ts';
+import { parseWith } from '../util/schema.ts';
+import { gap } from './gap.ts';
 
 /** Everything a snapshot can hold, by the name it has there. */
 export const SCHEMAS = {
@@ -100,40 +102,6 @@ export function nameOf(collection: CollectionName, item: Item): string {
   return hasManyKinds && 'kind' in item
     ? targetKey({ apiVersion: item.apiVersion, kind: item.kind, name })
     : name;
-}
-
-export class InvalidField extends Error {
-  readonly field: string;
-
-  constructor(
-    readonly path: (string | number)[],
-    problem: string,
-  ) {
-    const steps = path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${key}`));
-    const field = steps.join('').replace(/^\./, '') || 'the document';
-    super(`${field} ${problem}`);
-    this.field = field;
-  }
-}
-
-function describeIssue({ kind, expected, received }: v.BaseIssue<unknown>): string {
-  if (received === 'undefined' || received === 'null') return 'is missing';
-  const shape = expected === 'Array' ? 'a list' : expected === 'Object' ? 'a mapping' : expected;
-  return kind === 'schema' ? `is ${received}, but must be ${shape ?? 'valid'}` : 'is not valid';
-}
-
-/** Checks a value against a schema and keeps only the fields that the schema names. */
-export function parseWith<Schema extends v.GenericSchema>(
-  schema: Schema,
-  raw: unknown,
-): v.InferOutput<Schema> {
-  const result = v.safeParse(schema, raw, { abortEarly: true, message: describeIssue });
-  if (result.success) return result.output;
-  const [{ path = [], message }] = result.issues;
-  throw new InvalidField(
-    path.map(({ key }) => key as string | number),
-    message,
-  );
 }
 
 export function admit<Name extends CollectionName>(collection: Name, raw: unknown): Item<Name> {

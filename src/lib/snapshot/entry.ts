@@ -1,12 +1,8 @@
 import * as v from 'valibot';
-import {
-  admit,
-  COLLECTION_NAMES,
-  parseWith,
-  type CollectionName,
-  type Item,
-} from './collections.ts';
 import { optionalText, optionalTexts, text, timestamp } from '../kube/objects/fields.ts';
+import { parseWith } from '../util/schema.ts';
+import { toRfc3339 } from '../util/time.ts';
+import { admit, COLLECTION_NAMES, type CollectionName, type Item } from './collections.ts';
 import type { Selection } from './selection.ts';
 import {
   API_VERSION,
@@ -15,7 +11,6 @@ import {
   FORMAT_VERSION,
   type Snapshot,
 } from './snapshot.ts';
-import { toRfc3339 } from '../util/time.ts';
 
 /** One thing that a watch takes in. A recording is these, one a line; `time` is epoch milliseconds. */
 export type Entry = { time: number } & (

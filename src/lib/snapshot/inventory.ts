@@ -1,14 +1,14 @@
 import { hpaKey, normalizeHpa, type Hpa } from '../kube/hpa.ts';
-import { LabelIndex } from './label-index.ts';
-import { groupBy, remembered } from '../util/lists.ts';
 import { occurrences, type KubeEvent } from '../kube/objects/event.ts';
 import type { Pod, PodMetrics } from '../kube/objects/pod.ts';
-import type { Gap } from '../kube/objects/readings.ts';
 import { foreignPods, ownerOf } from '../kube/pod.ts';
 import { parseSelector, type Selector } from '../kube/selector.ts';
+import { scaleFromSubresource, scaleFromWorkload, targetKey } from '../kube/target.ts';
+import { groupBy, remembered } from '../util/lists.ts';
+import type { Gap } from './gap.ts';
+import { LabelIndex } from './label-index.ts';
 import { byNamespaceAndName, type Store } from './store.ts';
 import type { Rival, Subject } from './subject.ts';
-import { scaleFromSubresource, scaleFromWorkload, targetKey } from '../kube/target.ts';
 
 interface Resolved extends Pick<Subject, 'hpa' | 'workload' | 'scale' | 'pods'> {
   selector?: Selector;

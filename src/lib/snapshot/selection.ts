@@ -1,11 +1,10 @@
-import { UsageError, UserError } from '../util/errors.ts';
 import { hpaKey } from '../kube/hpa.ts';
-import { unique } from '../util/lists.ts';
 import type { HpaObject } from '../kube/objects/hpa.ts';
 import { matches, type Selector } from '../kube/selector.ts';
-import { byNamespaceAndName } from './store.ts';
-import { TARGET_KINDS } from '../kube/target.ts';
+import { UserError } from '../util/errors.ts';
+import { unique } from '../util/lists.ts';
 import { listOf, nearNames } from '../util/words.ts';
+import { byNamespaceAndName } from './store.ts';
 
 /** NAME on the command line: an HPA, or with `kind` the workload it scales. */
 export interface Wanted {
@@ -18,30 +17,6 @@ export interface Selection {
   /** Undefined means every namespace. */
   namespace?: string;
   labels: Selector;
-}
-
-const HPA_KINDS = ['hpa', 'hpas', 'horizontalpodautoscaler', 'horizontalpodautoscalers'];
-
-export function isKindWord(word: string): boolean {
-  return (
-    HPA_KINDS.includes(word) ||
-    TARGET_KINDS.some(({ kind, plural, shortName }) =>
-      [kind.toLowerCase(), plural, shortName].includes(word),
-    )
-  );
-}
-
-export function parseWanted(argument: string): Wanted {
-  const parts = argument.split('/');
-  if (parts.length > 2 || parts.some((part) => /^\.{0,2}$/.test(part))) {
-    throw new UsageError(`"${argument}" is not a name`, 'Write web, hpa/web or deploy/web.');
-  }
-  const [first = '', name] = parts;
-  if (name === undefined) return { name: first };
-  const word = first.toLowerCase().replace(/\..*/, '');
-  if (HPA_KINDS.includes(word)) return { name };
-  const known = TARGET_KINDS.find(({ shortName, plural }) => word === shortName || word === plural);
-  return { kind: known?.kind.toLowerCase() ?? word, name };
 }
 
 function isOfKind({ spec }: HpaObject, word: string): boolean {

@@ -1,14 +1,9 @@
 import * as v from 'valibot';
-import {
-  COLLECTION_NAMES,
-  parseWith,
-  SCHEMAS,
-  type Collections,
-  type Item,
-} from './collections.ts';
-import { UserError } from '../util/errors.ts';
 import { optional, optionalText, stringMap, text, timestamp } from '../kube/objects/fields.ts';
+import { UserError } from '../util/errors.ts';
+import { parseWith } from '../util/schema.ts';
 import { toRfc3339 } from '../util/time.ts';
+import { COLLECTION_NAMES, SCHEMAS, type Collections, type Item } from './collections.ts';
 import { byNamespaceAndName } from './store.ts';
 
 export const API_VERSION = 'kubectl-hpa/v1';

@@ -1,11 +1,11 @@
 import type { Hpa } from '../kube/hpa.ts';
 import type { KubeEvent } from '../kube/objects/event.ts';
 import type { Pod, PodMetrics } from '../kube/objects/pod.ts';
-import type { Gap } from '../kube/objects/readings.ts';
 import type { Workload } from '../kube/objects/workload.ts';
-import type { Store } from './store.ts';
 import type { Scale } from '../kube/target.ts';
 import type { Item } from './collections.ts';
+import type { Gap } from './gap.ts';
+import type { Store } from './store.ts';
 
 /** One HPA with everything around it resolved: what `explain` and the findings look at. */
 export interface Subject {

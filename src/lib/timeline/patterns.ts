@@ -1,6 +1,6 @@
 // What shows only over several changes of the count.
-import type { Witnessed } from '../findings/finding.ts';
 import type { ManagedFieldsEntry } from '../kube/objects/metadata.ts';
+import type { Witnessed } from '../memory/case.ts';
 import { formatDuration, MINUTE } from '../util/time.ts';
 
 /** How far back changes are remembered. */

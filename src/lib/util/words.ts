@@ -1,5 +1,4 @@
 import { distance } from 'fastest-levenshtein';
-import { quote } from 'shlex';
 import { unique } from './lists.ts';
 
 export function count(amount: number, noun: string, plural = `${noun}s`): string {
@@ -35,13 +34,4 @@ export function nearNames(name: string, candidates: readonly string[]): string[]
     .sort((a, b) => a.edits - b.edits)
     .slice(0, 3)
     .map(({ candidate }) => candidate);
-}
-
-/** Removes what a terminal would obey or reorder: control and bidirectional characters. */
-export function printable(text: string): string {
-  return text.replace(/[\t\r\n]+/g, ' ').replace(/[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu, '');
-}
-
-export function shellCommand(...words: string[]): string {
-  return words.map((word) => quote(printable(word))).join(' ');
 }

@@ -1,40 +1,10 @@
 import type { Reason } from '../../decision/trace.ts';
-import type { Case, Finding } from '../../findings/finding.ts';
 import { refText, scaledObjectName } from '../../kube/hpa.ts';
 import { formatLevel } from '../../kube/metric.ts';
+import type { Case } from '../../memory/case.ts';
 import { count } from '../../util/words.ts';
-import type { Explanation } from '../explanation.ts';
-import { whyFailed } from './metric-failure.ts';
-import { lacksPods } from '../../findings/capacity/quota.ts';
 import { obstacleOf } from '../obstacle.ts';
-
-const BROKEN: Reason[] = [
-  'FailedGetScale',
-  'AboveMaxReplicas',
-  'BelowMinReplicas',
-  'InvalidSelector',
-  'AmbiguousSelector',
-  'MetricFailed',
-  'TooManyReplicas',
-  'UnreadyPods',
-  'MissingMetrics',
-];
-
-export function isTrouble(subject: Case, findings: Finding[]): boolean {
-  const { trace, hpa } = subject;
-  const proposal = trace.leader?.proposal;
-  const shrinksUnderLoad =
-    proposal && proposal.first.ratio > 1 && proposal.replicas < (trace.current ?? 0);
-  return (
-    BROKEN.includes(trace.reason) ||
-    Boolean(shrinksUnderLoad) ||
-    (trace.reason === 'Rounding' && (proposal?.first.ratio ?? 0) > 1 && lacksPods(subject)) ||
-    obstacleOf(subject) !== undefined ||
-    (trace.reason === 'ScalingDisabled' && !scaledObjectName(hpa)) ||
-    trace.metrics.some(({ failure }) => failure) ||
-    findings.some(({ severity }) => severity === 'error')
-  );
-}
+import { whyFailed } from './metric-failure.ts';
 
 /** The cause in a few words, to stand beside the reason code in a list. */
 export function headlineOf(subject: Case): string {
@@ -73,11 +43,4 @@ export function headlineOf(subject: Case): string {
     AmbiguousSelector: `shares pods with ${subject.rivals[0]?.hpa.name ?? 'another HPA'}`,
   };
   return phrases[reason] ?? 'too little input';
-}
-
-/** Trouble, then HPAs that are moving or held, then the rest; otherwise in the order given. */
-export function troubleFirst(items: Explanation[]): Explanation[] {
-  const rank = ({ trouble, action, heldUntil }: Explanation): number =>
-    trouble ? 0 : action !== 'Hold' || heldUntil ? 1 : 2;
-  return items.toSorted((a, b) => rank(a) - rank(b));
 }

@@ -1,14 +1,14 @@
 // The clauses that say what the deciding metric reads and why it proposes what it does.
 import { toleranceOf } from '../../decision/settings.ts';
 import type { Leader } from '../../decision/trace.ts';
-import type { Case } from '../../findings/finding.ts';
 import { formatLevel, isPerPod, metricLabel } from '../../kube/metric.ts';
 import { whyWaiting } from '../../kube/pod.ts';
 import { divideUp, formatAmount } from '../../kube/quantity.ts';
+import type { Case } from '../../memory/case.ts';
+import { lacksPods } from '../../snapshot/signs.ts';
 import { count, listOf } from '../../util/words.ts';
 import { formatExact, formatFraction } from '../amount.ts';
 import type { MetricAccount } from '../explanation.ts';
-import { lacksPods } from '../../findings/capacity/quota.ts';
 
 /** "cpu reads 100% against a 50% target" */
 export function reading({ metric, proposal }: Leader): string {

@@ -1,13 +1,10 @@
 import { windowOf } from '../../decision/settings.ts';
-import type { Case } from '../../findings/finding.ts';
-import { changeHpa, fix, kubectl, objectArgument } from '../../findings/fix.ts';
-import { scaledObjectName } from '../../kube/hpa.ts';
 import { isPerPod } from '../../kube/metric.ts';
+import type { DecidedCase } from '../../memory/case.ts';
+import type { Release } from '../../memory/release.ts';
 import { formatDuration, SECOND } from '../../util/time.ts';
 import { listOf } from '../../util/words.ts';
 import type { MetricAccount, Threshold } from '../explanation.ts';
-import type { Release } from '../../memory/release.ts';
-import type { DecidedCase } from '../../memory/case.ts';
 
 /** "in 2m10s" when the time is known to about one sync, else the range. */
 function whenText(earliest: number, latest: number, now: number, syncPeriod: number): string {
@@ -103,30 +100,4 @@ export function nextChangeOf(
     delayed(stepDown(accounts, trace.current), 'scaleDown'),
   ];
   return steps.filter(Boolean).join('; ') || null;
-}
-
-/** The remedy, where it is the HPA's own spec or a parked target that holds the count. */
-export function remedyOf({ trace, hpa, scale }: Case): string | undefined {
-  const wanted = trace.settlement?.recommended ?? 0;
-  if (trace.reason === 'TooManyReplicas' && wanted > hpa.maxReplicas) {
-    // A proposal far above the maximum is more often a spike than a size to commit to.
-    const max = Math.min(wanted, 2 * hpa.maxReplicas);
-    return fix(
-      'If the load is real and the cluster has room, raise the maximum.',
-      ...changeHpa(hpa, { maxReplicas: max }, { maxReplicaCount: max }),
-    );
-  }
-  if (trace.reason === 'ScalingDisabled' && !scaledObjectName(hpa)) {
-    const replicas = `--replicas=${Math.max(1, hpa.minReplicas)}`;
-    return fix(
-      'If it is not parked on purpose, start it, and the HPA takes over again:',
-      kubectl(hpa.namespace, 'scale', objectArgument(hpa.target), replicas),
-    );
-  }
-  if (trace.reason === 'InvalidSelector' || (trace.reason === 'FailedGetScale' && scale)) {
-    return fix(
-      `Set labelSelectorPath in the scale subresource of the ${hpa.target.kind} CRD, and have its operator write a selector string there.`,
-    );
-  }
-  return undefined;
 }

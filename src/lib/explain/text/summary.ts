@@ -1,22 +1,23 @@
 import { activeRivals } from '../../decision/input.ts';
 import { windowOf } from '../../decision/settings.ts';
 import type { Leader, RateLimit, Settlement } from '../../decision/trace.ts';
-import type { Case, Finding } from '../../findings/finding.ts';
+import type { Finding } from '../../findings/finding.ts';
 import { countWithoutForeignPods } from '../../findings/workload/selector-overlap.ts';
 import { whyNoTarget } from '../../findings/workload/target-not-found.ts';
 import { refText, scaledObjectName } from '../../kube/hpa.ts';
-import { unique } from '../../util/lists.ts';
 import { metricLabel } from '../../kube/metric.ts';
 import { ownerText } from '../../kube/pod.ts';
+import { otherWriter, writerText } from '../../kube/writers.ts';
+import type { Case } from '../../memory/case.ts';
+import type { KnownHistory } from '../../memory/inferred-history.ts';
 import { targetIsAbsent } from '../../snapshot/subject.ts';
+import { unique } from '../../util/lists.ts';
 import { formatDuration, SECOND } from '../../util/time.ts';
 import { capitalize, count, listOf, withoutPeriod } from '../../util/words.ts';
-import { otherWriter, writerText } from '../../kube/writers.ts';
 import type { MetricAccount } from '../explanation.ts';
-import type { KnownHistory } from '../../memory/inferred-history.ts';
+import { obstacleOf } from '../obstacle.ts';
 import { whyFailed } from './metric-failure.ts';
 import { holdStory, proposalCaveat, reading } from './metric-story.ts';
-import { obstacleOf } from '../obstacle.ts';
 
 const AT_REST = ' Resting at the minimum is normal.';
 

@@ -1,6 +1,6 @@
 import { refText } from '../../kube/hpa.ts';
 import type { Workload } from '../../kube/objects/workload.ts';
-import { flagValues } from '../../kube/scaler-program.ts';
+import { flagValues, providerOf, usesMachineGroups } from '../../kube/scaler-program.ts';
 import { referenceTo } from '../../kube/target.ts';
 import type { Draft } from '../finding.ts';
 import { fix, locationOf } from '../fix.ts';
@@ -37,14 +37,6 @@ const PROVIDERS: Record<string, Discovery> = {
   baiducloud: { otherwise: 'rejects' },
   huaweicloud: { otherwise: 'rejects' },
 };
-
-function providerOf(autoscaler: Workload): string {
-  return flagValues(autoscaler, 'cloud-provider').at(-1) ?? 'gce';
-}
-
-export function usesMachineGroups(autoscaler: Workload): boolean {
-  return /^(cluster-?api|openshift)/.test(providerOf(autoscaler));
-}
 
 function discoveryOf(autoscaler: Workload, serverMinor: number): Discovery | undefined {
   const provider = providerOf(autoscaler);

@@ -1,21 +1,18 @@
 // Findings about the cluster autoscaler, which belong to no one HPA.
-import type { Item } from '../../snapshot/collections.ts';
 import { refText } from '../../kube/hpa.ts';
 import type { Workload } from '../../kube/objects/workload.ts';
+import { usesMachineGroups } from '../../kube/scaler-program.ts';
+import { referenceTo } from '../../kube/target.ts';
+import type { Item } from '../../snapshot/collections.ts';
 import type { Selection } from '../../snapshot/selection.ts';
+import { clusterAutoscalers, unschedulablePods } from '../../snapshot/signs.ts';
 import type { Store } from '../../snapshot/store.ts';
 import type { Subject } from '../../snapshot/subject.ts';
-import { referenceTo } from '../../kube/target.ts';
 import { count } from '../../util/words.ts';
-import { autoscalerFlags, usesMachineGroups } from './autoscaler-flags.ts';
 import type { Draft, Finding } from '../finding.ts';
 import { fix } from '../fix.ts';
 import { placed } from '../index.ts';
-import { unschedulablePods } from './pods-unschedulable.ts';
-
-export function clusterAutoscalers(store: Store): Workload[] {
-  return store.meddlers().filter(({ scaler }) => scaler?.program === 'cluster-autoscaler');
-}
+import { autoscalerFlags } from './autoscaler-flags.ts';
 
 function standing(
   { kind, metadata }: Item<'machineGroups'>,

@@ -1,9 +1,10 @@
-import { nodeGroupsIn } from './autoscaler-status.ts';
 import { toMilli } from '../../kube/quantity.ts';
+import { unschedulablePods } from '../../snapshot/signs.ts';
 import type { Store } from '../../snapshot/store.ts';
 import type { Draft, Rule } from '../finding.ts';
 import { fix, kubectl, type FixStep } from '../fix.ts';
-import { nodeAutoscalerWord, unschedulablePods } from './pods-unschedulable.ts';
+import { nodeGroupsIn } from './autoscaler-status.ts';
+import { nodeAutoscalerWord } from './pods-unschedulable.ts';
 
 const AT_A_LIMIT =
   /max node group size|max total nodes|max cluster \S+ limit|exceeded quota|exceed limits for|node limits have been exhausted/;

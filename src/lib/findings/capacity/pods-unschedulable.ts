@@ -1,21 +1,12 @@
 import { refText } from '../../kube/hpa.ts';
-import { unique } from '../../util/lists.ts';
 import { occurrences, reporterOf, type KubeEvent } from '../../kube/objects/event.ts';
-import { conditionOf } from '../../kube/objects/fields.ts';
-import type { Pod } from '../../kube/objects/pod.ts';
 import { whyWaiting } from '../../kube/pod.ts';
-import { ownActivePods, type Subject } from '../../snapshot/subject.ts';
+import { unschedulablePods } from '../../snapshot/signs.ts';
+import type { Subject } from '../../snapshot/subject.ts';
+import { unique } from '../../util/lists.ts';
 import { count, listOf } from '../../util/words.ts';
 import type { Rule } from '../finding.ts';
 import { fix, kubectl } from '../fix.ts';
-
-export function unschedulablePods(subject: Subject): Pod[] {
-  return ownActivePods(subject).filter(
-    (pod) =>
-      conditionOf(pod, 'PodScheduled')?.reason === 'Unschedulable' &&
-      !pod.metadata.deletionTimestamp,
-  );
-}
 
 /** The last thing that the cluster autoscaler or Karpenter said about these pods. */
 export function nodeAutoscalerWord(

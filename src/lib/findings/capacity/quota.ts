@@ -1,26 +1,15 @@
 import { effectiveAmount } from '../../decision/requests.ts';
-import type { Item } from '../../snapshot/collections.ts';
 import { refText } from '../../kube/hpa.ts';
 import { conditionOf } from '../../kube/objects/fields.ts';
 import type { PodSpec } from '../../kube/objects/pod.ts';
 import { formatAmount, toMilli, unitOfResource } from '../../kube/quantity.ts';
-import { ownActivePods, type Subject } from '../../snapshot/subject.ts';
-import { isManifest } from '../../kube/target.ts';
+import type { Case } from '../../memory/case.ts';
+import type { Item } from '../../snapshot/collections.ts';
+import { existingPods, lacksPods } from '../../snapshot/signs.ts';
+import { ownActivePods } from '../../snapshot/subject.ts';
 import { count } from '../../util/words.ts';
-import type { Case, Draft, Rule } from '../finding.ts';
+import type { Draft, Rule } from '../finding.ts';
 import { fix, locationOf, mergePatch, specHolder } from '../fix.ts';
-
-/** The pods that a quota is already charging for. */
-function existing(subject: Subject): number {
-  return subject.podsGap ? (subject.scale?.statusReplicas ?? 0) : ownActivePods(subject).length;
-}
-
-export function lacksPods(subject: Subject): boolean {
-  const { scale, workload } = subject;
-  return (
-    scale !== undefined && !(workload && isManifest(workload)) && existing(subject) < scale.replicas
-  );
-}
 
 function covers({ spec }: Item<'quotas'>, pod: PodSpec): boolean {
   const bestEffort = ['cpu', 'memory'].every(
@@ -56,7 +45,7 @@ function costOf(pod: PodSpec, line: string): bigint {
 
 function inspect(subject: Case, item: Item<'quotas'>, pod: PodSpec): Draft[] {
   const { hpa, scale } = subject;
-  const have = existing(subject);
+  const have = existingPods(subject);
   const lines = Object.entries(item.status?.hard ?? item.spec?.hard ?? {}).flatMap(
     ([line, limit]) => {
       const [cost, hard, used] = [

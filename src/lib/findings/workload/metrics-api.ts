@@ -2,8 +2,9 @@ import { metricGap } from '../../decision/input.ts';
 import { scaledObjectName } from '../../kube/hpa.ts';
 import { metricLabel, metricsApiGroup, type Metric } from '../../kube/metric.ts';
 import { conditionOf } from '../../kube/objects/fields.ts';
+import type { Case } from '../../memory/case.ts';
 import { withoutPeriod } from '../../util/words.ts';
-import type { Case, Draft, Rule } from '../finding.ts';
+import type { Draft, Rule } from '../finding.ts';
 import { fix, kubectl } from '../fix.ts';
 
 const PROVIDERS: Record<string, string> = {

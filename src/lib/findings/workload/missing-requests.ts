@@ -1,12 +1,13 @@
 import { podRequest } from '../../decision/requests.ts';
 import { refText } from '../../kube/hpa.ts';
-import { groupBy, unique } from '../../util/lists.ts';
 import { metricLabel, type Metric } from '../../kube/metric.ts';
 import type { Pod, PodSpec } from '../../kube/objects/pod.ts';
 import { ownerText } from '../../kube/pod.ts';
 import { knownTargetKind } from '../../kube/target.ts';
+import type { Case } from '../../memory/case.ts';
+import { groupBy, unique } from '../../util/lists.ts';
 import { listOf } from '../../util/words.ts';
-import type { Case, Draft, Rule } from '../finding.ts';
+import type { Draft, Rule } from '../finding.ts';
 import { fix, kubectl, locationOf, objectArgument, specHolder, type FixStep } from '../fix.ts';
 
 /** The container that lacks the request; '' if it is the pod-level request that is missing. */

@@ -2,14 +2,15 @@ import { decide } from '../../decision/decide.ts';
 import { NO_HISTORY } from '../../decision/history.ts';
 import { decisionInput } from '../../decision/input.ts';
 import { refText } from '../../kube/hpa.ts';
-import { groupBy } from '../../util/lists.ts';
 import { isPerPod } from '../../kube/metric.ts';
 import { ownerText } from '../../kube/pod.ts';
-import { count, listOf } from '../../util/words.ts';
-import type { Case, Draft, Rule } from '../finding.ts';
-import { fix, locationOf } from '../fix.ts';
 import { matches, parseSelector, selectorText } from '../../kube/selector.ts';
 import { isManifest, referenceTo } from '../../kube/target.ts';
+import type { Case } from '../../memory/case.ts';
+import { groupBy } from '../../util/lists.ts';
+import { count, listOf } from '../../util/words.ts';
+import type { Draft, Rule } from '../finding.ts';
+import { fix, locationOf } from '../fix.ts';
 
 /** The count the metrics would lead to if the selector matched only the target's own pods. */
 export function countWithoutForeignPods(subject: Case): number | undefined {

@@ -2,9 +2,10 @@ import type { CountedPod, MetricResult } from '../../decision/trace.ts';
 import { refText } from '../../kube/hpa.ts';
 import { isResourceMetric } from '../../kube/metric.ts';
 import { formatAmount, sum } from '../../kube/quantity.ts';
+import type { Case } from '../../memory/case.ts';
 import { formatAge, formatDuration, SECOND } from '../../util/time.ts';
 import { count, listOf } from '../../util/words.ts';
-import type { Case, Draft, Rule } from '../finding.ts';
+import type { Draft, Rule } from '../finding.ts';
 import { fix, specHolder } from '../fix.ts';
 
 /** How far above its settled siblings a young pod must run to look like it is still starting. */

@@ -1,5 +1,5 @@
 import { refText } from '../../kube/hpa.ts';
-import type { Gap } from '../../kube/objects/readings.ts';
+import type { Gap } from '../../snapshot/gap.ts';
 import { targetIsAbsent, type Subject } from '../../snapshot/subject.ts';
 import { capitalize } from '../../util/words.ts';
 import type { Rule } from '../finding.ts';

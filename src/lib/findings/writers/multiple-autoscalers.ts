@@ -1,7 +1,8 @@
 import { refText, scaledObjectName, type Hpa } from '../../kube/hpa.ts';
 import { isManifest } from '../../kube/target.ts';
+import type { Case } from '../../memory/case.ts';
 import { count } from '../../util/words.ts';
-import type { Case, Draft, Rule } from '../finding.ts';
+import type { Draft, Rule } from '../finding.ts';
 import { fix, kubectl, locationOf } from '../fix.ts';
 import { separateSelectors } from '../workload/selector-overlap.ts';
 

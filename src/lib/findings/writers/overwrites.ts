@@ -1,11 +1,17 @@
 // The evidence that someone other than the HPA writes the replica count, whoever that is.
 import { rescaleEvents, type RescaleEvent } from '../../kube/last-sync.ts';
-import { groupBy } from '../../util/lists.ts';
 import type { ManagedFieldsEntry } from '../../kube/objects/metadata.ts';
+import {
+  isHandover,
+  isManual,
+  otherWriter,
+  replicaOwners,
+  writerText,
+} from '../../kube/writers.ts';
+import type { Case, Witnessed } from '../../memory/case.ts';
 import type { Subject } from '../../snapshot/subject.ts';
+import { groupBy } from '../../util/lists.ts';
 import { formatAge, formatDuration, MINUTE, SECOND, timeOf } from '../../util/time.ts';
-import { isHandover, isManual, otherWriter, replicaOwners, writerText } from '../../kube/writers.ts';
-import type { Case, Witnessed } from '../finding.ts';
 
 /** The event recorder drops most repeats once an object has had this many events. */
 const EVENT_BURST = 25;

@@ -1,33 +1,18 @@
 // The general evidence says whether the count is overwritten; a known actor adds why, and the fix.
 import { refText, scaledObjectName } from '../../kube/hpa.ts';
-import { rescaleEvents } from '../../kube/last-sync.ts';
 import type { Workload } from '../../kube/objects/workload.ts';
-import type { Subject } from '../../snapshot/subject.ts';
 import { isManifest } from '../../kube/target.ts';
-import { isManual, otherWriter, writerText } from '../../kube/writers.ts';
+import { isManual, writerText } from '../../kube/writers.ts';
+import type { Case } from '../../memory/case.ts';
+import { timeOf } from '../../util/time.ts';
+import type { Draft, Rule } from '../finding.ts';
+import { fix } from '../fix.ts';
 import { forgetLastApplied, handOver, type Verdict } from './actors/actor.ts';
 import { ACTORS } from './actors/index.ts';
-import type { Case, Draft, Rule } from '../finding.ts';
-import { fix } from '../fix.ts';
 import { overwriteOf, type Overwrite } from './overwrites.ts';
 import { pinOf, type Pin } from './pins.ts';
-import { timeOf } from '../../util/time.ts';
 
 type Known = Verdict & { managers: RegExp };
-
-/** Cheap signs of another writer, which make it worth reading about the tools around a workload. */
-export function mayBeContested({ hpa, workload, scale, events }: Subject): boolean {
-  const replicas = scale?.replicas ?? hpa.minReplicas;
-  const { lastApplied, annotations } = workload?.metadata ?? {};
-  return (
-    replicas < hpa.minReplicas ||
-    replicas > hpa.maxReplicas ||
-    (hpa.lastSync?.lastScaleTime !== undefined && otherWriter(workload) !== undefined) ||
-    (annotations?.['argocd.argoproj.io/tracking-id'] !== undefined &&
-      (lastApplied?.replicas ?? replicas) !== replicas) ||
-    rescaleEvents(events).some(({ count }) => count > 1)
-  );
-}
 
 /** What can be said of a writer that is not among the known actors. */
 function stranger(subject: Case, manager: string | undefined, byHand = false): Verdict {

@@ -1,8 +1,9 @@
+import { isResourceMetric, type Metric } from '../../kube/metric.ts';
+import type { Case } from '../../memory/case.ts';
 import type { Item } from '../../snapshot/collections.ts';
 import { unique } from '../../util/lists.ts';
-import { isResourceMetric, type Metric } from '../../kube/metric.ts';
 import { listOf } from '../../util/words.ts';
-import type { Case, Draft, Rule } from '../finding.ts';
+import type { Draft, Rule } from '../finding.ts';
 import { fix, locationOf, mergePatch } from '../fix.ts';
 
 const BOTH = ['cpu', 'memory'];

@@ -1,5 +1,6 @@
 // The schemas in this directory are the snapshot's allow-list: a field they do not name is dropped.
 import * as v from 'valibot';
+import { isRecord } from '../../util/json.ts';
 import { isQuantity } from '../quantity.ts';
 
 export const INT32_MAX = 2 ** 31 - 1;
@@ -8,18 +9,6 @@ export const INT32_MAX = 2 ** 31 - 1;
 export function optional<Schema extends v.GenericSchema>(schema: Schema) {
   // A default of undefined is much cheaper than a transform, on every field of every pod.
   return v.nullish(schema, () => undefined) as unknown as v.OptionalSchema<Schema, undefined>;
-}
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
-export function parseJsonOrSkip(json: string | undefined): unknown {
-  try {
-    return json === undefined ? undefined : JSON.parse(json);
-  } catch {
-    return undefined;
-  }
 }
 
 const isScalar = (value: unknown): value is string | number | boolean =>

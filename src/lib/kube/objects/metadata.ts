@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import { parseJsonOrSkip } from '../../util/json.ts';
 import {
   keepKeys,
   objectReference,
@@ -7,7 +8,6 @@ import {
   optionalFlag,
   optionalText,
   optionalTime,
-  parseJsonOrSkip,
   stringMap,
   text,
 } from './fields.ts';

@@ -1,7 +1,8 @@
 import * as v from 'valibot';
+import { isRecord } from '../../util/json.ts';
+import { selectorText } from '../selector.ts';
 import {
   conditions,
-  isRecord,
   labelSelector,
   objectReference,
   optional,
@@ -15,7 +16,6 @@ import {
 } from './fields.ts';
 import { managedMetadata, origin, plainMetadata } from './metadata.ts';
 import { podSpec } from './pod.ts';
-import { selectorText } from '../selector.ts';
 
 /** The annotations by which the tools that write replica counts are recognised. */
 const TOOL_ANNOTATION =

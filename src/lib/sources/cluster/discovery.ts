@@ -1,8 +1,8 @@
 import * as v from 'valibot';
-import { parseWith } from '../../snapshot/collections.ts';
-import { unique } from '../../util/lists.ts';
 import { groupOf, optional, text, type ObjectReference } from '../../kube/objects/fields.ts';
 import type { ApiResource } from '../../kube/target.ts';
+import { unique } from '../../util/lists.ts';
+import { parseWith } from '../../util/schema.ts';
 import { ApiError } from './api-error.ts';
 import { apiPath } from './paths.ts';
 import { orError, type Reader } from './reader.ts';

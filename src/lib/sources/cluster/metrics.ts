@@ -1,8 +1,9 @@
 import * as v from 'valibot';
-import { parseWith, RESOURCES } from '../../snapshot/collections.ts';
 import { metricQuery, metricsApiGroup, type Metric } from '../../kube/metric.ts';
 import { groupOf, optional, optionalText, quantity } from '../../kube/objects/fields.ts';
 import { knownTargetKind, resourceName } from '../../kube/target.ts';
+import { RESOURCES } from '../../snapshot/collections.ts';
+import { parseWith } from '../../util/schema.ts';
 import { ApiError } from './api-error.ts';
 import { resourceOf, versionsOf } from './discovery.ts';
 import { apiPath } from './paths.ts';

@@ -1,21 +1,17 @@
 import * as v from 'valibot';
-import {
-  InvalidField,
-  parseWith,
-  type CollectionName,
-  type Item,
-} from '../../snapshot/collections.ts';
-import { admitObject, malformedGap } from '../../snapshot/admission.ts';
 import { optionalText } from '../../kube/objects/fields.ts';
-import type { Gap } from '../../kube/objects/readings.ts';
-import { Store } from '../../snapshot/store.ts';
 import { resourceName, type ApiResource } from '../../kube/target.ts';
+import { admitObject, malformedGap } from '../../snapshot/admission.ts';
+import type { CollectionName, Item } from '../../snapshot/collections.ts';
+import type { Gap } from '../../snapshot/gap.ts';
+import { Inventory } from '../../snapshot/inventory.ts';
+import { Store } from '../../snapshot/store.ts';
+import { InvalidField, parseWith } from '../../util/schema.ts';
 import { ApiError } from './api-error.ts';
 import type { Client } from './client.ts';
 import { resourcePath, type Query } from './paths.ts';
 import { decodePodList } from './protobuf.ts';
 import type { Decoder } from './response.ts';
-import { Inventory } from '../../snapshot/inventory.ts';
 
 /** Large enough that a far cluster costs few round trips, small enough to parse in little memory. */
 const PAGE_SIZE = 2000;

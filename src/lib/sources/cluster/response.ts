@@ -1,7 +1,7 @@
-import { isRecord, parseJsonOrSkip } from '../../kube/objects/fields.ts';
+import { isRecord, parseJsonOrSkip } from '../../util/json.ts';
 import { ApiError } from './api-error.ts';
-import { decodeStatus } from './protobuf.ts';
 import type { Response } from './connection/transport.ts';
+import { decodeStatus } from './protobuf.ts';
 
 export const JSON_TYPE = 'application/json';
 export const PROTOBUF = 'application/vnd.kubernetes.protobuf';

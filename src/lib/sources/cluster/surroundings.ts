@@ -1,21 +1,22 @@
 // What the findings read beyond the decision's own inputs.
 import { ACTORS } from '../../findings/writers/actors/index.ts';
-import { usesMachineGroups } from '../../findings/capacity/autoscaler-flags.ts';
-import { clusterAutoscalers } from '../../findings/capacity/cluster-autoscaler.ts';
-import { unschedulablePods } from '../../findings/capacity/pods-unschedulable.ts';
-import { lacksPods } from '../../findings/capacity/quota.ts';
-import { mayBeContested } from '../../findings/writers/replica-writers.ts';
+import { ARGO_CONFIG } from '../../kube/objects/appliers.ts';
+import { groupOf } from '../../kube/objects/fields.ts';
+import { flagValues, usesMachineGroups } from '../../kube/scaler-program.ts';
+import { DEPLOYMENTS, resourceName, ROLLOUTS, type ApiResource } from '../../kube/target.ts';
 import {
   MACHINE_GROUP_RESOURCES,
   RESOURCES,
   type CollectionName,
 } from '../../snapshot/collections.ts';
-import { unique } from '../../util/lists.ts';
-import { ARGO_CONFIG } from '../../kube/objects/appliers.ts';
-import { groupOf } from '../../kube/objects/fields.ts';
-import { flagValues } from '../../kube/scaler-program.ts';
+import {
+  clusterAutoscalers,
+  lacksPods,
+  mayBeContested,
+  unschedulablePods,
+} from '../../snapshot/signs.ts';
 import type { Subject } from '../../snapshot/subject.ts';
-import { DEPLOYMENTS, resourceName, ROLLOUTS, type ApiResource } from '../../kube/target.ts';
+import { unique } from '../../util/lists.ts';
 import { ApiError } from './api-error.ts';
 import { resourceOf } from './discovery.ts';
 import type { Reader } from './reader.ts';

@@ -1,6 +1,5 @@
 import type { Hpa } from '../../kube/hpa.ts';
-import { groupBy } from '../../util/lists.ts';
-import type { Gap } from '../../kube/objects/readings.ts';
+import { similarTargets } from '../../kube/similar-targets.ts';
 import {
   knownTargetKind,
   resourceName,
@@ -8,7 +7,8 @@ import {
   targetKey,
   type ApiResource,
 } from '../../kube/target.ts';
-import { similarTargets } from '../../kube/similar-targets.ts';
+import type { Gap } from '../../snapshot/gap.ts';
+import { groupBy } from '../../util/lists.ts';
 import { ApiError } from './api-error.ts';
 import { resourceOf } from './discovery.ts';
 import { resourcePath } from './paths.ts';

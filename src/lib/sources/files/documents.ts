@@ -1,6 +1,6 @@
 import { YAMLException } from 'js-yaml';
 import { messageOf, UserError } from '../../util/errors.ts';
-import { isRecord, parseJsonOrSkip } from '../../kube/objects/fields.ts';
+import { isRecord, parseJsonOrSkip } from '../../util/json.ts';
 import { parseYaml } from '../text.ts';
 import type { Input } from './inputs.ts';
 

@@ -1,11 +1,11 @@
 // What a heap of objects from files does not say for itself: its time, and what it leaves out.
 import { normalizeHpa } from '../../kube/hpa.ts';
-import { Inventory } from '../../snapshot/inventory.ts';
 import { occurrences } from '../../kube/objects/event.ts';
-import type { Gap } from '../../kube/objects/readings.ts';
 import { similarTargets } from '../../kube/similar-targets.ts';
-import type { Store } from '../../snapshot/store.ts';
 import { isManifest, referenceTo, targetKey } from '../../kube/target.ts';
+import type { Gap } from '../../snapshot/gap.ts';
+import { Inventory } from '../../snapshot/inventory.ts';
+import type { Store } from '../../snapshot/store.ts';
 
 /** The newest time in the files. A deletion time lies in the future, so it does not count. */
 export function newestTime(store: Store): number | undefined {

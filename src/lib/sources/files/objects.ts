@@ -1,15 +1,16 @@
+import { refuseMisplacedFields } from '../../kube/hpa-versions.ts';
+import { groupOf } from '../../kube/objects/fields.ts';
+import { knownTargetKind, type ApiResource } from '../../kube/target.ts';
 import { admitObject } from '../../snapshot/admission.ts';
 import {
-  InvalidField,
   MACHINE_GROUP_RESOURCES,
   RESOURCES,
   type CollectionName,
   type Item,
 } from '../../snapshot/collections.ts';
-import { groupOf, isRecord } from '../../kube/objects/fields.ts';
-import { knownTargetKind, type ApiResource } from '../../kube/target.ts';
+import { isRecord } from '../../util/json.ts';
+import { InvalidField } from '../../util/schema.ts';
 import type { Documents, Path } from './documents.ts';
-import { refuseMisplacedFields } from '../../kube/hpa-versions.ts';
 
 export interface RawObject {
   fields: Record<string, unknown> & { apiVersion: string; kind: string };

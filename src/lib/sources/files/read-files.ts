@@ -1,24 +1,24 @@
+import { controllerFlagsIn } from '../../kube/controller-flags.ts';
+import { hpaKey } from '../../kube/hpa.ts';
+import { TARGET_KINDS } from '../../kube/target.ts';
+import { malformedGap } from '../../snapshot/admission.ts';
 import {
   CLUSTER_SCOPED,
-  InvalidField,
   RESOURCES,
   type CollectionName,
   type Item,
 } from '../../snapshot/collections.ts';
-import { controllerFlagsIn } from '../../kube/controller-flags.ts';
-import { UserError } from '../../util/errors.ts';
-import { hpaKey } from '../../kube/hpa.ts';
-import { unique } from '../../util/lists.ts';
-import { isRecord } from '../../kube/objects/fields.ts';
 import { placeOf, selectHpas, type Selection } from '../../snapshot/selection.ts';
 import { API_VERSION, snapshotFromDocument, type Snapshot } from '../../snapshot/snapshot.ts';
 import { Store } from '../../snapshot/store.ts';
-import { TARGET_KINDS } from '../../kube/target.ts';
+import { UserError } from '../../util/errors.ts';
+import { isRecord } from '../../util/json.ts';
+import { unique } from '../../util/lists.ts';
+import { InvalidField } from '../../util/schema.ts';
 import { Documents } from './documents.ts';
 import { newestTime, noteWhatIsMissing } from './dump.ts';
 import { readInputs, type Input } from './inputs.ts';
 import { admitFromFile, collectionOf, objectsIn, type RawObject } from './objects.ts';
-import { malformedGap } from '../../snapshot/admission.ts';
 import { opensLikeRecording } from './recording.ts';
 
 const KINDS = [

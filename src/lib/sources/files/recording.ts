@@ -8,10 +8,10 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { createInterface } from 'node:readline';
-import { InvalidField } from '../../snapshot/collections.ts';
-import { messageOf, UserError } from '../../util/errors.ts';
-import { parseJsonOrSkip } from '../../kube/objects/fields.ts';
 import { entryFromLine, entryToLine, RECORDING_HEADER, type Entry } from '../../snapshot/entry.ts';
+import { messageOf, UserError } from '../../util/errors.ts';
+import { parseJsonOrSkip } from '../../util/json.ts';
+import { InvalidField } from '../../util/schema.ts';
 import { cannotRead } from './inputs.ts';
 
 const OPENING = JSON.stringify(RECORDING_HEADER).slice(0, -1);

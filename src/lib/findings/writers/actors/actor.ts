@@ -1,10 +1,10 @@
-import type { RESOURCES } from '../../../snapshot/collections.ts';
 import { refText } from '../../../kube/hpa.ts';
 import type { Workload } from '../../../kube/objects/workload.ts';
-import type { Subject } from '../../../snapshot/subject.ts';
-import { shellCommand } from '../../../util/words.ts';
 import { HANDOVER_MANAGER } from '../../../kube/writers.ts';
-import type { Case } from '../../finding.ts';
+import type { Case } from '../../../memory/case.ts';
+import type { RESOURCES } from '../../../snapshot/collections.ts';
+import type { Subject } from '../../../snapshot/subject.ts';
+import { shellCommand } from '../../../util/safe-text.ts';
 import { kubectl, objectArgument, type FixStep } from '../../fix.ts';
 import type { Pin } from '../pins.ts';
 

@@ -1,5 +1,5 @@
 import type { Workload } from '../../../kube/objects/workload.ts';
-import type { Case } from '../../finding.ts';
+import type { Case } from '../../../memory/case.ts';
 import { verbatim, type FixStep } from '../../fix.ts';
 import { entryOf, handOver, type Actor } from './actor.ts';
 

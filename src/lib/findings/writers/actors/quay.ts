@@ -1,6 +1,6 @@
-import type { Item } from '../../../snapshot/collections.ts';
 import type { Workload } from '../../../kube/objects/workload.ts';
-import type { Case } from '../../finding.ts';
+import type { Case } from '../../../memory/case.ts';
+import type { Item } from '../../../snapshot/collections.ts';
 import { appendOperation, jsonPatch, kubectl, type FixStep } from '../../fix.ts';
 import { entryOf, handOver, type Actor } from './actor.ts';
 

@@ -2,8 +2,9 @@ import { spawn } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { isatty } from 'node:tty';
 import * as v from 'valibot';
+import { optionalText, optionalTime } from '../../../kube/objects/fields.ts';
 import { UserError } from '../../../util/errors.ts';
-import { optionalText, optionalTime, parseJsonOrSkip } from '../../../kube/objects/fields.ts';
+import { parseJsonOrSkip } from '../../../util/json.ts';
 import type { ClusterEntry, ExecEntry } from './kubeconfig-files.ts';
 
 const credential = v.object({

@@ -4,9 +4,6 @@ import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import * as v from 'valibot';
-import { parseWith } from '../../../snapshot/collections.ts';
-import { messageOf, UserError } from '../../../util/errors.ts';
-import { unique } from '../../../util/lists.ts';
 import {
   optional,
   optionalFlag,
@@ -14,6 +11,9 @@ import {
   optionalTexts,
   text,
 } from '../../../kube/objects/fields.ts';
+import { messageOf, UserError } from '../../../util/errors.ts';
+import { unique } from '../../../util/lists.ts';
+import { parseWith } from '../../../util/schema.ts';
 import { listOf, nearNames } from '../../../util/words.ts';
 import { decodeText, parseYaml } from '../../text.ts';
 

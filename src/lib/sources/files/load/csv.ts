@@ -1,8 +1,8 @@
 import { CsvError, parse } from 'csv-parse/sync';
-import { UserError } from '../../../util/errors.ts';
 import { metricLabel, type Metric } from '../../../kube/metric.ts';
+import { demandKey, type Load, type Series } from '../../../snapshot/load.ts';
+import { UserError } from '../../../util/errors.ts';
 import { listOf } from '../../../util/words.ts';
-import { demandKey, type Load, type Series } from '../../../simulation/demand.ts';
 import { readAmounts } from './amounts.ts';
 import { CellError, readTimes } from './times.ts';
 

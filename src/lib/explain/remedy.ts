@@ -1,0 +1,29 @@
+import { changeHpa, fix, kubectl, objectArgument } from '../findings/fix.ts';
+import { scaledObjectName } from '../kube/hpa.ts';
+import type { Case } from '../memory/case.ts';
+
+/** The remedy, where it is the HPA's own spec or a parked target that holds the count. */
+export function remedyOf({ trace, hpa, scale }: Case): string | undefined {
+  const wanted = trace.settlement?.recommended ?? 0;
+  if (trace.reason === 'TooManyReplicas' && wanted > hpa.maxReplicas) {
+    // A proposal far above the maximum is more often a spike than a size to commit to.
+    const max = Math.min(wanted, 2 * hpa.maxReplicas);
+    return fix(
+      'If the load is real and the cluster has room, raise the maximum.',
+      ...changeHpa(hpa, { maxReplicas: max }, { maxReplicaCount: max }),
+    );
+  }
+  if (trace.reason === 'ScalingDisabled' && !scaledObjectName(hpa)) {
+    const replicas = `--replicas=${Math.max(1, hpa.minReplicas)}`;
+    return fix(
+      'If it is not parked on purpose, start it, and the HPA takes over again:',
+      kubectl(hpa.namespace, 'scale', objectArgument(hpa.target), replicas),
+    );
+  }
+  if (trace.reason === 'InvalidSelector' || (trace.reason === 'FailedGetScale' && scale)) {
+    return fix(
+      `Set labelSelectorPath in the scale subresource of the ${hpa.target.kind} CRD, and have its operator write a selector string there.`,
+    );
+  }
+  return undefined;
+}

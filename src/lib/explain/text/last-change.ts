@@ -1,0 +1,40 @@
+import { pastRescales } from '../../memory/past-rescales.ts';
+import type { Subject } from '../../snapshot/subject.ts';
+import { formatAge, toRfc3339 } from '../../util/time.ts';
+import type { LastChange } from '../explanation.ts';
+
+function plainCause(cause: string): string {
+  if (cause.includes('below Spec.MinReplicas')) return 'the count was below minReplicas';
+  if (cause.includes('above Spec.MaxReplicas')) return 'the count was above maxReplicas';
+  return cause
+    .replace(/^All /, 'all ')
+    .replace(/ (container )?resource( utilization \(percentage of request\))?/, '')
+    .replace(/^(pods|external) metric /, '')
+    .replace(/\((nil|&LabelSelector.*)\)/, '');
+}
+
+export function lastChangeOf(subject: Subject, now: number): LastChange | null {
+  const rescale = pastRescales(subject).at(-1);
+  if (!rescale) return null;
+  const { at } = rescale;
+  const from = rescale.guessed ? undefined : rescale.from;
+  // The controller gives this reason whenever the metrics did not ask for more.
+  const raisedByWindow =
+    rescale.to > (rescale.from ?? Infinity) && rescale.cause?.startsWith('All metrics below');
+  const stated = rescale.cause ? plainCause(rescale.cause) : null;
+  const cause =
+    raisedByWindow && !subject.hpa.behavior
+      ? 'an earlier, higher recommendation was still in the window'
+      : stated;
+  // With no event, the status's count may since have been set by someone else.
+  const to = cause !== null || from !== undefined ? rescale.to : null;
+  const size = to === null ? '' : `${from === undefined ? '' : `${from} `}to ${to}, `;
+  const why = cause === null ? ' (no event says why)' : `: ${cause}`;
+  return {
+    time: toRfc3339(at),
+    from: from ?? null,
+    to,
+    cause,
+    text: `${size}${formatAge(at, now)} ago${why}`,
+  };
+}

@@ -1,0 +1,42 @@
+import type { Reason } from '../decision/trace.ts';
+import type { Finding } from '../findings/finding.ts';
+import { scaledObjectName } from '../kube/hpa.ts';
+import type { Case } from '../memory/case.ts';
+import { lacksPods } from '../snapshot/signs.ts';
+import type { Explanation } from './explanation.ts';
+import { obstacleOf } from './obstacle.ts';
+
+const BROKEN: Reason[] = [
+  'FailedGetScale',
+  'AboveMaxReplicas',
+  'BelowMinReplicas',
+  'InvalidSelector',
+  'AmbiguousSelector',
+  'MetricFailed',
+  'TooManyReplicas',
+  'UnreadyPods',
+  'MissingMetrics',
+];
+
+export function isTrouble(subject: Case, findings: Finding[]): boolean {
+  const { trace, hpa } = subject;
+  const proposal = trace.leader?.proposal;
+  const shrinksUnderLoad =
+    proposal && proposal.first.ratio > 1 && proposal.replicas < (trace.current ?? 0);
+  return (
+    BROKEN.includes(trace.reason) ||
+    Boolean(shrinksUnderLoad) ||
+    (trace.reason === 'Rounding' && (proposal?.first.ratio ?? 0) > 1 && lacksPods(subject)) ||
+    obstacleOf(subject) !== undefined ||
+    (trace.reason === 'ScalingDisabled' && !scaledObjectName(hpa)) ||
+    trace.metrics.some(({ failure }) => failure) ||
+    findings.some(({ severity }) => severity === 'error')
+  );
+}
+
+/** Trouble, then HPAs that are moving or held, then the rest; otherwise in the order given. */
+export function troubleFirst(items: Explanation[]): Explanation[] {
+  const rank = ({ trouble, action, heldUntil }: Explanation): number =>
+    trouble ? 0 : action !== 'Hold' || heldUntil ? 1 : 2;
+  return items.toSorted((a, b) => rank(a) - rank(b));
+}

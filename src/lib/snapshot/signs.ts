@@ -1,0 +1,49 @@
+// Cheap signs of trouble. They decide both what else is read, and which findings are looked for.
+import { rescaleEvents } from '../kube/last-sync.ts';
+import { conditionOf } from '../kube/objects/fields.ts';
+import type { Pod } from '../kube/objects/pod.ts';
+import type { Workload } from '../kube/objects/workload.ts';
+import { isManifest } from '../kube/target.ts';
+import { otherWriter } from '../kube/writers.ts';
+import { Store } from './store.ts';
+import { ownActivePods, type Subject } from './subject.ts';
+
+/** The pods that a quota is already charging for. */
+export function existingPods(subject: Subject): number {
+  return subject.podsGap ? (subject.scale?.statusReplicas ?? 0) : ownActivePods(subject).length;
+}
+
+export function lacksPods(subject: Subject): boolean {
+  const { scale, workload } = subject;
+  return (
+    scale !== undefined &&
+    !(workload && isManifest(workload)) &&
+    existingPods(subject) < scale.replicas
+  );
+}
+
+export function unschedulablePods(subject: Subject): Pod[] {
+  return ownActivePods(subject).filter(
+    (pod) =>
+      conditionOf(pod, 'PodScheduled')?.reason === 'Unschedulable' &&
+      !pod.metadata.deletionTimestamp,
+  );
+}
+
+/** Cheap signs of another writer, which make it worth reading about the tools around a workload. */
+export function mayBeContested({ hpa, workload, scale, events }: Subject): boolean {
+  const replicas = scale?.replicas ?? hpa.minReplicas;
+  const { lastApplied, annotations } = workload?.metadata ?? {};
+  return (
+    replicas < hpa.minReplicas ||
+    replicas > hpa.maxReplicas ||
+    (hpa.lastSync?.lastScaleTime !== undefined && otherWriter(workload) !== undefined) ||
+    (annotations?.['argocd.argoproj.io/tracking-id'] !== undefined &&
+      (lastApplied?.replicas ?? replicas) !== replicas) ||
+    rescaleEvents(events).some(({ count }) => count > 1)
+  );
+}
+
+export function clusterAutoscalers(store: Store): Workload[] {
+  return store.meddlers().filter(({ scaler }) => scaler?.program === 'cluster-autoscaler');
+}

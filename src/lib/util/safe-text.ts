@@ -1,0 +1,10 @@
+import { quote } from 'shlex';
+
+/** Removes what a terminal would obey or reorder: control and bidirectional characters. */
+export function printable(text: string): string {
+  return text.replace(/[\t\r\n]+/g, ' ').replace(/[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu, '');
+}
+
+export function shellCommand(...words: string[]): string {
+  return words.map((word) => quote(printable(word))).join(' ');
+}
