@@ -2,7 +2,8 @@ import { HpaCommand } from '../lib/cli/command.ts';
 import { EXIT } from '../lib/cli/exit-codes.ts';
 import { choiceFlag, namesArg, reportFlags } from '../lib/cli/flags.ts';
 import { load } from '../lib/cli/load.ts';
-import { aimFixes, report } from '../lib/cli/terminal.ts';
+import { kubectlFlagsOf } from '../lib/cli/options.ts';
+import { report } from '../lib/cli/terminal.ts';
 import { clusterFindings } from '../lib/findings/capacity/cluster-autoscaler.ts';
 import { coverageOf } from '../lib/findings/coverage.ts';
 import { findingsFor, isAtLeast, worstFirst } from '../lib/findings/index.ts';
@@ -41,10 +42,16 @@ export class Conflicts extends HpaCommand {
       'surroundings',
     );
     const items = worstFirst([
-      ...subjects.flatMap((subject) => findingsFor(decide(subject), 'all')),
-      ...clusterFindings(store, subjects, selection, settings.kubernetesVersion),
+      ...subjects.flatMap((subject) => findingsFor(decide(subject), 'all', kubectlFlagsOf(flags))),
+      ...clusterFindings(
+        store,
+        subjects,
+        selection,
+        settings.kubernetesVersion,
+        kubectlFlagsOf(flags),
+      ),
     ]);
-    aimFixes(items, flags);
+
     const document = { ...listDocument('FindingList', items), ...coverageOf(store, subjects) };
     report(document, flags, (style) => renderConflicts(document, snapshot.selected, style));
     const { 'fail-on': failOn = 'error' } = flags;

@@ -2,7 +2,8 @@ import { HpaCommand } from '../lib/cli/command.ts';
 import { namesArg, parsedFlag, reportFlags } from '../lib/cli/flags.ts';
 import { load } from '../lib/cli/load.ts';
 import { parseMoment } from '../lib/cli/moment.ts';
-import { aimFixes, hint, report } from '../lib/cli/terminal.ts';
+import { kubectlFlagsOf } from '../lib/cli/options.ts';
+import { hint, report } from '../lib/cli/terminal.ts';
 import { explain } from '../lib/explain/explain.ts';
 import { troubleFirst } from '../lib/explain/trouble.ts';
 import { listDocument } from '../lib/render/data.ts';
@@ -46,12 +47,10 @@ export class Explain extends HpaCommand {
     const { subjects, decide, selection } = await load(names, flags, 'decision');
     const inFull = names.length > 0;
     const brief = !inFull && flags.output !== 'json' && flags.output !== 'yaml';
-    const explained = subjects.map((subject) => explain(decide(subject), { brief }));
-    const items = inFull ? explained : troubleFirst(explained);
-    aimFixes(
-      items.flatMap((item) => [item, ...item.findings]),
-      flags,
+    const explained = subjects.map((subject) =>
+      explain(decide(subject), { brief, kubectlFlags: kubectlFlagsOf(flags) }),
     );
+    const items = inFull ? explained : troubleFirst(explained);
     report(listDocument('ExplanationList', items), flags, (style) => {
       if (inFull || items.length === 0)
         return paragraphs(...items.map((item) => renderExplanation(item, style)));

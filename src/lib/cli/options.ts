@@ -67,3 +67,11 @@ export function connectionOptions(flags: CommonFlags): ConnectionOptions {
     },
   };
 }
+
+/** The flags that chose the cluster, for the commands that a fix suggests. */
+export function kubectlFlagsOf(flags: CommonFlags): string[] {
+  if (flags.filename) return [];
+  return (['kubeconfig', 'context', 'cluster', 'server'] as const).flatMap((name) =>
+    flags[name] ? `--${name}=${flags[name]}` : [],
+  );
+}

@@ -1,18 +1,18 @@
 import { once } from 'node:events';
-import type { DecidedCase } from '../memory/case.ts';
-import { UsageError, UserError } from '../util/errors.ts';
 import { hpaKey } from '../kube/hpa.ts';
 import type { HpaObject } from '../kube/objects/hpa.ts';
-import { selectHpas, type Selection } from '../snapshot/selection.ts';
-import { toRfc3339 } from '../util/time.ts';
-import { readRecording } from '../sources/files/recording.ts';
+import type { DecidedCase } from '../memory/case.ts';
 import type { Entry } from '../snapshot/entry.ts';
+import { selectHpas, type Selection } from '../snapshot/selection.ts';
+import { readRecording } from '../sources/files/recording.ts';
 import { Timeline } from '../timeline/timeline.ts';
+import { UsageError, UserError } from '../util/errors.ts';
+import { toRfc3339 } from '../util/time.ts';
 import type { CommonFlags } from './flags.ts';
+import type { Moment } from './moment.ts';
 import { settingOverrides } from './options.ts';
 import { tell } from './terminal.ts';
 import { lineView } from './watch-view.ts';
-import type { Moment } from './moment.ts';
 
 function onlyFile({ filename = [] }: CommonFlags): string {
   const [file, ...more] = filename;
@@ -51,7 +51,7 @@ export async function watchRecording(
   let end: number | undefined;
   await replay(
     onlyFile(flags),
-    new Timeline(settingOverrides(flags), selection),
+    new Timeline({ overrides: settingOverrides(flags), narrowTo: selection }),
     selection,
     ({ time }, apply) => {
       end ??= time + (flags.for ?? Infinity);
@@ -92,7 +92,7 @@ export async function recordedMoment(
     );
   }
   const now = Math.max(from, first);
-  const timeline = new Timeline(settingOverrides(flags), selection);
+  const timeline = new Timeline({ overrides: settingOverrides(flags), narrowTo: selection });
   const look = () => ({
     snapshot: { capturedAt: now, cluster: timeline.cluster, ...timeline.store.toCollections() },
     cases: new Map(timeline.casesAt(now).map((decided) => [hpaKey(decided.hpa), decided])),

@@ -1,5 +1,6 @@
 import { resolveSettings, type Settings } from '../decision/settings.ts';
 import { settingsAccount } from '../explain/settings-account.ts';
+import { wordFix } from '../findings/fix-text.ts';
 import { whyNoTarget } from '../findings/workload/target-not-found.ts';
 import { hpaKey, normalizeHpa, type Hpa } from '../kube/hpa.ts';
 import type { StringMap } from '../kube/objects/fields.ts';
@@ -27,9 +28,9 @@ import { formatDuration, SECOND } from '../util/time.ts';
 import { count, listOf } from '../util/words.ts';
 import type { CommonFlags } from './flags.ts';
 import { load } from './load.ts';
-import { settingOverrides } from './options.ts';
+import { kubectlFlagsOf, settingOverrides } from './options.ts';
 import { demandFor } from './simulation-load.ts';
-import { aimFixes, report, tell, whileShowing } from './terminal.ts';
+import { report, tell, whileShowing } from './terminal.ts';
 
 const DEFAULT_STARTUP = 30 * SECOND;
 /** Nearly a year of 15-second syncs. */
@@ -203,8 +204,8 @@ export async function simulate(names: string[], flags: Flags): Promise<void> {
       'kubernetes-version',
     ]),
     controllerFlagsVisible: settings.controllerVisible,
-    fix: candidate?.fix,
+    ...(candidate?.fix && wordFix(candidate.fix, kubectlFlagsOf(flags))),
   };
-  aimFixes([document], flags);
+
   report(document, flags, (style) => renderSimulation(document, ran, metrics, demand.load, style));
 }

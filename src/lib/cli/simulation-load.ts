@@ -27,7 +27,7 @@ async function fromRecording(
   metrics: Metric[],
 ): Promise<Omit<Demand, 'steady'>> {
   const selection = { names: [{ name: hpa.name }], labels: [] };
-  const timeline = new Timeline({}, selection);
+  const timeline = new Timeline({ narrowTo: selection });
   const series = new Map<string, Series>();
   const startups = new Map<string, number>();
   let start: { time: number; replicas?: number; key: string } | undefined;

@@ -2,7 +2,7 @@ import { Chalk } from 'chalk';
 import { renderData } from '../render/data.ts';
 import type { Output } from '../render/documents.ts';
 import { truncate, wrap, type Style } from '../render/layout.ts';
-import { printable, shellCommand } from '../util/safe-text.ts';
+import { printable } from '../util/safe-text.ts';
 import { SECOND } from '../util/time.ts';
 import type { CommonFlags } from './flags.ts';
 
@@ -85,19 +85,5 @@ export function whileShowing<T>(status: string | false, work: () => T): T {
     return work();
   } finally {
     process.stderr.write(CLEAR_LINE);
-  }
-}
-
-/** Points suggested kubectl commands at the cluster that was read, if flags chose it. */
-export function aimFixes(holders: { fix?: string }[], flags: CommonFlags): void {
-  const chosen = (['kubeconfig', 'context', 'cluster', 'server'] as const).flatMap((name) =>
-    flags[name] && !flags.filename ? `--${name}=${flags[name]}` : [],
-  );
-  if (chosen.length === 0) return;
-  for (const holder of holders) {
-    holder.fix &&= holder.fix.replace(
-      /^( {2}(?:echo '[^']*' \| )?)kubectl /gm,
-      (_, lead: string) => `${lead}${shellCommand('kubectl', ...chosen)} `,
-    );
   }
 }

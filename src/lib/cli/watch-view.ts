@@ -1,5 +1,4 @@
 import { explain } from '../explain/explain.ts';
-import { SECOND } from '../util/time.ts';
 import { toJson } from '../render/data.ts';
 import {
   eventLine,
@@ -11,8 +10,9 @@ import {
 } from '../render/watch.ts';
 import type { WatchEvent } from '../timeline/events.ts';
 import type { Timeline } from '../timeline/timeline.ts';
+import { SECOND } from '../util/time.ts';
 import type { CommonFlags } from './flags.ts';
-import { aimFixes, print, styleOf } from './terminal.ts';
+import { print, styleOf } from './terminal.ts';
 
 export interface View {
   show: (events: WatchEvent[]) => void;
@@ -31,9 +31,6 @@ export function lineView(flags: CommonFlags): View {
   const render = (event: WatchEvent): string[] => {
     if (flags.output !== 'json')
       return style.terminal ? eventLines(event, true, style) : [eventLine(event, style)];
-    if (event.type === 'Finding') aimFixes([event.finding], flags);
-    if (event.type === 'Decision')
-      aimFixes([event.explanation, ...event.explanation.findings], flags);
     return [toJson(event)];
   };
   return { show: (events) => print(events.flatMap(render)), close: () => undefined };

@@ -12,7 +12,7 @@ import { formatDuration, toRfc3339 } from '../util/time.ts';
 import { EXIT } from './exit-codes.ts';
 import type { CommonFlags } from './flags.ts';
 import { connect } from './load.ts';
-import { selectionOf, settingOverrides } from './options.ts';
+import { kubectlFlagsOf, selectionOf, settingOverrides } from './options.ts';
 import { tell } from './terminal.ts';
 import { lineView, screenView } from './watch-view.ts';
 
@@ -34,7 +34,7 @@ export async function watchLive(
     tell(`No HPAs found ${placeOf(selection)} yet. Waiting for one.`);
 
   let recorder = flags.record === undefined ? undefined : new Recorder(flags.record);
-  const timeline = new Timeline({});
+  const timeline = new Timeline({ kubectlFlags: kubectlFlagsOf(flags) });
   const onScreen = process.stdout.isTTY && flags.output !== 'json' && process.env.TERM !== 'dumb';
   const view = onScreen
     ? screenView(

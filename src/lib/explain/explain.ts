@@ -1,4 +1,5 @@
 import type { Settlement } from '../decision/trace.ts';
+import { wordFix } from '../findings/fix-text.ts';
 import { findingsFor } from '../findings/index.ts';
 import { identityOf } from '../kube/hpa.ts';
 import { isManifest } from '../kube/target.ts';
@@ -68,8 +69,18 @@ function inferencesOf(subject: DecidedCase): string[] {
   ].filter((line) => typeof line === 'string');
 }
 
-/** The account of one HPA's next sync. `brief` leaves out what a one-line list does not show. */
-export function explain(subject: DecidedCase, { brief = false } = {}): Explanation {
+export interface ExplainOptions {
+  /** Leaves out what a one-line list does not show. */
+  brief?: boolean;
+  /** The flags that point a suggested command at the cluster that was read. */
+  kubectlFlags?: string[];
+}
+
+/** The account of one HPA's next sync. */
+export function explain(
+  subject: DecidedCase,
+  { brief = false, kubectlFlags = [] }: ExplainOptions = {},
+): Explanation {
   const { hpa, trace, settings, known, now } = subject;
   const { current, desired, settlement, reason } = trace;
   const moment = { hpa, current: current ?? 0, history: known.history, settings, now };
@@ -77,7 +88,8 @@ export function explain(subject: DecidedCase, { brief = false } = {}): Explanati
     metricAccount(result, subject, thresholdsOf(result, trace, moment)),
   );
   const release = releaseOf(trace, moment);
-  const findings = findingsFor(subject, 'bearing');
+  const findings = findingsFor(subject, 'relevant', kubectlFlags);
+  const remedy = remedyOf(subject);
   const inferences = inferencesOf(subject);
   const change = (desired ?? 0) - (current ?? 0);
   const undecided = reason === 'Undetermined';
@@ -114,7 +126,7 @@ export function explain(subject: DecidedCase, { brief = false } = {}): Explanati
     },
     nextChange: nextChangeOf(subject, metrics, release),
     lastChange: brief ? null : lastChangeOf(subject, now),
-    fix: remedyOf(subject),
+    ...(remedy && wordFix(remedy, kubectlFlags)),
     agreement: agreementOf(subject),
     settings: brief
       ? []

@@ -2,6 +2,7 @@
 import type { SettingSource } from '../decision/settings.ts';
 import type { ConditionReasons, PodGroup, Reason, Verdict } from '../decision/trace.ts';
 import type { Finding } from '../findings/finding.ts';
+import type { FixStep } from '../findings/fix.ts';
 import type { HpaIdentity } from '../kube/hpa.ts';
 import type { TargetType } from '../kube/metric.ts';
 import type { MetricType } from '../kube/objects/hpa.ts';
@@ -127,6 +128,7 @@ export interface Explanation extends HpaIdentity {
   lastChange: LastChange | null;
   /** How to change the outcome, where the HPA's own spec is what holds it. Shaped like a finding's. */
   fix?: string;
+  fixSteps?: FixStep[];
   agreement: Agreement;
   settings: Setting[];
   /** The controller manager's pod could be read, so a default really is the value in force. */

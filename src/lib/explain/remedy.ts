@@ -1,9 +1,9 @@
-import { changeHpa, fix, kubectl, objectArgument } from '../findings/fix.ts';
+import { changeHpa, fix, kubectl, objectArgument, type FixStep } from '../findings/fix.ts';
 import { scaledObjectName } from '../kube/hpa.ts';
 import type { Case } from '../memory/case.ts';
 
 /** The remedy, where it is the HPA's own spec or a parked target that holds the count. */
-export function remedyOf({ trace, hpa, scale }: Case): string | undefined {
+export function remedyOf({ trace, hpa, scale }: Case): FixStep[] | undefined {
   const wanted = trace.settlement?.recommended ?? 0;
   if (trace.reason === 'TooManyReplicas' && wanted > hpa.maxReplicas) {
     // A proposal far above the maximum is more often a spike than a size to commit to.

@@ -1,4 +1,6 @@
 import type { Case } from '../memory/case.ts';
+import type { WordedFix } from './fix-text.ts';
+import type { FixStep } from './fix.ts';
 
 export type FindingCode =
   | 'ReplicasOverwritten'
@@ -21,7 +23,7 @@ export type FindingCode =
 /** `error`: happening now. `warning`: will happen. */
 export type Severity = 'error' | 'warning' | 'info';
 
-export interface Finding {
+export interface Finding extends WordedFix {
   code: FindingCode;
   severity: Severity;
   namespace: string;
@@ -31,8 +33,6 @@ export interface Finding {
   actor: string;
   message: string;
   evidence: string[];
-  /** One step a line. A line that starts with two spaces is a command or snippet to copy. */
-  fix: string;
   /** Where it stands in a manifest. */
   location?: {
     file: string;
@@ -41,5 +41,9 @@ export interface Finding {
   };
 }
 
-export type Draft = Omit<Finding, 'namespace' | 'name'>;
+/** A finding as a rule returns it, before it is tied to its HPA and its fix is put into words. */
+export interface Draft extends Omit<Finding, 'namespace' | 'name' | keyof WordedFix> {
+  fix: FixStep[];
+}
+
 export type Rule = (subject: Case) => Draft[];

@@ -2,23 +2,33 @@ import { scaledObjectName, type Hpa } from '../kube/hpa.ts';
 import { groupOf, type ObjectReference } from '../kube/objects/fields.ts';
 import type { Origin } from '../kube/objects/metadata.ts';
 import { knownTargetKind } from '../kube/target.ts';
-import { printable, shellCommand } from '../util/safe-text.ts';
 
-/** A line to copy, as opposed to prose. */
-export interface Verbatim {
-  verbatim: string;
+/** One step of a fix: something to read, a kubectl command to run, or lines to put in a file. */
+export type FixStep =
+  | { type: 'Advice'; text: string }
+  | { type: 'Kubectl'; args: string[]; stdin?: string }
+  | { type: 'Snippet'; text: string };
+
+/** A step as a rule writes it: text is advice, and a step that does not apply is false or undefined. */
+export type FixPart = FixStep | string | false | undefined;
+
+export function fix(...parts: FixPart[]): FixStep[] {
+  return parts.flatMap((part) => {
+    if (!part) return [];
+    return typeof part === 'string' ? { type: 'Advice', text: part } : part;
+  });
 }
-export type FixStep = string | Verbatim | false | undefined;
 
-export function verbatim(...lines: string[]): Verbatim[] {
-  return lines.map((line) => ({ verbatim: line }));
+export function snippet(...lines: string[]): FixStep[] {
+  return lines.map((text) => ({ type: 'Snippet', text }));
 }
 
-export function kubectl(namespace: string, ...words: string[]): Verbatim {
-  return { verbatim: shellCommand('kubectl', ...(namespace ? ['-n', namespace] : []), ...words) };
+export function kubectl(namespace: string, ...words: string[]) {
+  const args = [...(namespace ? ['-n', namespace] : []), ...words];
+  return { type: 'Kubectl', args } satisfies FixStep;
 }
 
-export function mergePatch(namespace: string, object: string, patch: object): Verbatim {
+export function mergePatch(namespace: string, object: string, patch: object): FixStep {
   return kubectl(namespace, 'patch', object, '--type=merge', '-p', JSON.stringify(patch));
 }
 
@@ -31,18 +41,8 @@ export function appendOperation(
   return existing ? { op: 'add', path: `${path}/-`, value } : { op: 'add', path, value: [value] };
 }
 
-export function jsonPatch(namespace: string, object: string, ...operations: object[]): Verbatim {
+export function jsonPatch(namespace: string, object: string, ...operations: object[]): FixStep {
   return kubectl(namespace, 'patch', object, '--type=json', '-p', JSON.stringify(operations));
-}
-
-/** Steps are cleaned one by one, so that text from the cluster cannot start a line of its own. */
-export function fix(...steps: FixStep[]): string {
-  return steps
-    .flatMap((step) => {
-      if (!step) return [];
-      return typeof step === 'string' ? printable(step).trim() : `  ${printable(step.verbatim)}`;
-    })
-    .join('\n');
 }
 
 /** An object as kubectl takes it: deployment/web, or widget.example.com/web. */
@@ -52,13 +52,13 @@ export function objectArgument(reference: ObjectReference): string {
 }
 
 /** Changes an HPA's spec where the change will last: KEDA reverts edits to the HPAs it owns. */
-export function changeHpa(hpa: Hpa, spec: object, scaledObjectSpec: object): FixStep[] {
+export function changeHpa(hpa: Hpa, spec: object, scaledObjectSpec: object): FixPart[] {
   const owner = scaledObjectName(hpa);
   const { origin } = hpa.object;
   if (origin)
     return [
       `Set this in the spec at ${origin.file}:${origin.line}:`,
-      { verbatim: JSON.stringify(spec) },
+      ...snippet(JSON.stringify(spec)),
     ];
   if (!owner) return [mergePatch(hpa.namespace, `hpa/${hpa.name}`, { spec })];
   return [

@@ -4,6 +4,7 @@ import { nodeGroupAtMax } from './capacity/node-group-at-max.ts';
 import { podsUnschedulable } from './capacity/pods-unschedulable.ts';
 import { quota } from './capacity/quota.ts';
 import type { Draft, Finding, Rule, Severity } from './finding.ts';
+import { wordFix } from './fix-text.ts';
 import { metricsApi } from './workload/metrics-api.ts';
 import { missingRequests } from './workload/missing-requests.ts';
 import { podsAboveMax } from './workload/pods-above-max.ts';
@@ -17,7 +18,7 @@ import { vpaOverlap } from './writers/vpa-overlap.ts';
 const always = (): boolean => true;
 const never = (): boolean => false;
 
-/** Each rule, and when it bears on what `explain` says. `conflicts` runs them all. */
+/** Each rule, and when it is relevant to what `explain` says. `conflicts` runs them all. */
 const RULES: [Rule, (subject: Case) => boolean][] = [
   [replicaWriters, (subject) => subject.witnessed !== undefined || mayBeContested(subject)],
   [targetNotFound, always],
@@ -46,17 +47,21 @@ export function worstFirst(findings: Finding[]): Finding[] {
   );
 }
 
-export function placed(
-  { code, severity, ...rest }: Draft,
-  namespace: string,
-  name: string | null,
+export function findingFrom(
+  { code, severity, fix, ...rest }: Draft,
+  { namespace, name }: Pick<Finding, 'namespace' | 'name'>,
+  kubectlFlags: string[],
 ): Finding {
-  return { code, severity, namespace, name, ...rest };
+  return { code, severity, namespace, name, ...rest, ...wordFix(fix, kubectlFlags) };
 }
 
-export function findingsFor(subject: Case, which: 'all' | 'bearing'): Finding[] {
-  const drafts = RULES.flatMap(([rule, bears]) =>
-    which === 'all' || bears(subject) ? rule(subject) : [],
+export function findingsFor(
+  subject: Case,
+  which: 'all' | 'relevant',
+  kubectlFlags: string[] = [],
+): Finding[] {
+  const drafts = RULES.flatMap(([rule, isRelevant]) =>
+    which === 'all' || isRelevant(subject) ? rule(subject) : [],
   );
-  return worstFirst(drafts.map((draft) => placed(draft, subject.hpa.namespace, subject.hpa.name)));
+  return worstFirst(drafts.map((draft) => findingFrom(draft, subject.hpa, kubectlFlags)));
 }

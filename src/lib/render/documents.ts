@@ -3,8 +3,9 @@ import type { Description } from '../explain/description.ts';
 import type { Explanation, Setting } from '../explain/explanation.ts';
 import type { Coverage } from '../findings/coverage.ts';
 import type { Finding } from '../findings/finding.ts';
-import type { WatchEvent } from '../timeline/events.ts';
+import type { FixStep } from '../findings/fix.ts';
 import type { Simulation } from '../simulation/simulation.ts';
+import type { WatchEvent } from '../timeline/events.ts';
 
 export interface DescriptionList {
   apiVersion: 'kubectl-hpa/v1';
@@ -34,6 +35,7 @@ export interface SimulationList {
   controllerFlagsVisible: boolean;
   /** How to apply the candidate. Shaped like a finding's. */
   fix?: string;
+  fixSteps?: FixStep[];
 }
 
 /** docs/files.md lists its collections. */

@@ -1,7 +1,8 @@
 import type { Explanation, MetricAccount } from '../explain/explanation.ts';
 import { hpaKey, refText } from '../kube/hpa.ts';
 import { count, listOf } from '../util/words.ts';
-import { renderFinding, renderFix } from './findings.ts';
+import { renderFinding } from './findings.ts';
+import { renderFix } from './fix.ts';
 import {
   columns,
   field,
@@ -100,7 +101,9 @@ function footer(item: Explanation, style: Style): string[] {
         : null,
     ),
     ...line('Assumed', settingsText(item, style.wide)),
-    ...(item.fix ? labelled('Fix', COLUMN, renderFix(item.fix, style.width - COLUMN, style)) : []),
+    ...(item.fixSteps
+      ? labelled('Fix', COLUMN, renderFix(item.fixSteps, style.width - COLUMN, style))
+      : []),
   ];
 }
 

@@ -12,19 +12,13 @@ export interface Style {
   color: ChalkInstance;
 }
 
-/** A copy with every string made safe to print. A `fix` keeps its lines, cleaned when it was built. */
-export function sanitized<T>(value: T, key?: string): T {
-  if (typeof value === 'string') {
-    return (key === 'fix' ? value.split('\n').map(printable).join('\n') : printable(value)) as T;
-  }
+/** A copy with every string made safe to print. */
+export function sanitized<T>(value: T): T {
+  if (typeof value === 'string') return printable(value) as T;
   if (Array.isArray(value)) return value.map((item: unknown) => sanitized(item)) as T;
   if (typeof value !== 'object' || value === null) return value;
-  const isUserMap = key === 'labels' || key === 'annotations';
   return Object.fromEntries(
-    Object.entries(value).map(([name, item]) => [
-      printable(name),
-      sanitized(item, isUserMap ? undefined : name),
-    ]),
+    Object.entries(value).map(([name, item]) => [printable(name), sanitized(item)]),
   ) as T;
 }
 

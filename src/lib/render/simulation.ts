@@ -9,7 +9,7 @@ import { printable } from '../util/safe-text.ts';
 import { formatDuration, SECOND } from '../util/time.ts';
 import { AXIS_WIDTH, chart, sideBySide } from './chart.ts';
 import type { SimulationList } from './documents.ts';
-import { renderFix } from './findings.ts';
+import { renderFix } from './fix.ts';
 import {
   columns,
   field,
@@ -94,7 +94,7 @@ export function renderSimulation(
   load: Load,
   style: Style,
 ): string[] {
-  const { items, summary, assumptions, fix, ...settings } = sanitized(document);
+  const { items, summary, assumptions, fixSteps = [], ...settings } = sanitized(document);
   const [current, candidate] = variants;
   const [first] = items;
   if (!current || !first) return [];
@@ -118,15 +118,7 @@ export function renderSimulation(
         `${assumptions.join(' ')} Controller: ${settingsText(settings, style.wide)}.`,
         style,
       ),
-      ...(fix
-        ? labelled(
-            'Apply',
-            COLUMN - 2,
-            renderFix(fix, style.width - COLUMN + 2, style).map((line) =>
-              line.startsWith('  ') ? line : `  ${line}`,
-            ),
-          )
-        : []),
+      ...labelled('Apply', COLUMN - 2, renderFix(fixSteps, style.width - COLUMN + 2, style, 2)),
     ],
   );
 }

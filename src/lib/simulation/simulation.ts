@@ -1,12 +1,12 @@
 // The JSON form of a simulation, and the words that go with it.
 import type { Reason } from '../decision/trace.ts';
 import type { Integer } from '../explain/explanation.ts';
-import { changeHpa, fix, kubectl } from '../findings/fix.ts';
+import { changeHpa, fix, kubectl, type FixStep } from '../findings/fix.ts';
 import { identityOf, scaledObjectName, type Hpa, type HpaIdentity } from '../kube/hpa.ts';
 import { formatDuration, HOUR, SECOND } from '../util/time.ts';
 import { count, listOf } from '../util/words.ts';
-import type { Run } from './run.ts';
 import { LONGEST_STEADY } from './demand.ts';
+import type { Run } from './run.ts';
 
 export interface SimulationStep {
   seconds: number;
@@ -110,7 +110,7 @@ export function howToApply(
   hpa: Hpa,
   patch: Record<string, unknown>,
   file: string | undefined,
-): string {
+): FixStep[] {
   const owner = scaledObjectName(hpa);
   if (file && file !== '-' && !owner) return fix(kubectl(hpa.namespace, 'apply', '-f', file));
   const { minReplicas, maxReplicas, behavior, metrics, scaleTargetRef } = patch;

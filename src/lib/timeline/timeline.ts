@@ -1,21 +1,28 @@
 import { resolveSettings, type ControllerFlags, type Settings } from '../decision/settings.ts';
+import { specChanges } from '../explain/text/spec-change.ts';
+import { hpaKey, normalizeHpa } from '../kube/hpa.ts';
+import { countAfter } from '../kube/last-sync.ts';
+import { targetKey } from '../kube/target.ts';
+import { replicaOwners } from '../kube/writers.ts';
 import type { DecidedCase } from '../memory/case.ts';
 import { nameOf, type Item } from '../snapshot/collections.ts';
-import { hpaKey, normalizeHpa } from '../kube/hpa.ts';
+import type { Entry } from '../snapshot/entry.ts';
 import { Inventory, resolveTarget } from '../snapshot/inventory.ts';
-import { countAfter } from '../kube/last-sync.ts';
 import { isSelected, type Selection } from '../snapshot/selection.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { byNamespaceAndName, Store } from '../snapshot/store.ts';
-import { targetKey } from '../kube/target.ts';
 import { formatDuration, toRfc3339 } from '../util/time.ts';
-import { replicaOwners } from '../kube/writers.ts';
-import type { Entry } from '../snapshot/entry.ts';
 import type { PlainEvent, WatchEvent } from './events.ts';
-import { specChanges } from '../explain/text/spec-change.ts';
 import { Tracker } from './tracker.ts';
 
 type Put = Extract<Entry, { op: 'put' }>;
+
+export interface TimelineOptions {
+  overrides?: Partial<ControllerFlags>;
+  /** Picks among the HPAs that were watched, for a replay. */
+  narrowTo?: Selection;
+  kubectlFlags?: string[];
+}
 
 /** Turns what a watch takes in into what it reports. Live and replayed input both pass through here. */
 export class Timeline {
@@ -33,12 +40,8 @@ export class Timeline {
   /** Until the first decision after a gap, a change may have happened at any time during it. */
   private catchingUp = false;
 
-  /** `narrowTo` picks among the HPAs that were watched, for a replay. */
-  constructor(
-    private readonly overrides: Partial<ControllerFlags>,
-    private readonly narrowTo?: Selection,
-  ) {
-    this.settings = resolveSettings(overrides, { cluster: {}, hpas: [] });
+  constructor(private readonly options: TimelineOptions) {
+    this.settings = resolveSettings(options.overrides ?? {}, { cluster: {}, hpas: [] });
   }
 
   apply(entry: Entry): WatchEvent[] {
@@ -89,7 +92,7 @@ export class Timeline {
     this.inventory = new Inventory(this.store);
     this.trackers.clear();
     Object.assign(this, { cluster, selection, started: false, disconnectedAt: undefined });
-    this.settings = resolveSettings(this.overrides, { cluster, hpas: [] });
+    this.settings = resolveSettings(this.options.overrides ?? {}, { cluster, hpas: [] });
     if (previous === undefined) return [];
     return [
       about('Disconnected', previous, 'The recording was stopped.'),
@@ -156,14 +159,18 @@ export class Timeline {
     this.store.put('hpas', object);
 
     if (
-      ![this.selection, this.narrowTo].every(
+      ![this.selection, this.options.narrowTo].every(
         (selection) => !selection || isSelected(object, selection),
       )
     ) {
       return [...events, ...this.forget(key, time, 'The HPA no longer matches what is watched.')];
     }
     if (!known || !old) {
-      const tracker = new Tracker({ namespace, name }, () => this.settings);
+      const tracker = new Tracker(
+        { namespace, name },
+        () => this.settings,
+        this.options.kubectlFlags,
+      );
       this.trackers.set(key, tracker);
       this.urgent.moved.add(namespace);
       return this.started
@@ -199,7 +206,7 @@ export class Timeline {
 
   private decide(now: number, asked: number, namespaces: string[] | undefined): WatchEvent[] {
     const hpas = this.store.list('hpas');
-    this.settings = resolveSettings(this.overrides, { cluster: this.cluster, hpas });
+    this.settings = resolveSettings(this.options.overrides ?? {}, { cluster: this.cluster, hpas });
     const due = hpas
       .filter(({ metadata }) => namespaces?.includes(metadata.namespace) ?? true)
       .sort(byNamespaceAndName);

@@ -1,17 +1,17 @@
+import { NO_HISTORY } from '../decision/history.ts';
 import type { Settings } from '../decision/settings.ts';
-import { decideCase, type DecidedCase } from '../memory/case.ts';
 import { explain } from '../explain/explain.ts';
 import type { Explanation } from '../explain/explanation.ts';
-import { NO_HISTORY } from '../decision/history.ts';
 import type { Hpa } from '../kube/hpa.ts';
+import { metricQuery } from '../kube/metric.ts';
 import type { ManagedFieldsEntry } from '../kube/objects/metadata.ts';
+import { isHpaManager, writerText } from '../kube/writers.ts';
+import { decideCase, type DecidedCase } from '../memory/case.ts';
+import { ObservedHistory } from '../memory/observed-history.ts';
 import type { Subject } from '../snapshot/subject.ts';
 import { formatDuration, SECOND, toRfc3339 } from '../util/time.ts';
-import { isHpaManager, writerText } from '../kube/writers.ts';
 import type { PlainEvent, WatchEvent } from './events.ts';
-import { ObservedHistory } from '../memory/observed-history.ts';
 import { flapping, recent, witnessedOverwrites, type Change } from './patterns.ts';
-import { metricQuery } from '../kube/metric.ts';
 
 /** Points kept for the charts. */
 const SERIES_LENGTH = 160;
@@ -55,6 +55,7 @@ export class Tracker {
   constructor(
     readonly identity: { namespace: string; name: string },
     private readonly settings: () => Settings,
+    private readonly kubectlFlags?: string[],
   ) {
     this.history = new ObservedHistory(settings);
   }
@@ -178,7 +179,7 @@ export class Tracker {
   private announce(decided: DecidedCase, findingsOnly = false): WatchEvent[] {
     const { reason, currentReplicas, desiredReplicas, certainty, heldUntil, findings } = explain(
       decided,
-      { brief: true },
+      { brief: true, kubectlFlags: this.kubectlFlags },
     );
     const decision = [reason, currentReplicas, desiredReplicas, certainty].join();
     const deadline = heldUntil ? Date.parse(heldUntil.latest) : 0;
@@ -198,7 +199,7 @@ export class Tracker {
     this.said.findings = keys;
     if (findingsOnly || (decision === this.said.decision && !postponed)) return events;
     Object.assign(this.said, { decision, deadline });
-    const explanation = explain(decided);
+    const explanation = explain(decided, { kubectlFlags: this.kubectlFlags });
     return [
       {
         ...this.stamp(decided.now),

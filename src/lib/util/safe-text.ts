@@ -5,6 +5,6 @@ export function printable(text: string): string {
   return text.replace(/[\t\r\n]+/g, ' ').replace(/[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu, '');
 }
 
-export function shellCommand(...words: string[]): string {
-  return words.map((word) => quote(printable(word))).join(' ');
+export function shellWord(word: string): string {
+  return quote(printable(word));
 }

@@ -11,7 +11,7 @@ import type { Subject } from '../../snapshot/subject.ts';
 import { count } from '../../util/words.ts';
 import type { Draft, Finding } from '../finding.ts';
 import { fix } from '../fix.ts';
-import { placed } from '../index.ts';
+import { findingFrom } from '../index.ts';
 import { autoscalerFlags } from './autoscaler-flags.ts';
 
 function standing(
@@ -74,13 +74,16 @@ export function clusterFindings(
   subjects: Subject[],
   { names, namespace }: Selection,
   serverMinor: number,
+  kubectlFlags: string[] = [],
 ): Finding[] {
   const podsWait = subjects.some((subject) => unschedulablePods(subject).length > 0);
   return clusterAutoscalers(store).flatMap((autoscaler) => {
     const home = autoscaler.metadata.namespace;
     const asked = podsWait || namespace === home || (namespace === undefined && names.length === 0);
     return asked
-      ? findingsOf(autoscaler, store, serverMinor).map((draft) => placed(draft, home, null))
+      ? findingsOf(autoscaler, store, serverMinor).map((draft) =>
+          findingFrom(draft, { namespace: home, name: null }, kubectlFlags),
+        )
       : [];
   });
 }

@@ -2,7 +2,7 @@ import { toMilli } from '../../kube/quantity.ts';
 import { unschedulablePods } from '../../snapshot/signs.ts';
 import type { Store } from '../../snapshot/store.ts';
 import type { Draft, Rule } from '../finding.ts';
-import { fix, kubectl, type FixStep } from '../fix.ts';
+import { fix, kubectl, type FixPart } from '../fix.ts';
 import { nodeGroupsIn } from './autoscaler-status.ts';
 import { nodeAutoscalerWord } from './pods-unschedulable.ts';
 
@@ -13,7 +13,7 @@ interface Supply {
   actor: string;
   /** How it is full; undefined if it has room. */
   full?: string;
-  fix: FixStep[];
+  fix: FixPart[];
 }
 
 function nodeGroups(store: Store): Supply[] {

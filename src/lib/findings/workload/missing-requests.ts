@@ -8,7 +8,7 @@ import type { Case } from '../../memory/case.ts';
 import { groupBy, unique } from '../../util/lists.ts';
 import { listOf } from '../../util/words.ts';
 import type { Draft, Rule } from '../finding.ts';
-import { fix, kubectl, locationOf, objectArgument, specHolder, type FixStep } from '../fix.ts';
+import { fix, kubectl, locationOf, objectArgument, specHolder, type FixPart } from '../fix.ts';
 
 /** The container that lacks the request; '' if it is the pod-level request that is missing. */
 function lacking(spec: PodSpec, metric: Metric, { settings }: Case): string | undefined {
@@ -17,7 +17,7 @@ function lacking(spec: PodSpec, metric: Metric, { settings }: Case): string | un
   return request.container ?? '';
 }
 
-function addRequest(subject: Case, metric: Metric, container: string): FixStep[] {
+function addRequest(subject: Case, metric: Metric, container: string): FixPart[] {
   const { hpa, workload } = subject;
   const template = workload?.spec?.template?.spec;
   const inTemplate = template?.containers.some(({ name }) => name === container);

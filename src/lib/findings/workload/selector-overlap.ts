@@ -10,7 +10,7 @@ import type { Case } from '../../memory/case.ts';
 import { groupBy } from '../../util/lists.ts';
 import { count, listOf } from '../../util/words.ts';
 import type { Draft, Rule } from '../finding.ts';
-import { fix, locationOf } from '../fix.ts';
+import { fix, locationOf, type FixStep } from '../fix.ts';
 
 /** The count the metrics would lead to if the selector matched only the target's own pods. */
 export function countWithoutForeignPods(subject: Case): number | undefined {
@@ -29,7 +29,7 @@ export function countWithoutForeignPods(subject: Case): number | undefined {
     ?.desired;
 }
 
-export function separateSelectors(subject: Case, other: string): string {
+export function separateSelectors(subject: Case, other: string): FixStep[] {
   const target = refText(subject.hpa.target);
   return fix(
     `Change the pod labels of ${other} so that they no longer match ${subject.scale?.selector ?? ''}.`,

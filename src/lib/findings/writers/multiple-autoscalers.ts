@@ -3,17 +3,17 @@ import { isManifest } from '../../kube/target.ts';
 import type { Case } from '../../memory/case.ts';
 import { count } from '../../util/words.ts';
 import type { Draft, Rule } from '../finding.ts';
-import { fix, kubectl, locationOf } from '../fix.ts';
+import { fix, kubectl, locationOf, type FixStep } from '../fix.ts';
 import { separateSelectors } from '../workload/selector-overlap.ts';
 
-function mergeIntoScaledObject(handMade: Hpa, scaledObject: string): string {
+function mergeIntoScaledObject(handMade: Hpa, scaledObject: string): FixStep[] {
   return fix(
     `Move the metrics of HPA ${handMade.name} into the triggers of ScaledObject/${scaledObject}, then delete it:`,
     kubectl(handMade.namespace, 'delete', `hpa/${handMade.name}`),
   );
 }
 
-function keepOne(hpa: Hpa, other: Hpa): string {
+function keepOne(hpa: Hpa, other: Hpa): FixStep[] {
   const [mine, theirs] = [scaledObjectName(hpa), scaledObjectName(other)];
   if (mine && theirs)
     return fix(

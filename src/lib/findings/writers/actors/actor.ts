@@ -4,8 +4,7 @@ import { HANDOVER_MANAGER } from '../../../kube/writers.ts';
 import type { Case } from '../../../memory/case.ts';
 import type { RESOURCES } from '../../../snapshot/collections.ts';
 import type { Subject } from '../../../snapshot/subject.ts';
-import { shellCommand } from '../../../util/safe-text.ts';
-import { kubectl, objectArgument, type FixStep } from '../../fix.ts';
+import { kubectl, objectArgument, type FixPart } from '../../fix.ts';
 import type { Pin } from '../pins.ts';
 
 /** Objects to read beyond the HPA's namespace. With no namespace, they are looked for everywhere. */
@@ -28,7 +27,7 @@ export interface Verdict {
   /** Replaces the usual message. */
   message?: string;
   evidence?: string[];
-  fix: FixStep[];
+  fix: FixPart[];
 }
 
 /** A tool that writes replica counts. To add one, write one of these and list it in index.ts. */
@@ -47,13 +46,10 @@ export function entryOf({ metadata }: Workload, managers: RegExp) {
 }
 
 /** Server-side apply drops a field that its last owner lets go of, so it gets a second owner first. */
-export function handOver({ hpa, scale, trace }: Case): FixStep[] {
+export function handOver({ hpa, scale, trace }: Case): FixPart[] {
   const { apiVersion, kind, name } = hpa.target;
   const replicas = Math.max(scale?.replicas ?? 0, trace.desired ?? 0, hpa.minReplicas);
-  const echo = shellCommand(
-    'echo',
-    JSON.stringify({ apiVersion, kind, metadata: { name }, spec: { replicas } }),
-  );
+  const stdin = JSON.stringify({ apiVersion, kind, metadata: { name }, spec: { replicas } });
   const apply = kubectl(
     hpa.namespace,
     'apply',
@@ -65,12 +61,12 @@ export function handOver({ hpa, scale, trace }: Case): FixStep[] {
   );
   return [
     'First give the count a second owner, so that it does not drop to 1 pod:',
-    { verbatim: `${echo} | ${apply.verbatim}` },
+    { ...apply, stdin },
   ];
 }
 
 /** Client-side apply deletes a field that was in the last applied manifest and is gone from the next. */
-export function forgetLastApplied({ hpa }: Subject): FixStep[] {
+export function forgetLastApplied({ hpa }: Subject): FixPart[] {
   return [
     'First delete the replicas line in the editor that this opens, so that the count does not drop to 1 pod:',
     kubectl(hpa.namespace, 'apply', 'edit-last-applied', objectArgument(hpa.target)),
@@ -78,7 +74,7 @@ export function forgetLastApplied({ hpa }: Subject): FixStep[] {
 }
 
 /** Takes `replicas` out of a manifest without the drop to one pod. */
-export function removeReplicas(subject: Case, where: string): FixStep[] {
+export function removeReplicas(subject: Case, where: string): FixPart[] {
   const { lastApplied, managedFields = [] } = subject.workload?.metadata ?? {};
   const clientSide = lastApplied?.replicas !== undefined;
   const serverSide = !clientSide || managedFields.some(({ operation }) => operation === 'Apply');

@@ -1,6 +1,6 @@
 import type { Workload } from '../../../kube/objects/workload.ts';
 import type { Case } from '../../../memory/case.ts';
-import { verbatim, type FixStep } from '../../fix.ts';
+import { snippet, type FixPart } from '../../fix.ts';
 import { entryOf, handOver, type Actor } from './actor.ts';
 
 const MANAGERS = /^helm\d?(\.exe)?$/i;
@@ -11,7 +11,7 @@ export function releaseOf({ metadata }: Workload): string | undefined {
 }
 
 /** Helm 3 deletes a field that leaves the manifest, whoever owns it; server-side apply does not. */
-export function chartRemedy(subject: Case, serverSide: boolean): FixStep[] {
+export function chartRemedy(subject: Case, serverSide: boolean): FixPart[] {
   if (serverSide)
     return [...handOver(subject), `Then stop the chart from rendering replicas; ${SWITCH}.`];
   const { target, namespace, minReplicas } = subject.hpa;
@@ -20,11 +20,7 @@ export function chartRemedy(subject: Case, serverSide: boolean): FixStep[] {
     .join(' ');
   return [
     'To keep the count from dropping to 1 pod, have the chart render the live one:',
-    ...verbatim(
-      'replicas: {{ lookup',
-      `  ${lookup}`,
-      `  | dig "spec" "replicas" ${minReplicas} }}`,
-    ),
+    ...snippet('replicas: {{ lookup', `  ${lookup}`, `  | dig "spec" "replicas" ${minReplicas} }}`),
     `Or stop it from rendering replicas (${SWITCH}). That one upgrade drops to 1 pod until the HPA's next sync, so pick a quiet time.`,
   ];
 }

@@ -1,7 +1,7 @@
 import type { Workload } from '../../../kube/objects/workload.ts';
 import type { Case } from '../../../memory/case.ts';
 import type { Item } from '../../../snapshot/collections.ts';
-import { appendOperation, jsonPatch, kubectl, type FixStep } from '../../fix.ts';
+import { appendOperation, jsonPatch, kubectl, type FixPart } from '../../fix.ts';
 import { entryOf, handOver, type Actor } from './actor.ts';
 
 const MANAGERS = /^quay-operator$/;
@@ -31,7 +31,7 @@ function setOverride(
   registry: Item<'quayRegistries'>,
   kind: string,
   replicas: number | null,
-): FixStep {
+): FixPart {
   const components = registry.spec?.components;
   const index = components?.findIndex((component) => component.kind === kind) ?? -1;
   const path = `/spec/components/${index}`;
@@ -56,7 +56,7 @@ function setOverride(
   );
 }
 
-function remedy(subject: Case, registry: Item<'quayRegistries'>, kind: string): FixStep[] {
+function remedy(subject: Case, registry: Item<'quayRegistries'>, kind: string): FixPart[] {
   const version = registry.status?.currentVersion;
   const fixed = honoursNull(version);
   const override = `overrides: {replicas: null} on the ${kind} component, which stays managed, and on each other component that has an HPA`;
