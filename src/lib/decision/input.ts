@@ -1,19 +1,20 @@
 import { isResourceMetric, metricQuery, type Metric } from '../kube/metric.ts';
 import { factsOf } from '../kube/pod.ts';
 import { toMilli } from '../kube/quantity.ts';
-import type { Gap } from '../snapshot/gap.ts';
+import { aboutList, aboutMetric, gapOf, POD_METRICS, type Gap } from '../snapshot/gap.ts';
 import type { Rival, Subject } from '../snapshot/subject.ts';
 import { wakesFromZero } from './decide.ts';
 import type { Settings } from './settings.ts';
 import type { DecisionInput, Reading } from './trace.ts';
 
 /** Why a metric's values were not received, if they were not. */
-export function metricGap(subject: Subject, metric: Metric): Gap | undefined {
-  const { store, hpa, scale } = subject;
-  const name = metricQuery(metric, scale?.selector ?? '');
-  const gap = store.gap(hpa.namespace, name) ?? store.gap(hpa.namespace, `${name} of ${hpa.name}`);
-  if (gap || isResourceMetric(metric) || store.get('metricValues', hpa.namespace, name)) return gap;
-  return { metadata: { namespace: hpa.namespace, name }, cause: 'NotInFiles', message: '' };
+export function metricGap({ store, hpa, scale }: Subject, metric: Metric): Gap | undefined {
+  const { namespace, name } = hpa;
+  const about = aboutMetric(metric, scale?.selector ?? '');
+  const gap = store.gap(namespace, about);
+  if (about.type !== 'Metric') return gap ?? store.gap(namespace, aboutList(POD_METRICS, name));
+  if (gap || store.get('metricValues', namespace, about.query)) return gap;
+  return gapOf(namespace, about, 'NotInFiles');
 }
 
 function readingOf(subject: Subject, metric: Metric): Reading {

@@ -13,6 +13,8 @@ export interface Sample {
 export interface MetricFailure {
   cause:
     | 'FetchFailed'
+    /** Not readable by us, and failing by the controller's own report. */
+    | 'Reported'
     | 'NoSamples'
     | 'NoPods'
     | 'NoUsableSamples'

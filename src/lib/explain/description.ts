@@ -19,6 +19,7 @@ import {
 import { occurrences, reporterOf } from '../kube/objects/event.ts';
 import type { Condition } from '../kube/objects/fields.ts';
 import type { MetricType } from '../kube/objects/hpa.ts';
+import { aboutList } from '../snapshot/gap.ts';
 import type { Subject } from '../snapshot/subject.ts';
 import { SECOND, toRfc3339 } from '../util/time.ts';
 import { amount } from './amount.ts';
@@ -145,7 +146,7 @@ export function describe(
   const last = hpa.lastSync;
   const [owner] = metadata.ownerReferences ?? [];
   const scaledObject = scaledObjectName(hpa);
-  const eventsGap = store.gap(hpa.namespace, 'events');
+  const eventsGap = store.gap(hpa.namespace, aboutList('events'));
   const ownTolerance = spec.behavior?.scaleUp?.tolerance ?? spec.behavior?.scaleDown?.tolerance;
   const neverRead = last?.ableToScale?.reason === 'FailedGetScale' && last.currentReplicas === 0;
   return {

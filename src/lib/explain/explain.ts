@@ -2,9 +2,11 @@ import type { Settlement } from '../decision/trace.ts';
 import { wordFix } from '../findings/fix-text.ts';
 import { findingsFor } from '../findings/index.ts';
 import { identityOf } from '../kube/hpa.ts';
-import { isManifest } from '../kube/target.ts';
+import { isManifest, resourceName } from '../kube/target.ts';
 import type { DecidedCase } from '../memory/case.ts';
 import { releaseOf } from '../memory/release.ts';
+import { RESOURCES } from '../snapshot/collections.ts';
+import { aboutList } from '../snapshot/gap.ts';
 import { unique } from '../util/lists.ts';
 import { toRfc3339 } from '../util/time.ts';
 import { listOf } from '../util/words.ts';
@@ -51,7 +53,7 @@ function inferencesOf(subject: DecidedCase): string[] {
   const undecided = trace.reason === 'Undetermined';
   const rivalsUnseen =
     settings.rules.refusesSharedPods &&
-    store.gap(hpa.namespace, 'horizontalpodautoscalers.autoscaling');
+    store.gap(hpa.namespace, aboutList(resourceName(RESOURCES.hpas)));
   return [
     gaps.length > 0 &&
       !undecided &&

@@ -1,20 +1,15 @@
 import { longestPeriod } from '../decision/history.ts';
 import { windowOf } from '../decision/settings.ts';
 import { refText } from '../kube/hpa.ts';
-import { metricQuery } from '../kube/metric.ts';
-import { targetKey } from '../kube/target.ts';
 import type { Case } from '../memory/case.ts';
-import type { Gap } from '../snapshot/gap.ts';
+import { aboutList, aboutMetric, POD_METRICS, type Gap } from '../snapshot/gap.ts';
 import { unique } from '../util/lists.ts';
 import { withoutPeriod } from '../util/words.ts';
 
-function nameOfGap({ metadata }: Gap, { hpa }: Case): string {
-  const name = metadata.name.replace(` of ${hpa.name}`, '');
-  if (name === targetKey(hpa.target)) return refText(hpa.target);
-  if (name === 'pods') return 'the pods';
-  return name === 'pods.metrics.k8s.io'
-    ? 'the pod metrics'
-    : `the metric ${/^\w+ ([^{]*)/.exec(name)?.[1] ?? name}`;
+function nameOfGap({ about }: Gap, { hpa }: Case): string {
+  if (about.type === 'Target') return refText(hpa.target);
+  if (about.type === 'Metric') return `the metric ${about.name}`;
+  return about.type === 'List' && about.resource === POD_METRICS ? 'the pod metrics' : 'the pods';
 }
 
 /** "the pods (not permitted)" */
@@ -28,14 +23,11 @@ export function permissionsFor(gaps: Gap[], subject: Case): string[] {
   const denied = gaps.filter(({ cause }) => cause === 'Forbidden');
   if (denied.length === 0) return [];
   const { store, hpa } = subject;
-  const others = [...store.list('gaps', hpa.namespace), ...store.list('gaps', '')].filter(
-    ({ metadata: { name } }) =>
-      [
-        'pods',
-        'events',
-        ...hpa.metrics.map((metric) => metricQuery(metric, subject.scale?.selector ?? '')),
-      ].includes(name),
-  );
+  const others = [
+    aboutList('pods'),
+    aboutList('events'),
+    ...hpa.metrics.map((metric) => aboutMetric(metric, subject.scale?.selector ?? '')),
+  ].flatMap((about) => store.gap(hpa.namespace, about) ?? []);
   return unique([...denied, ...others].flatMap(({ permission }) => permission ?? []));
 }
 

@@ -146,7 +146,8 @@ export function coverageOf(store: Store, subjects: Subject[]): Coverage {
     ? ['pinned replicas', 'selectors', 'requests']
     : ['who writes the count', 'the target'];
   const checked = subjects.length > 0 ? [...always, ...applicable] : [];
-  if (store.meddlers().some(({ scaler }) => scaler)) checked.push("other autoscalers' flags");
+  if (store.workloadsScalingOthers().some(({ scaler }) => scaler))
+    checked.push("other autoscalers' flags");
   return {
     checked: checked.filter((check) => !unchecked.some((entry) => entry.check === check)),
     unchecked,

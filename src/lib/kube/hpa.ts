@@ -1,9 +1,9 @@
-import type { ObjectReference } from './objects/fields.ts';
-import type { HpaObject, ScalingRulesSpec } from './objects/hpa.ts';
-import { DEFAULT_METRIC, metricFromSpec, type Metric } from './metric.ts';
-import { toApproximateFloat } from './quantity.ts';
 import { SECOND } from '../util/time.ts';
 import { readLastSync, type LastSync } from './last-sync.ts';
+import { DEFAULT_METRIC, metricFromSpec, type Metric } from './metric.ts';
+import type { ObjectReference } from './objects/fields.ts';
+import type { HpaObject, ScalingRulesSpec } from './objects/hpa.ts';
+import { toApproximateFloat } from './quantity.ts';
 
 export interface Policy {
   type: 'Pods' | 'Percent';
@@ -113,6 +113,10 @@ export function hpaKey({ namespace, name }: { namespace: string; name: string })
 
 export function refText({ kind, name }: { kind: string; name: string }): string {
   return `${kind}/${name}`;
+}
+
+export function versionedRefText(reference: ObjectReference): string {
+  return `${reference.apiVersion ?? '(no apiVersion)'} ${refText(reference)}`;
 }
 
 /** The name of the KEDA ScaledObject that rewrites this HPA, if one does. */

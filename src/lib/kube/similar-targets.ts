@@ -1,10 +1,11 @@
-import { unique } from '../util/lists.ts';
+import { groupBy } from '../util/lists.ts';
+import { nearNames } from '../util/words.ts';
 import type { ObjectReference } from './objects/fields.ts';
 import type { Workload } from './objects/workload.ts';
-import { nearNames } from '../util/words.ts';
+import { referenceTo, targetKey } from './target.ts';
 
-/** What a mistyped target may have meant, as "apiVersion Kind/name", the likeliest first. */
-export function similarTargets(target: ObjectReference, workloads: Workload[]): string[] {
+/** What a mistyped target may have meant,  the likeliest first. */
+export function similarTargets(target: ObjectReference, workloads: Workload[]): ObjectReference[] {
   const standalone = workloads.filter(
     ({ kind, metadata }) => kind === target.kind || !metadata.ownerReferences?.length,
   );
@@ -15,7 +16,6 @@ export function similarTargets(target: ObjectReference, workloads: Workload[]): 
   const similar = names.flatMap((name) =>
     standalone.filter(({ metadata }) => metadata.name === name),
   );
-  return unique(
-    similar.map(({ apiVersion, kind, metadata }) => `${apiVersion} ${kind}/${metadata.name}`),
-  );
+  const byKey = groupBy(similar.map(referenceTo), targetKey);
+  return [...byKey.values()].flatMap((same) => same.slice(0, 1));
 }

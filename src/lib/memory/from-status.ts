@@ -134,7 +134,7 @@ export function bestInput(subject: Subject, settings: Settings): BestInput {
   const readings = input.readings.map((reading, index): Reading => {
     if (!gapsByMetric[index]) return reading;
     const detail = failing?.message ?? 'the status holds no value for it';
-    return reported[index] ?? { kind: 'failed', failure: { cause: 'FetchFailed', detail } };
+    return reported[index] ?? { kind: 'failed', failure: { cause: 'Reported', detail } };
   });
   const replicas = countAfter(last);
   const statusScale = { replicas, statusReplicas: replicas, selector: input.scale?.selector ?? '' };

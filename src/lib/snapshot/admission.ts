@@ -1,7 +1,8 @@
-import { admit, type CollectionName, type Item } from './collections.ts';
 import { toAutoscalingV2 } from '../kube/hpa-versions.ts';
 import { bearsOnScaling } from '../kube/objects/event.ts';
 import { scalerIn } from '../kube/scaler-program.ts';
+import { admit, type CollectionName, type Item } from './collections.ts';
+import { gapOf, type Gap } from './gap.ts';
 
 /** What is done to an API object beyond checking it against its schema. */
 const SPECIAL: { [Name in CollectionName]?: (raw: object) => Item<Name> | undefined } = {
@@ -22,11 +23,8 @@ export function admitObject<Name extends CollectionName>(
 }
 
 /** The gap that stands for an object that does not fit its schema. */
-export function malformedGap(kind: string, raw: object, message: string): Item<'gaps'> {
+export function malformedGap(kind: string, raw: object, message: string): Gap {
   const { name, namespace } = (raw as { metadata?: Record<string, unknown> }).metadata ?? {};
-  const metadata = {
-    namespace: typeof namespace === 'string' ? namespace : '',
-    name: `${kind}/${String(name)}`,
-  };
-  return { metadata, cause: 'Malformed', message };
+  const about = { type: 'Object', kind, name: String(name) } as const;
+  return gapOf(typeof namespace === 'string' ? namespace : '', about, 'Malformed', { message });
 }

@@ -1,27 +1,96 @@
 import * as v from 'valibot';
-import { optionalText, optionalTexts, text } from '../kube/objects/fields.ts';
+import { isResourceMetric, metricQuery, type Metric } from '../kube/metric.ts';
+import {
+  objectReference,
+  optional,
+  optionalText,
+  text,
+  type ObjectReference,
+} from '../kube/objects/fields.ts';
 import { plainMetadata } from '../kube/objects/metadata.ts';
+import { targetKey } from '../kube/target.ts';
+import { upgradeGap } from './gap-upgrade.ts';
 
-/**
- * Something that was asked for and not received. Its name says what: a resource such as `pods`, a
- * target key or a metric query. An empty namespace covers all of them.
- */
-export const gap = v.object({
-  metadata: plainMetadata,
-  cause: v.picklist([
-    'Forbidden',
-    'NotFound',
-    'UnknownKind',
-    'NoScale',
-    'Failed',
-    'TimedOut',
-    'NotInFiles',
-    'Malformed',
-  ]),
-  message: v.nullish(text, ''),
-  permission: optionalText,
-  /** For a missing target: what the author may have meant, as "apiVersion Kind/name". */
-  candidates: optionalTexts,
-});
+const topic = v.variant('type', [
+  /** `resource` is spelled as in RBAC: `deployments.apps`. With `hpa`, only that HPA's are missing. */
+  v.object({ type: v.literal('List'), resource: text, hpa: optionalText }),
+  /** `key` is the `targetKey` of an HPA's target. */
+  v.object({ type: v.literal('Target'), key: text }),
+  /** A custom or external metric. `query` is its `metricQuery`. */
+  v.object({ type: v.literal('Metric'), query: text, name: text }),
+  v.object({ type: v.literal('Api'), group: text }),
+  /** One object, by its kind or resource. */
+  v.object({ type: v.literal('Object'), kind: text, name: text }),
+]);
 
+/** What a gap is about. */
+export type Topic = v.InferOutput<typeof topic>;
+
+export const POD_METRICS = 'pods.metrics.k8s.io';
+
+export function aboutList(resource: string, hpa?: string): Topic {
+  return { type: 'List', resource, hpa };
+}
+
+export function aboutTarget(target: ObjectReference): Topic {
+  return { type: 'Target', key: targetKey(target) };
+}
+
+export function aboutMetric(metric: Metric, podSelector: string): Topic {
+  if (isResourceMetric(metric)) return aboutList(POD_METRICS);
+  return { type: 'Metric', query: metricQuery(metric, podSelector), name: metric.name };
+}
+
+export function aboutConfigMap(name: string): Topic {
+  return { type: 'Object', kind: 'configmaps', name };
+}
+
+/** A gap's name in a store, and in the `remove` lines of recordings. */
+export function gapName(about: Topic): string {
+  switch (about.type) {
+    case 'List':
+      return about.hpa === undefined ? about.resource : `${about.resource} of ${about.hpa}`;
+    case 'Target':
+      return about.key;
+    case 'Metric':
+      return about.query;
+    case 'Api':
+      return about.group;
+    case 'Object':
+      return `${about.kind}/${about.name}`;
+  }
+}
+
+/** Something that was needed and not received. An empty namespace covers all of them. */
+export const gap = v.pipe(
+  v.unknown(),
+  v.transform(upgradeGap),
+  v.object({
+    metadata: plainMetadata,
+    about: topic,
+    cause: v.picklist([
+      'Forbidden',
+      'NotFound',
+      'UnknownKind',
+      'NoScale',
+      'Failed',
+      'TimedOut',
+      'NotInFiles',
+      'Malformed',
+    ]),
+    message: v.nullish(text, ''),
+    permission: optionalText,
+    /** For a missing target: what the author may have meant, the likeliest first. */
+    similar: optional(v.array(objectReference)),
+  }),
+);
 export type Gap = v.InferOutput<typeof gap>;
+
+export function gapOf(
+  namespace: string,
+  about: Topic,
+  cause: Gap['cause'],
+  details?: Partial<Pick<Gap, 'message' | 'permission' | 'similar'>>,
+): Gap {
+  return { metadata: { namespace, name: gapName(about) }, about, cause, message: '', ...details };
+}

@@ -5,7 +5,7 @@ import { foreignPods, ownerOf } from '../kube/pod.ts';
 import { parseSelector, type Selector } from '../kube/selector.ts';
 import { scaleFromSubresource, scaleFromWorkload, targetKey } from '../kube/target.ts';
 import { groupBy, remembered } from '../util/lists.ts';
-import type { Gap } from './gap.ts';
+import { aboutList, aboutTarget, gapOf, type Gap } from './gap.ts';
 import { LabelIndex } from './label-index.ts';
 import { byNamespaceAndName, type Store } from './store.ts';
 import type { Rival, Subject } from './subject.ts';
@@ -78,7 +78,8 @@ class NamespaceIndex {
       targetGap: scale ? undefined : this.targetGap(hpa),
       selectorIsValid: selector !== undefined,
       foreignPods: foreignPods(pods, hpa.target, this.ownerOf),
-      podsGap: store.gap(namespace, 'pods') ?? store.gap(namespace, `pods of ${name}`),
+      podsGap:
+        store.gap(namespace, aboutList('pods')) ?? store.gap(namespace, aboutList('pods', name)),
       podMetrics: [
         ...pods.flatMap(({ metadata }) => store.get('podMetrics', namespace, metadata.name) ?? []),
         ...(selector ? this.straySamples.select(selector) : []),
@@ -105,9 +106,8 @@ class NamespaceIndex {
   };
 
   private targetGap(hpa: Hpa): Gap {
-    const name = targetKey(hpa.target);
-    const metadata = { namespace: this.namespace, name };
-    return this.store.gap(this.namespace, name) ?? { metadata, cause: 'NotInFiles', message: '' };
+    const about = aboutTarget(hpa.target);
+    return this.store.gap(this.namespace, about) ?? gapOf(this.namespace, about, 'NotInFiles');
   }
 
   private rivalsOf(entry: Resolved): Rival[] {

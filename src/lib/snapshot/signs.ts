@@ -45,5 +45,7 @@ export function mayBeContested({ hpa, workload, scale, events }: Subject): boole
 }
 
 export function clusterAutoscalers(store: Store): Workload[] {
-  return store.meddlers().filter(({ scaler }) => scaler?.program === 'cluster-autoscaler');
+  return store
+    .workloadsScalingOthers()
+    .filter(({ scaler }) => scaler?.program === 'cluster-autoscaler');
 }

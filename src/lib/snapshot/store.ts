@@ -1,3 +1,5 @@
+import type { Workload } from '../kube/objects/workload.ts';
+import { compareText, remembered } from '../util/lists.ts';
 import {
   COLLECTION_NAMES,
   nameOf,
@@ -5,8 +7,7 @@ import {
   type Collections,
   type Item,
 } from './collections.ts';
-import { compareText, remembered } from '../util/lists.ts';
-import type { Workload } from '../kube/objects/workload.ts';
+import { gapName, type Gap, type Topic } from './gap.ts';
 
 const INDEXED: CollectionName[] = [
   'hpas',
@@ -24,7 +25,7 @@ export class Store {
 
   private readonly revisions = new Map<string, number>();
 
-  private meddling?: Workload[];
+  private knownToScaleOthers?: Workload[];
 
   static of(collections: Collections): Store {
     const store = new Store();
@@ -57,7 +58,7 @@ export class Store {
   }
 
   private touch(collection: CollectionName, namespace: string): void {
-    if (collection === 'workloads') this.meddling = undefined;
+    if (collection === 'workloads') this.knownToScaleOthers = undefined;
     if (INDEXED.includes(collection))
       this.revisions.set(namespace, (this.revisions.get(namespace) ?? 0) + 1);
   }
@@ -77,15 +78,16 @@ export class Store {
   }
 
   /** The few workloads that act on others: they run an autoscaler, or use another as a template. */
-  meddlers(): Workload[] {
-    return (this.meddling ??= this.list('workloads').filter(
+  workloadsScalingOthers(): Workload[] {
+    return (this.knownToScaleOthers ??= this.list('workloads').filter(
       ({ scaler, spec }) => scaler ?? spec?.workloadRef,
     ));
   }
 
-  /** Why `what` could not be read in this namespace, or anywhere. */
-  gap(namespace: string, what: string) {
-    return this.get('gaps', namespace, what) ?? this.get('gaps', '', what);
+  /** Why something could not be read in this namespace, or anywhere. */
+  gap(namespace: string, about: Topic): Gap | undefined {
+    const name = gapName(about);
+    return this.get('gaps', namespace, name) ?? this.get('gaps', '', name);
   }
 
   toCollections(): Collections {

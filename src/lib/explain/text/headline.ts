@@ -32,7 +32,7 @@ export function headlineOf(subject: Case): string {
       failed.failure?.detail?.includes('missing request'))
   )
     return `a pod has no ${failed.metric.name} request`;
-  if (failed?.failure?.cause === 'FetchFailed') return `no value for ${failed.metric.name}`;
+  if (failed?.failure?.detail !== undefined) return `no value for ${failed.metric.name}`;
   if (failed) return `${failed.metric.name}: ${whyFailed(failed, subject)}`;
   const phrases: Partial<Record<Reason, string>> = {
     FailedGetScale: subject.scale ? 'malformed pod selector' : `no ${refText(hpa.target)}`,

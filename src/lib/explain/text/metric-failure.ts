@@ -1,4 +1,3 @@
-import { metricGap } from '../../decision/input.ts';
 import type { MetricResult } from '../../decision/trace.ts';
 import { metricsApiGroup } from '../../kube/metric.ts';
 import { ownerText } from '../../kube/pod.ts';
@@ -18,13 +17,12 @@ export function whyFailed({ metric, failure, pods = [] }: MetricResult, subject:
   switch (failure?.cause) {
     case undefined:
       return '';
-    case 'FetchFailed': {
-      const detail = withoutPeriod(failure.detail ?? '');
-      if (failure.detail !== metricGap(subject, metric)?.message)
-        return `the controller reports: ${detail}`;
-      if (subject.store.gap('', group)?.cause === 'NotFound') return `nothing serves ${group}`;
-      return `${group} gives an error (${detail})`;
-    }
+    case 'Reported':
+      return `the controller reports: ${withoutPeriod(failure.detail ?? '')}`;
+    case 'FetchFailed':
+      if (subject.store.gap('', { type: 'Api', group })?.cause === 'NotFound')
+        return `nothing serves ${group}`;
+      return `${group} gives an error (${withoutPeriod(failure.detail ?? '')})`;
     case 'NoSamples':
       return `${group} has no ${metric.type === 'Object' ? 'single value' : 'values'} for it`;
     case 'NoPods':

@@ -4,7 +4,7 @@ import type { Leader, RateLimit, Settlement } from '../../decision/trace.ts';
 import type { Finding } from '../../findings/finding.ts';
 import { countWithoutForeignPods } from '../../findings/workload/selector-overlap.ts';
 import { whyNoTarget } from '../../findings/workload/target-not-found.ts';
-import { refText, scaledObjectName } from '../../kube/hpa.ts';
+import { refText, scaledObjectName, versionedRefText } from '../../kube/hpa.ts';
 import { metricLabel } from '../../kube/metric.ts';
 import { ownerText } from '../../kube/pod.ts';
 import { otherWriter, writerText } from '../../kube/writers.ts';
@@ -45,8 +45,8 @@ function beforeMetrics(subject: Case): string {
       if (!targetGap || !targetIsAbsent(targetGap)) {
         return `the controller cannot read the scale of ${target}: ${withoutPeriod(last?.ableToScale?.message ?? '')}.`;
       }
-      const meant = targetGap.candidates?.[0];
-      return `${whyNoTarget(subject, targetGap)}.${meant ? ` Did you mean ${meant}?` : ''}`;
+      const meant = targetGap.similar?.[0];
+      return `${whyNoTarget(subject, targetGap)}.${meant ? ` Did you mean ${versionedRefText(meant)}?` : ''}`;
     }
     case 'ScalingDisabled': {
       const owner = scaledObjectName(hpa);

@@ -22,7 +22,7 @@ function diagnose({ store, hpa }: Case, metric: Metric): Diagnosis | undefined {
   const service =
     services.find((each) => conditionOf(each, 'Available')?.status === 'True') ?? services[0];
   if (!service) {
-    if (store.gap('', group)?.cause !== 'NotFound') return undefined;
+    if (store.gap('', { type: 'Api', group })?.cause !== 'NotFound') return undefined;
     return {
       actor: group,
       message: `No APIService serves ${group}, so nothing answers for ${metricLabel(metric)}.`,
@@ -85,7 +85,8 @@ function diagnose({ store, hpa }: Case, metric: Metric): Diagnosis | undefined {
 
 export const metricsApi: Rule = (subject) =>
   subject.trace.metrics.flatMap(({ metric, failure }) => {
-    const gap = failure?.cause === 'FetchFailed' ? metricGap(subject, metric) : undefined;
+    const unanswered = failure?.cause === 'FetchFailed' || failure?.cause === 'Reported';
+    const gap = unanswered ? metricGap(subject, metric) : undefined;
     const oursAlone = gap?.cause === 'Forbidden' || gap?.cause === 'NotInFiles';
     const diagnosis = gap && !oursAlone && diagnose(subject, metric);
     if (!diagnosis) return [];

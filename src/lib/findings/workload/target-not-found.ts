@@ -1,4 +1,4 @@
-import { refText } from '../../kube/hpa.ts';
+import { refText, versionedRefText } from '../../kube/hpa.ts';
 import type { Gap } from '../../snapshot/gap.ts';
 import { targetIsAbsent, type Subject } from '../../snapshot/subject.ts';
 import { capitalize } from '../../util/words.ts';
@@ -16,8 +16,7 @@ export function whyNoTarget({ hpa }: Subject, gap: Gap): string {
 export const targetNotFound: Rule = (subject) => {
   const { hpa, targetGap: gap } = subject;
   if (!gap || !targetIsAbsent(gap)) return [];
-  const [, apiVersion, kind, name] = /^(\S+) (\S+)\/(\S+)$/.exec(gap.candidates?.[0] ?? '') ?? [];
-  const scaleTargetRef = { apiVersion, kind, name };
+  const [scaleTargetRef] = gap.similar ?? [];
   const remedy =
     gap.cause === 'NoScale'
       ? `Give the kind a scale subresource in its CRD, or point ${specHolder(hpa)} at a workload that has one.`
@@ -29,12 +28,12 @@ export const targetNotFound: Rule = (subject) => {
       actor: refText(hpa.target),
       message: `${capitalize(whyNoTarget(subject, gap))}, so the HPA has nothing to scale.`,
       evidence: [
-        `scaleTargetRef: ${hpa.target.apiVersion ?? '(no apiVersion)'} ${refText(hpa.target)}`,
-        ...(gap.candidates ?? []).map((candidate) => `similar: ${candidate}`),
+        `scaleTargetRef: ${versionedRefText(hpa.target)}`,
+        ...(gap.similar ?? []).map((similar) => `similar: ${versionedRefText(similar)}`),
       ],
-      fix: name
+      fix: scaleTargetRef
         ? fix(
-            `If ${kind ?? ''}/${name} (${apiVersion ?? ''}) is meant, point at it.`,
+            `If ${refText(scaleTargetRef)} (${scaleTargetRef.apiVersion ?? ''}) is meant, point at it.`,
             ...changeHpa(hpa, { scaleTargetRef }, { scaleTargetRef }),
           )
         : fix(remedy),

@@ -1,21 +1,22 @@
-import { RESOURCES } from '../../snapshot/collections.ts';
 import { hpaKey, normalizeHpa, type Hpa } from '../../kube/hpa.ts';
-import { resolveTarget } from '../../snapshot/inventory.ts';
-import { unique } from '../../util/lists.ts';
-import { isResourceMetric, metricQuery, metricsApiGroup } from '../../kube/metric.ts';
-import { selectHpas, type Selection } from '../../snapshot/selection.ts';
+import { isResourceMetric, metricsApiGroup } from '../../kube/metric.ts';
 import { parseSelector } from '../../kube/selector.ts';
+import { DEPLOYMENTS } from '../../kube/target.ts';
+import { RESOURCES } from '../../snapshot/collections.ts';
+import { aboutMetric, aboutTarget } from '../../snapshot/gap.ts';
+import { resolveTarget } from '../../snapshot/inventory.ts';
+import { selectHpas, type Selection } from '../../snapshot/selection.ts';
 import type { Snapshot } from '../../snapshot/snapshot.ts';
-import { DEPLOYMENTS, targetKey } from '../../kube/target.ts';
+import { unique } from '../../util/lists.ts';
 import { HOUR, timeOf } from '../../util/time.ts';
+import { ApiError } from './api-error.ts';
 import { readClusterFacts } from './cluster-facts.ts';
 import { readHpas } from './hpas.ts';
 import { readMetric, readMetricsApi } from './metrics.ts';
-import type { Reader } from './reader.ts';
-import { readTargets } from './targets.ts';
-import { readSurroundings } from './surroundings.ts';
-import { ApiError } from './api-error.ts';
 import type { Query } from './paths.ts';
+import type { Reader } from './reader.ts';
+import { readSurroundings } from './surroundings.ts';
+import { readTargets } from './targets.ts';
 
 /** How much a command needs: the HPAs alone, their decisions, or everything around them too. */
 export type Depth = 'spec' | 'decision' | 'surroundings';
@@ -36,7 +37,7 @@ function podQueries({ store }: Reader, hpas: Hpa[], scope: Scope) {
         ? { hpa, labelSelector, query: scope ?? { namespace, labelSelector } }
         : [];
     // With the target unreadable, asking only shows which other permissions are missing.
-    const denied = store.gap(namespace, targetKey(hpa.target))?.permission;
+    const denied = store.gap(namespace, aboutTarget(hpa.target))?.permission;
     return denied
       ? { hpa, labelSelector, query: { namespace, labelSelector: 'kubectl-hpa/probe' } }
       : [];
@@ -95,7 +96,7 @@ export async function readFailedApis(reader: Reader, hpas: Hpa[]): Promise<void>
   const failed = hpas.flatMap((hpa) => {
     const selector = resolveTarget(store, hpa).scale?.selector ?? '';
     return hpa.metrics.filter((metric) => {
-      const gap = store.gap(hpa.namespace, metricQuery(metric, selector));
+      const gap = store.gap(hpa.namespace, aboutMetric(metric, selector));
       return gap && gap.cause !== 'Forbidden';
     });
   });

@@ -1,6 +1,6 @@
+import { resourceName, type ApiResource } from '../../kube/target.ts';
 import { RESOURCES } from '../../snapshot/collections.ts';
 import type { Selection } from '../../snapshot/selection.ts';
-import { resourceName, type ApiResource } from '../../kube/target.ts';
 import { ApiError, asUserError } from './api-error.ts';
 import type { Reader } from './reader.ts';
 
@@ -35,7 +35,7 @@ export async function readHpas(
     )) {
       if (answer instanceof ApiError && answer.status !== 404) throw fatal(answer);
     }
-    reader.note(namespace, resourceName(resource), listed, `list ${resourceName(resource)}`);
+    reader.noteList(namespace, resource, listed);
     return resource;
   }
   throw fatal(missing);

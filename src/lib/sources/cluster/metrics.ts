@@ -3,6 +3,7 @@ import { metricQuery, metricsApiGroup, type Metric } from '../../kube/metric.ts'
 import { groupOf, optional, optionalText, quantity } from '../../kube/objects/fields.ts';
 import { knownTargetKind, resourceName } from '../../kube/target.ts';
 import { RESOURCES } from '../../snapshot/collections.ts';
+import { aboutMetric } from '../../snapshot/gap.ts';
 import { parseWith } from '../../util/schema.ts';
 import { ApiError } from './api-error.ts';
 import { resourceOf, versionsOf } from './discovery.ts';
@@ -82,7 +83,7 @@ export function readMetric(
     if (answer instanceof ApiError) {
       reader.note(
         namespace,
-        name,
+        aboutMetric(metric, podSelector),
         answer,
         `${metric.type === 'External' ? 'list' : 'get'} *.${metricsApiGroup(metric)}`,
       );
@@ -107,5 +108,5 @@ export async function readMetricsApi(reader: Reader, group: string): Promise<voi
   );
   const registered = services.some((service) => !(service instanceof ApiError));
   if (versions instanceof ApiError && versions.status === 404 && !registered)
-    reader.note('', group, versions, '');
+    reader.note('', { type: 'Api', group }, versions, '');
 }

@@ -3,7 +3,7 @@ import { optionalText } from '../../kube/objects/fields.ts';
 import { resourceName, type ApiResource } from '../../kube/target.ts';
 import { admitObject, malformedGap } from '../../snapshot/admission.ts';
 import type { CollectionName, Item } from '../../snapshot/collections.ts';
-import type { Gap } from '../../snapshot/gap.ts';
+import { aboutList, gapOf, type Gap, type Topic } from '../../snapshot/gap.ts';
 import { Inventory } from '../../snapshot/inventory.ts';
 import { Store } from '../../snapshot/store.ts';
 import { InvalidField, parseWith } from '../../util/schema.ts';
@@ -128,8 +128,7 @@ export class Reader {
   ): Promise<Item<Name>[]> {
     const listed = await this.list(collection, resource, query);
     if (!(listed instanceof ApiError)) return listed.items;
-    const name = resourceName(resource);
-    this.note(query.namespace ?? '', name, listed, `list ${name}`);
+    this.noteList(query.namespace, resource, listed);
     return [];
   }
 
@@ -145,7 +144,12 @@ export class Reader {
     );
   }
 
-  note(namespace: string, name: string, { status, message }: ApiError, permission: string): void {
+  noteList(namespace: string | undefined, resource: ApiResource, error: ApiError): void {
+    const name = resourceName(resource);
+    this.note(namespace ?? '', aboutList(name), error, `list ${name}`);
+  }
+
+  note(namespace: string, about: Topic, { status, message }: ApiError, permission: string): void {
     const causes: Record<string, Gap['cause']> = {
       401: 'Forbidden',
       403: 'Forbidden',
@@ -153,12 +157,10 @@ export class Reader {
       timeout: 'TimedOut',
     };
     const cause = causes[status] ?? 'Failed';
-    this.store.put('gaps', {
-      metadata: { namespace, name },
-      cause,
-      message,
-      ...(cause === 'Forbidden' && { permission }),
-    });
+    this.store.put(
+      'gaps',
+      gapOf(namespace, about, cause, { message, ...(cause === 'Forbidden' && { permission }) }),
+    );
   }
 
   /** One malformed object costs that object, with a note, and not its whole list. */

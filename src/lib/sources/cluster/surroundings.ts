@@ -3,12 +3,13 @@ import { ACTORS } from '../../findings/writers/actors/index.ts';
 import { ARGO_CONFIG } from '../../kube/objects/appliers.ts';
 import { groupOf } from '../../kube/objects/fields.ts';
 import { flagValues, usesMachineGroups } from '../../kube/scaler-program.ts';
-import { DEPLOYMENTS, resourceName, ROLLOUTS, type ApiResource } from '../../kube/target.ts';
+import { DEPLOYMENTS, ROLLOUTS, type ApiResource } from '../../kube/target.ts';
 import {
   MACHINE_GROUP_RESOURCES,
   RESOURCES,
   type CollectionName,
 } from '../../snapshot/collections.ts';
+import { aboutConfigMap } from '../../snapshot/gap.ts';
 import {
   clusterAutoscalers,
   lacksPods,
@@ -54,8 +55,7 @@ async function listKind(
       ? resource
       : await reader.list(collection, resource, { namespace });
   if (!(listed instanceof ApiError)) return true;
-  if (note)
-    reader.note(namespace ?? '', resourceName(wanted), listed, `list ${resourceName(wanted)}`);
+  if (note) reader.noteList(namespace, wanted, listed);
   return false;
 }
 
@@ -75,7 +75,7 @@ async function listAnywhere(
 async function readConfigMap(reader: Reader, namespace: string, name: string): Promise<void> {
   const answer = await reader.get('configMaps', RESOURCES.configMaps, namespace, name);
   if (answer instanceof ApiError && answer.status !== 404)
-    reader.note(namespace, `configmaps/${name}`, answer, `get configmaps/${name}`);
+    reader.note(namespace, aboutConfigMap(name), answer, `get configmaps/${name}`);
 }
 
 function scopesOf(subjects: Subject[]): Scope[] {

@@ -7,7 +7,7 @@ import {
   targetKey,
   type ApiResource,
 } from '../../kube/target.ts';
-import type { Gap } from '../../snapshot/gap.ts';
+import { aboutTarget, gapOf, type Gap } from '../../snapshot/gap.ts';
 import { groupBy } from '../../util/lists.ts';
 import { ApiError } from './api-error.ts';
 import { resourceOf } from './discovery.ts';
@@ -25,13 +25,8 @@ async function noteAbsent(
     likely.map((resource) => reader.list('workloads', resource, { namespace })),
   );
   const workloads = lists.flatMap((listed) => (listed instanceof ApiError ? [] : listed.items));
-  const metadata = { namespace, name: targetKey(target) };
-  reader.store.put('gaps', {
-    metadata,
-    cause,
-    message: '',
-    candidates: similarTargets(target, workloads),
-  });
+  const similar = similarTargets(target, workloads);
+  reader.store.put('gaps', gapOf(namespace, aboutTarget(target), cause, { similar }));
 }
 
 /** The /scale subresource, which is what the controller reads. */
@@ -46,14 +41,14 @@ async function readScale(
   const answer = await reader.once(path, () => orError(reader.client.get(path)));
   if (!(answer instanceof ApiError)) reader.keep('scales', resource, answer as object);
   else if (answer.status === 404) await noteAbsent(reader, hpa, 'NotFound', resource);
-  else reader.note(namespace, targetKey(target), answer, permission);
+  else reader.note(namespace, aboutTarget(target), answer, permission);
 }
 
 async function readCustomTarget(reader: Reader, hpa: Hpa, withObject: boolean): Promise<void> {
   const { namespace, target } = hpa;
   const resource = await resourceOf(reader, target);
   if (resource instanceof ApiError) {
-    reader.note(namespace, targetKey(target), resource, 'use API discovery');
+    reader.note(namespace, aboutTarget(target), resource, 'use API discovery');
     return;
   }
   if (!resource?.scalable) return noteAbsent(reader, hpa, resource ? 'NoScale' : 'UnknownKind');
@@ -81,7 +76,11 @@ async function readBuiltInTargets(
         ? undefined
         : await reader.get('workloads', resource, namespace, target.name);
       if (found && !(found instanceof ApiError)) return;
-      const malformed = reader.store.gap(namespace, `${target.kind}/${target.name}`);
+      const malformed = reader.store.gap(namespace, {
+        type: 'Object',
+        kind: target.kind,
+        name: target.name,
+      });
       if (!malformed && (complete || found?.status === 404))
         await noteAbsent(reader, hpa, 'NotFound', resource);
       else await readScale(reader, hpa, resource, `get ${resourceName(resource)}`);

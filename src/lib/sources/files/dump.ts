@@ -3,7 +3,14 @@ import { normalizeHpa } from '../../kube/hpa.ts';
 import { occurrences } from '../../kube/objects/event.ts';
 import { similarTargets } from '../../kube/similar-targets.ts';
 import { isManifest, referenceTo, targetKey } from '../../kube/target.ts';
-import type { Gap } from '../../snapshot/gap.ts';
+import {
+  aboutList,
+  aboutTarget,
+  gapOf,
+  POD_METRICS,
+  type Gap,
+  type Topic,
+} from '../../snapshot/gap.ts';
 import { Inventory } from '../../snapshot/inventory.ts';
 import type { Store } from '../../snapshot/store.ts';
 
@@ -30,11 +37,11 @@ export function newestTime(store: Store): number | undefined {
 export function noteWhatIsMissing(store: Store): void {
   const inventory = new Inventory(store);
   const gaps: Gap[] = [];
-  const note = (namespace: string, name: string, fields?: Partial<Gap>) =>
-    gaps.push({ metadata: { namespace, name }, cause: 'NotInFiles', message: '', ...fields });
+  const note = (namespace: string, about: Topic) =>
+    gaps.push(gapOf(namespace, about, 'NotInFiles'));
   for (const namespace of new Set(store.list('hpas').map(({ metadata }) => metadata.namespace))) {
-    if (store.list('pods', namespace).length === 0) note(namespace, 'pods');
-    if (store.list('podMetrics', namespace).length === 0) note(namespace, 'pods.metrics.k8s.io');
+    if (store.list('pods', namespace).length === 0) note(namespace, aboutList('pods'));
+    if (store.list('podMetrics', namespace).length === 0) note(namespace, aboutList(POD_METRICS));
     const workloads = store.list('workloads', namespace);
     const targeted = new Set(
       store.list('hpas', namespace).map(({ spec }) => targetKey(spec.scaleTargetRef)),
@@ -46,11 +53,12 @@ export function noteWhatIsMissing(store: Store): void {
       const subject = inventory.subject(namespace, hpa.name);
       const last = hpa.lastSync;
       // The files may hold the pods of other workloads only.
-      if (last?.recommended && subject?.pods.length === 0) note(namespace, `pods of ${hpa.name}`);
+      if (last?.recommended && subject?.pods.length === 0)
+        note(namespace, aboutList('pods', hpa.name));
       if (last?.recommended && subject?.podMetrics.length === 0)
-        note(namespace, `pods.metrics.k8s.io of ${hpa.name}`);
+        note(namespace, aboutList(POD_METRICS, hpa.name));
       if (subject?.workload) continue;
-      const candidates = similarTargets(hpa.target, untargeted);
+      const similar = similarTargets(hpa.target, untargeted);
       // Files can be partial: absence is believed only if the status or a near miss backs it.
       const dumpedThatKind = workloads.some(
         (workload) => workload.kind === hpa.target.kind && !isManifest(workload),
@@ -58,8 +66,8 @@ export function noteWhatIsMissing(store: Store): void {
       const absent = last
         ? last.ableToScale?.reason === 'FailedGetScale' &&
           /not found|no matches/.test(last.ableToScale.message ?? '')
-        : candidates.length > 0 || (dumpedThatKind && !isManifest(hpa.object));
-      if (absent) note(namespace, targetKey(hpa.target), { cause: 'NotFound', candidates });
+        : similar.length > 0 || (dumpedThatKind && !isManifest(hpa.object));
+      if (absent) gaps.push(gapOf(namespace, aboutTarget(hpa.target), 'NotFound', { similar }));
     }
   }
   for (const gap of gaps) store.put('gaps', gap);

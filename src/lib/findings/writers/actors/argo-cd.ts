@@ -1,6 +1,5 @@
 import yaml from 'js-yaml';
 import * as v from 'valibot';
-import type { Item } from '../../../snapshot/collections.ts';
 import {
   ARGO_CONFIG,
   ARGO_IGNORE_PREFIX,
@@ -9,6 +8,8 @@ import {
 } from '../../../kube/objects/appliers.ts';
 import { groupOf } from '../../../kube/objects/fields.ts';
 import type { Workload } from '../../../kube/objects/workload.ts';
+import type { Item } from '../../../snapshot/collections.ts';
+import { aboutConfigMap } from '../../../snapshot/gap.ts';
 import type { Store } from '../../../snapshot/store.ts';
 import { appendOperation, jsonPatch } from '../../fix.ts';
 import { entryOf, removeReplicas, type Actor } from './actor.ts';
@@ -132,7 +133,7 @@ export const argoCd: Actor = {
       !ignored;
     const rulesUnseen =
       system.includes(undefined) ||
-      store.gap(metadata.namespace, `configmaps/${ARGO_CONFIG}`) !== undefined;
+      store.gap(metadata.namespace, aboutConfigMap(ARGO_CONFIG)) !== undefined;
     const pinned = workload.metadata.lastApplied?.replicas;
     const outOfSync = listing(application, workload)?.status === 'OutOfSync';
 

@@ -8,7 +8,7 @@ export const argoRollouts: Actor = {
   assess({ hpa, store, scale }) {
     const { target } = hpa;
     const rollout = store
-      .meddlers()
+      .workloadsScalingOthers()
       .find(
         ({ metadata, spec }) =>
           metadata.namespace === hpa.namespace &&

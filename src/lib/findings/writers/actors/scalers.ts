@@ -71,7 +71,7 @@ export const proportionalAutoscaler: Actor = {
   managers: /^cluster-proportional-autoscaler/,
   assess({ hpa, store }) {
     const wanted = refText(hpa.target).toLowerCase();
-    const scaler = store.meddlers().find((deployment) => {
+    const scaler = store.workloadsScalingOthers().find((deployment) => {
       const [namespace = deployment.metadata.namespace] = flagValues(
         deployment,
         'namespace',

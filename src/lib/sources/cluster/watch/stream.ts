@@ -103,12 +103,7 @@ export class Stream {
     const listed = await reader.list(collection, resource, query);
     if (listed instanceof ApiError) {
       if (listed.status !== 403 && listed.status !== 404) throw listed;
-      reader.note(
-        query.namespace ?? '',
-        resourceName(resource),
-        listed,
-        `list ${resourceName(resource)}`,
-      );
+      reader.noteList(query.namespace, resource, listed);
       await readByName?.(reader);
     }
     if (!signal.aborted) this.mirror.replace(contentsOf(reader.store, [collection, 'gaps']));
