@@ -49,11 +49,11 @@ export function activeRivals({ hpa, rivals }: Subject, settings: Settings): Riva
 /** What the controller would fetch for this HPA, taken from what we fetched. */
 export function decisionInput(subject: Subject, settings: Settings): DecisionInput {
   const { hpa, scale, selectorIsValid } = subject;
-  const shared = activeRivals(subject, settings).length > 0;
+  const sharing = activeRivals(subject, settings).length > 0 ? 'shared' : 'valid';
   return {
     hpa,
     scale,
-    selector: !selectorIsValid ? 'invalid' : shared ? 'shared' : 'valid',
+    selector: selectorIsValid ? sharing : 'invalid',
     pods: subject.pods.map(factsOf),
     readings: hpa.metrics.map((metric) => readingOf(subject, metric)),
   };

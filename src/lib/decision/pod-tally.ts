@@ -11,10 +11,11 @@ function mayBeStartUp(pod: PodFacts, sample: Sample, settings: Settings, now: nu
   const { ready, startedAt } = pod;
   if (!ready || startedAt === undefined) return true;
   const notReady = ready.status === 'False';
+  const changedAt = ready.since ?? 0;
   if (now < startedAt + settings.cpuInitializationPeriod) {
-    return notReady || sample.measuredFrom < ready.since;
+    return notReady || sample.measuredFrom < changedAt;
   }
-  return notReady && ready.since < startedAt + settings.initialReadinessDelay;
+  return notReady && changedAt < startedAt + settings.initialReadinessDelay;
 }
 
 /** The usage assumed for a pod without a sample when the others suggest scaling down. */

@@ -41,7 +41,7 @@ export type FeatureGates = Record<string, boolean>;
 export function rulesFor(minor: number, gates: FeatureGates): Rules {
   const applies = ({ since, gate }: RuleChange): boolean => {
     if (minor < since) return false;
-    if (!gate || minor >= (gate.lockedSince ?? Infinity)) return true;
+    if (!gate || (gate.lockedSince !== undefined && minor >= gate.lockedSince)) return true;
     return (
       gates[gate.name] ??
       gates[minor >= gate.onSince ? 'AllBeta' : 'AllAlpha'] ??

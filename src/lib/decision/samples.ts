@@ -23,7 +23,7 @@ export function resourceSamples(
     if (!usages.every((usage) => usage !== undefined)) continue;
     samples.set(metadata.name, {
       value: sum(usages.map(toMilli)),
-      measuredFrom: (timeOf(timestamp) ?? -Infinity) - (parseDuration(window) ?? 0),
+      measuredFrom: Math.max(0, (timeOf(timestamp) ?? 0) - (parseDuration(window) ?? 0)),
     });
   }
   return samples;

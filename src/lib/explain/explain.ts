@@ -19,7 +19,7 @@ import { remedyOf } from './remedy.ts';
 import { settingsAccount, settingsUsed } from './settings-account.ts';
 import { headlineOf } from './text/headline.ts';
 import { lastChangeOf } from './text/last-change.ts';
-import { nextChangeOf } from './text/next-change.ts';
+import { countdownOf, nextChangeOf } from './text/next-change.ts';
 import { summarize } from './text/summary.ts';
 import { thresholdsOf } from './thresholds.ts';
 import { isTrouble } from './trouble.ts';
@@ -41,11 +41,11 @@ function unread(subject: DecidedCase): string {
   return listOf(unique(subject.gaps.map((gap) => describeGap(gap, subject))));
 }
 
-function undetermined(subject: DecidedCase): string {
-  if (isManifest(subject.hpa.object)) {
-    return 'Cannot tell: this is a manifest, with no status, pods or metrics. Run this against the cluster, or on a snapshot or a dump of hpa,deploy,rs,pods,podmetrics.';
-  }
-  return `Cannot tell: could not read ${unread(subject) || "the target's live count"}, and the HPA's status does not hold the answer either.`;
+function undetermined(subject: DecidedCase): Explanation['summaryParts'] {
+  const rest = isManifest(subject.hpa.object)
+    ? 'this is a manifest, with no status, pods or metrics. Run this against the cluster, or on a snapshot or a dump of hpa,deploy,rs,pods,podmetrics.'
+    : `could not read ${unread(subject) || "the target's live count"}, and the HPA's status does not hold the answer either.`;
+  return { lead: 'Cannot tell:', rest };
 }
 
 function inferencesOf(subject: DecidedCase): string[] {
@@ -95,6 +95,9 @@ export function explain(
   const inferences = inferencesOf(subject);
   const change = (desired ?? 0) - (current ?? 0);
   const undecided = reason === 'Undetermined';
+  let summaryParts = { lead: '', rest: '' };
+  if (undecided) summaryParts = undetermined(subject);
+  else if (!brief) summaryParts = summarize(subject, metrics, known.basis, findings);
   const { namespace, name, target, minReplicas, maxReplicas } = identityOf(hpa);
   return {
     namespace,
@@ -108,11 +111,8 @@ export function explain(
     desiredReplicas: desired ?? null,
     action: change > 0 ? 'ScaleUp' : change < 0 ? 'ScaleDown' : 'Hold',
     reason,
-    summary: undecided
-      ? undetermined(subject)
-      : brief
-        ? ''
-        : summarize(subject, metrics, known.basis, findings),
+    summary: `${summaryParts.lead} ${summaryParts.rest}`,
+    summaryParts,
     headline: headlineOf(subject),
     trouble: isTrouble(subject, findings),
     certainty: inferences.length > 0 || undecided ? 'Inferred' : 'Exact',
@@ -127,6 +127,7 @@ export function explain(
       replicas: release.replicas,
     },
     nextChange: nextChangeOf(subject, metrics, release),
+    countdown: release && countdownOf(subject, release),
     lastChange: brief ? null : lastChangeOf(subject, now),
     ...(remedy && wordFix(remedy, kubectlFlags)),
     agreement: agreementOf(subject),

@@ -25,6 +25,8 @@ export interface PodAccount {
   /** The pod belongs to another workload than the target. */
   foreign: boolean;
   state: string;
+  /** `state` without the age. */
+  status: string;
   group: PodGroup;
   request?: Amount;
   usage?: Amount;
@@ -43,6 +45,8 @@ export interface Calculation {
   ratio: number | null;
   /** What follows from this ratio, for people. */
   outcome?: string;
+  /** The outcome goes on from the ratio by multiplying it. */
+  multiplies?: boolean;
 }
 
 export interface Threshold extends Amount {
@@ -110,6 +114,8 @@ export interface Explanation extends HpaIdentity {
   action: 'ScaleUp' | 'ScaleDown' | 'Hold';
   reason: Reason;
   summary: string;
+  /** The two parts of `summary`: what the count does, and why. */
+  summaryParts: { lead: string; rest: string };
   /** The summary in a few words, for lists. */
   headline: string;
   /** The HPA is broken, capped or fought over. Resting at the minimum is not trouble. */
@@ -125,6 +131,8 @@ export interface Explanation extends HpaIdentity {
   /** `replicas` is the count it then moves to; when inferred, it may stop short of that at first. */
   heldUntil?: { earliest: Time; latest: Time; replicas: Integer };
   nextChange: string | null;
+  /** With `heldUntil`: the change that is waited for and its time, in a few words. */
+  countdown?: string;
   lastChange: LastChange | null;
   /** How to change the outcome, where the HPA's own spec is what holds it. Shaped like a finding's. */
   fix?: string;

@@ -55,10 +55,14 @@ function arithmeticOf({ metric, proposal, tally }: MetricResult, subject: Case):
   if (isPerPod(metric))
     label = tally?.strays && metric.targetType !== 'Utilization' ? 'all samples' : 'ready pods';
   const first = line(reported ? 'status' : label, proposal.first);
-  const outcome = outcomeOf(metric, proposal, subject);
+  const isTotalAveraged = !isPerPod(metric) && metric.targetType === 'AverageValue';
+  const conclusion = {
+    outcome: outcomeOf(metric, proposal, subject),
+    multiplies: 'pods' in proposal.rule && !isTotalAveraged,
+  };
   return proposal.padded
-    ? [first, { ...line('all pods', proposal.padded), outcome }]
-    : [{ ...first, outcome }];
+    ? [first, { ...line('all pods', proposal.padded), ...conclusion }]
+    : [{ ...first, ...conclusion }];
 }
 
 /** One metric's part of the decision, as the output shows it. */

@@ -8,19 +8,23 @@ import { formatAge } from '../util/time.ts';
 import { amount } from './amount.ts';
 import type { PodAccount } from './explanation.ts';
 
-function stateOf(facts: PodFacts, pod: Pod | undefined, now: number): string {
+function stateOf(
+  facts: PodFacts,
+  pod: Pod | undefined,
+  now: number,
+): Pick<PodAccount, 'state' | 'status'> {
   const { terminating, phase, ready, startedAt } = facts;
-  if (terminating) return 'terminating';
-  if (phase === 'Succeeded' || phase === 'Failed') return phase;
-  const waiting = pod && whyWaiting(pod)?.replace(/:.*/, '');
-  if (phase === 'Pending') return waiting ? `Pending, ${waiting}` : 'Pending';
+  const ageless = (status: string) => ({ state: status, status });
+  if (terminating) return ageless('terminating');
+  if (phase === 'Succeeded' || phase === 'Failed') return ageless(phase);
+  const waiting = pod && whyWaiting(pod)?.reason;
+  if (phase === 'Pending') return ageless(waiting ? `Pending, ${waiting}` : 'Pending');
   if (ready?.status === 'True') {
-    return Number.isFinite(ready.since) ? `Ready ${formatAge(ready.since, now)}` : 'Ready';
+    if (ready.since === undefined) return ageless('Ready');
+    return { state: `Ready ${formatAge(ready.since, now)}`, status: 'Ready' };
   }
-  return (
-    waiting ??
-    (startedAt === undefined ? 'not Ready' : `not Ready, ${formatAge(startedAt, now)} old`)
-  );
+  if (waiting || startedAt === undefined) return ageless(waiting ?? 'not Ready');
+  return { state: `not Ready, ${formatAge(startedAt, now)} old`, status: 'not Ready' };
 }
 
 function noteOn({ group, pod }: CountedPod, { settings, now }: Case): string | undefined {
@@ -56,7 +60,7 @@ export function podAccounts(
       name: counted.pod.name,
       owner: owner ? refText(owner) : null,
       foreign: pod !== undefined && foreign.has(pod),
-      state: stateOf(counted.pod, pod, subject.now),
+      ...stateOf(counted.pod, pod, subject.now),
       group: counted.group,
       request: inUnit(counted.request),
       usage: inUnit(counted.usage),

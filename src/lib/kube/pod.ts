@@ -1,9 +1,9 @@
+import { timeOf } from '../util/time.ts';
+import { withoutPeriod } from '../util/words.ts';
 import { refText } from './hpa.ts';
 import { conditionOf, type ObjectReference } from './objects/fields.ts';
 import type { Pod, PodSpec } from './objects/pod.ts';
 import { knownTargetKind } from './target.ts';
-import { timeOf } from '../util/time.ts';
-import { withoutPeriod } from '../util/words.ts';
 
 /** What the controller looks at in a pod. Times are epoch milliseconds. */
 export interface PodFacts {
@@ -11,7 +11,7 @@ export interface PodFacts {
   phase: string;
   terminating: boolean;
   /** The Ready condition's status, and when it last changed. */
-  ready?: { status: string; since: number };
+  ready?: { status: string; since?: number };
   startedAt?: number;
   spec: PodSpec;
 }
@@ -22,7 +22,7 @@ export function factsOf(pod: Pod): PodFacts {
     name: pod.metadata.name,
     phase: pod.status?.phase ?? 'Pending',
     terminating: pod.metadata.deletionTimestamp !== undefined,
-    ready: ready && { status: ready.status, since: timeOf(ready.lastTransitionTime) ?? -Infinity },
+    ready: ready && { status: ready.status, since: timeOf(ready.lastTransitionTime) },
     startedAt: timeOf(pod.status?.startTime),
     spec: pod.spec,
   };
@@ -47,14 +47,15 @@ export function ownerText(owner: { kind: string; name: string } | undefined): st
 }
 
 /** Why a pod is not running, as the scheduler or the kubelet put it. */
-export function whyWaiting(pod: Pod): string | undefined {
+export function whyWaiting(pod: Pod): { reason: string; detail?: string } | undefined {
   const unscheduled = conditionOf(pod, 'PodScheduled');
   if (unscheduled) {
     const detail = withoutPeriod(unscheduled.message?.split(' preemption:')[0] ?? '');
-    return [unscheduled.reason ?? 'not scheduled', detail].filter(Boolean).join(': ');
+    return { reason: unscheduled.reason ?? 'not scheduled', detail: detail || undefined };
   }
   const { initContainerStatuses = [], containerStatuses = [] } = pod.status ?? {};
-  return [...initContainerStatuses, ...containerStatuses][0]?.state?.waiting?.reason;
+  const reason = [...initContainerStatuses, ...containerStatuses][0]?.state?.waiting?.reason;
+  return reason ? { reason } : undefined;
 }
 
 /** The selected pods that provably belong to something other than the target. */

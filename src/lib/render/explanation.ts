@@ -46,9 +46,9 @@ function arithmetic({ arithmetic: lines }: MetricAccount, width: number): string
     ]),
   );
   return sums.flatMap((sum, index) => {
-    const outcome = lines[index]?.outcome;
+    const { outcome, multiplies } = lines[index] ?? {};
     if (!outcome) return wrap(sum, width);
-    const joined = `${sum}${outcome.startsWith('x ') ? '' : ','} ${outcome}`;
+    const joined = `${sum}${multiplies ? '' : ','} ${outcome}`;
     return widthOf(joined) <= width
       ? [joined]
       : [...wrap(sum, width), ...indent(wrap(outcome, width - 12), 12)];
@@ -113,10 +113,7 @@ export function renderExplanation(explanation: Explanation, style: Style): strin
   const emphasis = item.trouble ? style.color.bold.yellow : style.color.bold;
   return paragraphs(
     wrap(titleOf(item, style), style.width),
-    wrap(
-      item.summary.replace(/^[^:]*:/, (verdict) => emphasis(verdict)),
-      style.width,
-    ),
+    wrap(`${emphasis(item.summaryParts.lead)} ${item.summaryParts.rest}`, style.width),
     ...item.metrics.map((metric) => renderMetric(metric, item.metrics.length > 1, style)),
     footer(item, style),
     ...item.findings.map((finding) => renderFinding(finding, style)),

@@ -16,18 +16,15 @@ function range(amounts: (Amount | null | undefined)[]): string {
 function row(pods: PodAccount[], withRequests: boolean): string[] {
   const [first] = pods;
   if (!first) return [];
-  const { name, owner, foreign, state, note, countedAs, group } = first;
+  const { name, owner, foreign, state, status, note, countedAs, group } = first;
   const sameState = pods.every((pod) => pod.state === state);
   const label = pods.length > 1 ? `${pods.length} pods${owner ? ` of ${owner}` : ''}` : name;
-  let counted = countedAs
-    ? range(pods.map((pod) => pod.countedAs))
-    : group === 'ready'
-      ? '-'
-      : 'left out';
+  let counted = group === 'ready' ? '-' : 'left out';
+  if (countedAs) counted = range(pods.map((pod) => pod.countedAs));
   if (countedAs?.value === 0 && note) counted = '0';
   return [
     foreign ? `${label} *` : label,
-    sameState ? state : state.replace(/,? \d.*/, ''),
+    sameState ? state : status,
     ...(withRequests ? [range(pods.map((pod) => pod.request))] : []),
     range(pods.map((pod) => pod.usage)),
     note ? `${counted} (${note})` : counted,
@@ -41,13 +38,7 @@ export function renderPods(
 ): string[] {
   if (pods.length === 0) return [];
   const alike = (pod: PodAccount): string =>
-    [
-      pod.owner,
-      pod.group,
-      pod.note,
-      pod.request === undefined,
-      pod.state.replace(/,? \d.*/, ''),
-    ].join('|');
+    [pod.owner, pod.group, pod.note, pod.request === undefined, pod.status].join('|');
   const folded = !wide && pods.length > MOST_LISTED;
   const groups = folded ? [...groupBy(pods, alike).values()] : pods.map((pod) => [pod]);
   const header = ['POD', 'STATE', ...(withRequests ? ['REQUEST'] : []), 'USAGE', 'COUNTED AS'];

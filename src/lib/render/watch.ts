@@ -91,7 +91,7 @@ function header(watched: Watched, style: Style, roomy: boolean): string[] {
   return [
     truncate(titleOf(item, style), style.width),
     ...wrap(
-      item.summary.replace(/^[^:]*:/, (verdict) => style.color.bold(verdict)),
+      `${style.color.bold(item.summaryParts.lead)} ${item.summaryParts.rest}`,
       style.width,
     ).slice(0, 3),
     ...(next ? field('Next', 6, style.color.bold(next), style).slice(0, 2) : []),
@@ -115,11 +115,7 @@ export function renderScreen({ watched, events, status, height }: Screen, style:
   let top = ['No HPA to watch yet.'];
   if (several) {
     const rows = troubleFirst(watched.map(({ explanation }) => explanation)).slice(0, room);
-    const withCountdown = rows.map((row) =>
-      row.heldUntil && row.nextChange
-        ? { ...row, headline: row.nextChange.replace(/,.*/, '') }
-        : row,
-    );
+    const withCountdown = rows.map((row) => ({ ...row, headline: row.countdown ?? row.headline }));
     top = [
       ...renderExplanationList(withCountdown, true, style),
       ...(watched.length > room ? [`and ${watched.length - room} more`] : []),

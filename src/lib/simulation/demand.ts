@@ -50,11 +50,11 @@ const LONGEST_START = 15 * MINUTE;
 export function startupTimes(subject: Subject): [string, number][] {
   return ownActivePods(subject).flatMap((pod): [string, number][] => {
     const { name, ready, startedAt } = factsOf(pod);
-    const born = Math.min(
-      timeOf(pod.metadata.creationTimestamp) ?? Infinity,
-      startedAt ?? Infinity,
+    const births = [timeOf(pod.metadata.creationTimestamp), startedAt].filter(
+      (time) => time !== undefined,
     );
-    const took = ready?.status === 'True' ? ready.since - born : NaN;
+    if (ready?.status !== 'True' || ready.since === undefined || births.length === 0) return [];
+    const took = ready.since - Math.min(...births);
     return took >= 0 && took <= LONGEST_START ? [[name, took]] : [];
   });
 }

@@ -27,8 +27,8 @@ export interface Run {
   secondsAboveTarget: number;
   rescales: number;
   peakReplicas: number;
-  /** The step of the last rescale, or -1. */
-  lastMove: number;
+  /** The step of the last rescale, if there was one. */
+  lastMove?: number;
 }
 
 /** Reads a series forward in time. Before its first value, that value holds. */
@@ -47,9 +47,9 @@ export function stepCount({ duration }: Load, { syncPeriod }: Settings): number 
 /** The pods of a workload with `ready` of `replicas` Ready, and one sample that all the Ready share. */
 function podsFor(replicas: number, ready: number, spec: PodSpec, metrics: Metric[]) {
   const pods = Array.from({ length: replicas }, (_, index): PodFacts => {
-    const base = { name: String(index), terminating: false, spec, startedAt: -Infinity };
+    const base = { name: String(index), terminating: false, spec, startedAt: 0 };
     return index < ready
-      ? { phase: 'Running', ready: { status: 'True', since: -Infinity }, ...base }
+      ? { phase: 'Running', ready: { status: 'True' }, ...base }
       : { phase: 'Pending', ready: undefined, ...base };
   });
   const shared = metrics.map(() => {
@@ -80,7 +80,6 @@ export function runLoop(
     secondsAboveTarget: 0,
     rescales: 0,
     peakReplicas: start,
-    lastMove: -1,
   };
   let history = firstSyncHistory(start, 0);
   let [replicas, ready] = [start, start];
@@ -155,12 +154,13 @@ export function runLoop(
 export function timeToSettle(hpa: Hpa, conditions: Conditions): number {
   const { settings, startup } = conditions;
   const { lastMove } = runLoop(hpa, conditions);
+  const stepsToLastMove = lastMove === undefined ? 0 : lastMove + 1;
   const waits = (['scaleUp', 'scaleDown'] as const).flatMap((way) => [
     windowOf(hpa, way, settings),
     longestPeriod(hpa, way),
   ]);
   return Math.min(
     conditions.load.duration,
-    (lastMove + 2) * settings.syncPeriod + startup + Math.max(...waits),
+    (stepsToLastMove + 1) * settings.syncPeriod + startup + Math.max(...waits),
   );
 }

@@ -63,7 +63,7 @@ export function formatPodHours(hours: number): string {
 function settling({ run }: Variant, syncPeriod: number): string {
   const { lastMove } = run;
   const pods = count(run.replicas.at(-1) ?? 0, 'replica');
-  if (lastMove < 0) return `stays at ${pods}`;
+  if (lastMove === undefined) return `stays at ${pods}`;
   if (LONGEST_STEADY - lastMove * syncPeriod > HOUR) {
     return `settles at ${pods}${lastMove > 0 ? ` after ${formatDuration(lastMove * syncPeriod)}` : ' at once'}`;
   }

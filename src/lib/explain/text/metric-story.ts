@@ -41,11 +41,11 @@ function podsIn({ pods = [] }: Leader, group: 'unready' | 'missing') {
 
 /** " (CrashLoopBackOff)", if any of these pods says why it is not running. */
 function waitingReason(members: { name: string }[], { store, hpa }: Case): string {
-  const reason = members
+  const waiting = members
     .map(({ name }) => store.get('pods', hpa.namespace, name))
     .map((pod) => pod && whyWaiting(pod))
     .find(Boolean);
-  return reason ? ` (${reason})` : '';
+  return waiting ? ` (${[waiting.reason, waiting.detail].filter(Boolean).join(': ')})` : '';
 }
 
 function unreadyClause(leader: Leader, subject: Case): string {

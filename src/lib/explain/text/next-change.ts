@@ -7,15 +7,15 @@ import { listOf } from '../../util/words.ts';
 import type { MetricAccount, Threshold } from '../explanation.ts';
 
 /** "in 2m10s" when the time is known to about one sync, else the range. */
-function whenText(earliest: number, latest: number, now: number, syncPeriod: number): string {
-  const [from, to] = [earliest, latest].map((time) =>
+function whenText({ earliest, latest }: Release, { now, settings, trace }: DecidedCase): string {
+  const { syncPeriod } = settings;
+  const [from = '', to = ''] = [earliest, latest].map((time) =>
     formatDuration(Math.ceil((time - now) / SECOND) * SECOND),
   );
-  if (latest - now <= syncPeriod) return 'at the next sync';
-  if (earliest - now < SECOND) return `within ${to ?? ''}`;
-  return latest - earliest <= syncPeriod + 2 * SECOND
-    ? `in ${from ?? ''}`
-    : `in ${from ?? ''} to ${to ?? ''}`;
+  if (latest - now <= syncPeriod)
+    return trace.desired === trace.current ? 'at the next sync' : 'at the sync after';
+  if (earliest - now < SECOND) return `within ${to}`;
+  return latest - earliest <= syncPeriod + 2 * SECOND ? `in ${from}` : `in ${from} to ${to}`;
 }
 
 function level(account: MetricAccount, { text }: Threshold, named: boolean): string {
@@ -50,27 +50,25 @@ function stepDown(accounts: MetricAccount[], current: number, ofAll = false): st
   return `down to ${to} at ${listOf(levels.map(({ text }) => text))}`;
 }
 
-function releaseText(
-  subject: DecidedCase,
-  accounts: MetricAccount[],
-  { earliest, latest, replicas }: Release,
-): string {
-  const { trace, now, settings, known } = subject;
-  const { current = 0, desired = 0 } = trace;
-  const down = replicas < desired;
-  const when = whenText(earliest, latest, now, settings.syncPeriod).replace(
-    'next sync',
-    desired === current ? 'next sync' : 'sync after',
-  );
-  const leader = accounts.find(({ decides }) => decides);
-  const limit = down && desired === current ? leader?.thresholds.scaleDown : undefined;
-  const unless =
-    leader && limit
-      ? `, unless ${leader.name} passes ${level({ ...leader, pods: [] }, limit, false)}`
-      : ', if the load stays';
+/** "down to 3 in 2m10s" */
+export function countdownOf(subject: DecidedCase, release: Release): string {
+  const { trace, known } = subject;
+  const way = release.replicas < (trace.desired ?? 0) ? 'down' : 'up';
   // Recommendations that we did not see may stop it on the way.
   const how = known.basis === 'Inferred' && trace.settlement?.stabilizedBy ? 'toward' : 'to';
-  return `${down ? 'down' : 'up'} ${how} ${replicas} ${when}${unless}`;
+  return `${way} ${how} ${release.replicas} ${whenText(release, subject)}`;
+}
+
+function releaseText(subject: DecidedCase, accounts: MetricAccount[], release: Release): string {
+  const { current = 0, desired = 0 } = subject.trace;
+  const leader = accounts.find(({ decides }) => decides);
+  const waitsToGoDown = release.replicas < desired && desired === current;
+  const limit = waitsToGoDown ? leader?.thresholds.scaleDown : undefined;
+  const proviso =
+    leader && limit
+      ? `unless ${leader.name} passes ${level({ ...leader, pods: [] }, limit, false)}`
+      : 'if the load stays';
+  return `${countdownOf(subject, release)}, ${proviso}`;
 }
 
 /** Thresholds belong to a count, so while it is moving they say where the move begins. */

@@ -14,12 +14,10 @@ import { targetIsAbsent } from '../../snapshot/subject.ts';
 import { unique } from '../../util/lists.ts';
 import { formatDuration, SECOND } from '../../util/time.ts';
 import { capitalize, count, listOf, withoutPeriod } from '../../util/words.ts';
-import type { MetricAccount } from '../explanation.ts';
+import type { Explanation, MetricAccount } from '../explanation.ts';
 import { obstacleOf } from '../obstacle.ts';
 import { whyFailed } from './metric-failure.ts';
 import { holdStory, proposalCaveat, reading } from './metric-story.ts';
-
-const AT_REST = ' Resting at the minimum is normal.';
 
 function opening({ trace: { current, desired } }: Case): string {
   if (current === undefined || desired === undefined) return 'Not scaling';
@@ -103,6 +101,11 @@ function windowRule(settlement: Settlement, subject: Case, basis: KnownHistory['
   return `the scale-${up ? 'up' : 'down'} window keeps the ${up ? 'lowest' : 'highest'} recommendation of the last ${window}`;
 }
 
+function restsAtMinimum({ hpa, trace: { current, desired, leader, settlement } }: Case): boolean {
+  if (!leader || !settlement || current !== hpa.minReplicas || desired !== current) return false;
+  return settlement.recommended < hpa.minReplicas && leader.proposal.first.ratio <= 1;
+}
+
 function afterMetrics(
   leader: Leader,
   settlement: Settlement,
@@ -114,12 +117,8 @@ function afterMetrics(
   const about = leader.proposal.rule.kind === 'reported' ? 'about ' : '';
   const wants = `${reading(leader)} and wants ${about}${recommended}`;
   const window = stabilizedBy && windowRule(settlement, subject, basis);
-  const resting =
-    trace.current === hpa.minReplicas &&
-    recommended < hpa.minReplicas &&
-    leader.proposal.first.ratio <= 1;
-  if (resting && trace.desired === trace.current) {
-    return `${reading(leader)}, which needs no more than the minimum of ${hpa.minReplicas}.${AT_REST}`;
+  if (restsAtMinimum(subject)) {
+    return `${reading(leader)}, which needs no more than the minimum of ${hpa.minReplicas}.`;
   }
   if (!limitedBy || trace.reason === stabilizedBy) return `${wants}, but ${window ?? ''}.`;
   let limit =
@@ -148,7 +147,12 @@ function foreignStory(subject: Case): string {
   return `${foreignPods.length} of the selected pods ${one ? 'belongs' : 'belong'} to ${owners}; without ${one ? 'it' : 'them'} the answer is ${without}.`;
 }
 
-function cause(subject: Case, accounts: MetricAccount[], basis: KnownHistory['basis']): string[] {
+function cause(
+  subject: Case,
+  accounts: MetricAccount[],
+  basis: KnownHistory['basis'],
+  reassures: boolean,
+): string[] {
   const { metrics, leader, settlement, reason } = subject.trace;
   if (metrics.length === 0) return [beforeMetrics(subject)];
   const account = accounts.find(({ decides }) => decides);
@@ -162,7 +166,11 @@ function cause(subject: Case, accounts: MetricAccount[], basis: KnownHistory['ba
       : '';
   let main = [holdStory(leader, subject, account)];
   if (settlement.limitedBy ?? settlement.stabilizedBy)
-    main = [afterMetrics(leader, settlement, subject, basis), caveat];
+    main = [
+      afterMetrics(leader, settlement, subject, basis),
+      reassures && restsAtMinimum(subject) ? 'Resting at the minimum is normal.' : '',
+      caveat,
+    ];
   else if (reason === 'AboveTarget' || reason === 'BelowTarget')
     main = [`${reading(leader)}.`, caveat];
   return [...main, decides, failureStory(subject)];
@@ -174,29 +182,32 @@ export function summarize(
   accounts: MetricAccount[],
   basis: KnownHistory['basis'],
   findings: Finding[],
-): string {
-  const sentences = [...cause(subject, accounts, basis), foreignStory(subject)];
-  const serious = (code: Finding['code']) =>
-    findings.find((finding) => finding.code === code && finding.severity === 'error');
-  const fight = serious('ReplicasOverwritten');
+): Explanation['summaryParts'] {
+  const errors = findings.filter(({ severity }) => severity === 'error');
+  const errorMessage = (code: Finding['code']) =>
+    errors.find((finding) => finding.code === code)?.message;
+  const sentences = [
+    ...cause(subject, accounts, basis, errors.length === 0),
+    foreignStory(subject),
+  ];
+  const parts = (lead: string, ...rest: (string | undefined)[]) => ({
+    lead: `${lead}:`,
+    rest: rest.filter(Boolean).join(' '),
+  });
+  const { current, desired } = subject.trace;
   const obstacle = obstacleOf(subject);
-  if (obstacle && subject.trace.current !== undefined) {
-    const { current, desired } = subject.trace;
+  if (obstacle && current !== undefined) {
     const should =
       desired === current ? 'no change is due' : `it should go to ${desired ?? current}`;
-    return [
-      `Stuck at ${current}: ${should}, but ${obstacle.story} From what can be read here,`,
+    return parts(
+      `Stuck at ${current}`,
+      `${should}, but ${obstacle.story} From what can be read here,`,
       ...sentences,
-    ]
-      .filter(Boolean)
-      .join(' ');
+    );
   }
+  const [fight, quota] = [errorMessage('ReplicasOverwritten'), errorMessage('QuotaBlocksScaling')];
   // In a fight the next sync is not what the user is asking about, so the fight comes first.
-  const lead = fight
-    ? `${opening(subject)}, in a fight: ${fight.message} For now,`
-    : `${opening(subject)}:`;
-  const story = [lead, ...sentences, serious('QuotaBlocksScaling')?.message]
-    .filter(Boolean)
-    .join(' ');
-  return findings.some(({ severity }) => severity === 'error') ? story.replace(AT_REST, '') : story;
+  return fight
+    ? parts(`${opening(subject)}, in a fight`, `${fight} For now,`, ...sentences, quota)
+    : parts(opening(subject), ...sentences, quota);
 }

@@ -32,9 +32,7 @@ export const podsUnschedulable: Rule = (subject) => {
   const names = pods.map(({ metadata }) => metadata.name);
   if (pods.length === 0) return [];
   const word = nodeAutoscalerWord(subject);
-  const reasons = unique(
-    pods.map((pod) => whyWaiting(pod)?.replace(/^Unschedulable:? ?/, '') ?? ''),
-  ).slice(0, 3);
+  const reasons = unique(pods.map((pod) => whyWaiting(pod)?.detail ?? '')).slice(0, 3);
   const lacksRoom = reasons.some((reason) =>
     /Insufficient|Too many pods|no nodes available/.test(reason),
   );
