@@ -1,7 +1,7 @@
 import { HpaCommand } from '../lib/cli/command.ts';
 import { EXIT } from '../lib/cli/exit-codes.ts';
 import { choiceFlag, namesArg, reportFlags } from '../lib/cli/flags.ts';
-import { load } from '../lib/cli/load.ts';
+import { load } from '../lib/services/load.ts';
 import { kubectlFlagsOf } from '../lib/cli/options.ts';
 import { report } from '../lib/cli/terminal.ts';
 import { clusterFindings } from '../lib/findings/capacity/cluster-autoscaler.ts';

@@ -1,6 +1,6 @@
 import { HpaCommand } from '../lib/cli/command.ts';
 import { namesArg, reportFlags } from '../lib/cli/flags.ts';
-import { load } from '../lib/cli/load.ts';
+import { load } from '../lib/services/load.ts';
 import { report } from '../lib/cli/terminal.ts';
 import { describe } from '../lib/explain/description.ts';
 import { listDocument } from '../lib/render/data.ts';

@@ -1,7 +1,7 @@
 import { HpaCommand } from '../lib/cli/command.ts';
 import { namesArg, parsedFlag, reportFlags } from '../lib/cli/flags.ts';
-import { load } from '../lib/cli/load.ts';
-import { parseMoment } from '../lib/cli/moment.ts';
+import { load } from '../lib/services/load.ts';
+import { parseMoment } from '../lib/util/named-time.ts';
 import { kubectlFlagsOf } from '../lib/cli/options.ts';
 import { hint, report } from '../lib/cli/terminal.ts';
 import { explain } from '../lib/explain/explain.ts';

@@ -36,6 +36,6 @@ export class Simulate extends HpaCommand {
 
   async run(): Promise<void> {
     const { names, flags } = await this.read(Simulate.flags);
-    await (await import('../lib/cli/simulate.ts')).simulate(names, flags);
+    await (await import('../lib/services/simulate.ts')).simulate(names, flags);
   }
 }

@@ -6,7 +6,7 @@ import {
   namesArg,
   selectionFlags,
 } from '../lib/cli/flags.ts';
-import { load } from '../lib/cli/load.ts';
+import { load } from '../lib/services/load.ts';
 import { settingOverrides } from '../lib/cli/options.ts';
 import { print } from '../lib/cli/terminal.ts';
 import { withOverrides } from '../lib/decision/settings.ts';

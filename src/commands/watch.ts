@@ -34,9 +34,9 @@ export class Watch extends HpaCommand {
 
   async run(): Promise<void> {
     const { names, flags } = await this.read(Watch.flags);
-    if (!flags.filename) return (await import('../lib/cli/watch.ts')).watchLive(names, flags);
+    if (!flags.filename) return (await import('../lib/services/watch.ts')).watchLive(names, flags);
     if (flags.record)
       throw new UsageError('--record needs a live cluster, and -f replays a recording');
-    await (await import('../lib/cli/replay.ts')).watchRecording(selectionOf(names, flags), flags);
+    await (await import('../lib/services/replay.ts')).watchRecording(selectionOf(names, flags), flags);
   }
 }

@@ -1,7 +1,7 @@
 // story.jsonl was recorded from the real controller under the load of bug 1578422.
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { parseMoment } from '../../src/lib/cli/moment.ts';
+import { parseMoment } from '../../src/lib/util/named-time.ts';
 import { Recorder } from '../../src/lib/sources/files/recording.ts';
 import { plugin, succeed, tempFile } from '../support/run.js';
 import { validated } from '../support/schema.js';

@@ -6,7 +6,7 @@ import { SECOND } from '../util/time.ts';
 import { readWords, type FlagTable } from './argv.ts';
 import { parseCommandLine } from './command.ts';
 import type { CommonFlags } from './flags.ts';
-import { connect } from './load.ts';
+import { connect } from '../services/load.ts';
 import { parseWanted } from './names.ts';
 import { print } from './terminal.ts';
 

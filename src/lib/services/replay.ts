@@ -8,11 +8,11 @@ import { readRecording } from '../sources/files/recording.ts';
 import { Timeline } from '../timeline/timeline.ts';
 import { UsageError, UserError } from '../util/errors.ts';
 import { toRfc3339 } from '../util/time.ts';
-import type { CommonFlags } from './flags.ts';
-import type { Moment } from './moment.ts';
-import { settingOverrides } from './options.ts';
-import { tell } from './terminal.ts';
-import { lineView } from './watch-view.ts';
+import type { CommonFlags } from '../cli/flags.ts';
+import type { Moment } from '../util/named-time.ts';
+import { settingOverrides } from '../cli/options.ts';
+import { tell } from '../cli/terminal.ts';
+import { lineView } from '../cli/watch-view.ts';
 
 function onlyFile({ filename = [] }: CommonFlags): string {
   const [file, ...more] = filename;

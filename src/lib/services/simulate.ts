@@ -26,11 +26,11 @@ import { UsageError, UserError } from '../util/errors.ts';
 import { groupBy } from '../util/lists.ts';
 import { formatDuration, SECOND } from '../util/time.ts';
 import { count, listOf } from '../util/words.ts';
-import type { CommonFlags } from './flags.ts';
+import type { CommonFlags } from '../cli/flags.ts';
 import { load } from './load.ts';
-import { kubectlFlagsOf, settingOverrides } from './options.ts';
-import { demandFor } from './simulation-load.ts';
-import { report, tell, whileShowing } from './terminal.ts';
+import { kubectlFlagsOf, settingOverrides } from '../cli/options.ts';
+import { demandFor } from './simulation-demand.ts';
+import { report, tell, whileShowing } from '../cli/terminal.ts';
 
 const DEFAULT_STARTUP = 30 * SECOND;
 /** Nearly a year of 15-second syncs. */

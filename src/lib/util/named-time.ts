@@ -1,4 +1,4 @@
-import { HOUR, MINUTE, SECOND } from '../util/time.ts';
+import { HOUR, MINUTE, SECOND } from './time.ts';
 
 /** The span that a time names: 03:12 is a whole minute. `latest` dates a time of day. */
 export type Moment = (latest: number) => { from: number; length: number };

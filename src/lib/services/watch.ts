@@ -9,12 +9,12 @@ import { Recorder } from '../sources/files/recording.ts';
 import { Timeline } from '../timeline/timeline.ts';
 import { messageOf } from '../util/errors.ts';
 import { formatDuration, toRfc3339 } from '../util/time.ts';
-import { EXIT } from './exit-codes.ts';
-import type { CommonFlags } from './flags.ts';
+import { EXIT } from '../cli/exit-codes.ts';
+import type { CommonFlags } from '../cli/flags.ts';
 import { connect } from './load.ts';
-import { kubectlFlagsOf, selectionOf, settingOverrides } from './options.ts';
-import { tell } from './terminal.ts';
-import { lineView, screenView } from './watch-view.ts';
+import { kubectlFlagsOf, selectionOf, settingOverrides } from '../cli/options.ts';
+import { tell } from '../cli/terminal.ts';
+import { lineView, screenView } from '../cli/watch-view.ts';
 
 /** The longest that a timer can wait. */
 const LONGEST_TIMER = 2 ** 31 - 1;

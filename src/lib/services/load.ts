@@ -6,13 +6,13 @@ import { Store } from '../snapshot/store.ts';
 import type { Subject } from '../snapshot/subject.ts';
 import type { Client } from '../sources/cluster/client.ts';
 import type { Depth } from '../sources/cluster/collect.ts';
-import type { CommonFlags } from './flags.ts';
-import { connectionOptions, selectionOf, settingOverrides } from './options.ts';
-import { tell, withProgress } from './terminal.ts';
+import type { CommonFlags } from '../cli/flags.ts';
+import { connectionOptions, selectionOf, settingOverrides } from '../cli/options.ts';
+import { tell, withProgress } from '../cli/terminal.ts';
 import { decideCase, type DecidedCase } from '../memory/case.ts';
 import { UsageError } from '../util/errors.ts';
 import { hpaKey } from '../kube/hpa.ts';
-import type { Moment } from './moment.ts';
+import type { Moment } from '../util/named-time.ts';
 
 export interface Loaded {
   snapshot: Snapshot;
