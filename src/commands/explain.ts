@@ -1,7 +1,5 @@
 import { HpaCommand } from '../lib/cli/command.ts';
 import { namesArg, parsedFlag, reportFlags } from '../lib/cli/flags.ts';
-import { load } from '../lib/services/load.ts';
-import { parseMoment } from '../lib/util/named-time.ts';
 import { kubectlFlagsOf } from '../lib/cli/options.ts';
 import { hint, report } from '../lib/cli/terminal.ts';
 import { explain } from '../lib/explain/explain.ts';
@@ -10,6 +8,8 @@ import { listDocument } from '../lib/render/data.ts';
 import { renderExplanationList } from '../lib/render/explanation-list.ts';
 import { renderExplanation } from '../lib/render/explanation.ts';
 import { paragraphs } from '../lib/render/layout.ts';
+import { load } from '../lib/services/load.ts';
+import { parseNamedTime } from '../lib/util/named-time.ts';
 
 export class Explain extends HpaCommand {
   static override id = 'explain';
@@ -36,7 +36,7 @@ export class Explain extends HpaCommand {
   static override flags = {
     ...reportFlags,
     at: parsedFlag(
-      parseMoment,
+      parseNamedTime,
       'a time such as 03:12 or 2026-01-31T03:12:00Z',
       'TIME',
     )({ summary: 'The moment of a recording to explain' }),

@@ -1,7 +1,7 @@
 // story.jsonl was recorded from the real controller under the load of bug 1578422.
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { parseMoment } from '../../src/lib/util/named-time.ts';
+import { parseNamedTime } from '../../src/lib/util/named-time.ts';
 import { Recorder } from '../../src/lib/sources/files/recording.ts';
 import { plugin, succeed, tempFile } from '../support/run.js';
 import { validated } from '../support/schema.js';
@@ -104,13 +104,13 @@ test('explain --at gives a held moment exactly, and refuses one outside the reco
 
 test('a time of day is the last such time, and names a whole minute', () => {
   const morning = Date.parse('2026-03-02T08:00:00Z');
-  expect(parseMoment('3:12Z')(morning)).toEqual({
+  expect(parseNamedTime('3:12Z')(morning)).toEqual({
     from: Date.parse('2026-03-02T03:12:00Z'),
     length: 60_000,
   });
-  expect(parseMoment('23:30:05+01:00')(morning)).toEqual({
+  expect(parseNamedTime('23:30:05+01:00')(morning)).toEqual({
     from: Date.parse('2026-03-01T22:30:05Z'),
     length: 1000,
   });
-  expect(parseMoment('yesterday')).toBeUndefined();
+  expect(parseNamedTime('yesterday')).toBeUndefined();
 });

@@ -6,7 +6,7 @@ import { evaluateMetric } from './evaluate-metric.ts';
 import { withRecommendation, withRescale, type Dated, type History } from './history.ts';
 import type { Rules } from './rules.ts';
 import type { Settings } from './settings.ts';
-import { settle, type Moment } from './settle.ts';
+import { settle, type SyncContext } from './settle.ts';
 import type {
   ConditionReasons,
   DecisionInput,
@@ -83,10 +83,10 @@ export function decide(
 /** The rest of a sync whose metrics gave a recommendation. Only this part depends on history. */
 export function conclude(
   { metrics, leader }: Pick<Trace, 'metrics'> & { leader: Leader },
-  moment: Moment,
+  sync: SyncContext,
 ): Trace {
-  const { current } = moment;
-  const settlement = settle(Math.max(0, leader.proposal.replicas), moment);
+  const { current } = sync;
+  const settlement = settle(Math.max(0, leader.proposal.replicas), sync);
   const { desired, stabilizedBy, limitedBy } = settlement;
   // At the maximum with the load gone, it is the window that keeps the count from falling.
   const heldByWindow =

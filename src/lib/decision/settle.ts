@@ -6,7 +6,7 @@ import { windowOf, type Settings } from './settings.ts';
 import type { RateLimit, Settlement } from './trace.ts';
 
 /** One sync's circumstances, apart from its metrics. */
-export interface Moment {
+export interface SyncContext {
   hpa: Hpa;
   current: number;
   history: History;
@@ -14,7 +14,10 @@ export interface Moment {
   now: number;
 }
 
-function stabilize(recommended: number, { hpa, current, history, settings, now }: Moment): number {
+function stabilize(
+  recommended: number,
+  { hpa, current, history, settings, now }: SyncContext,
+): number {
   const upWindow = windowOf(hpa, 'scaleUp', settings);
   const downWindow = windowOf(hpa, 'scaleDown', settings);
   let lowest = recommended;
@@ -28,8 +31,8 @@ function stabilize(recommended: number, { hpa, current, history, settings, now }
   return hpa.behavior ? Math.min(Math.max(current, lowest), highest) : highest;
 }
 
-function policyLimit(policy: Policy, direction: Direction, moment: Moment): Required<RateLimit> {
-  const { current, history, settings, now } = moment;
+function policyLimit(policy: Policy, direction: Direction, sync: SyncContext): Required<RateLimit> {
+  const { current, history, settings, now } = sync;
   const moved = (way: Direction): number => {
     if (way !== direction && !settings.rules.periodCountsBothDirections) return 0;
     const recent = history[way].filter(({ at }) => now - at < policy.periodSeconds * SECOND);
@@ -49,15 +52,15 @@ function policyLimit(policy: Policy, direction: Direction, moment: Moment): Requ
 }
 
 /** How far one sync may move in a direction; undefined if nothing limits it. */
-export function rateLimitOf(direction: Direction, moment: Moment): RateLimit | undefined {
-  const { hpa, current } = moment;
+export function rateLimitOf(direction: Direction, sync: SyncContext): RateLimit | undefined {
+  const { hpa, current } = sync;
   const up = direction === 'scaleUp';
   if (!hpa.behavior) return up ? { allows: Math.max(2 * current, 4) } : undefined;
   const { selectPolicy, policies } = hpa.behavior[direction];
   if (selectPolicy === 'Disabled') return { allows: current };
   const takesHighest = up === (selectPolicy === 'Max');
   const chosen = policies
-    .map((policy) => policyLimit(policy, direction, moment))
+    .map((policy) => policyLimit(policy, direction, sync))
     .reduce((best, next) =>
       (takesHighest ? next.allows > best.allows : next.allows < best.allows) ? next : best,
     );
@@ -65,11 +68,11 @@ export function rateLimitOf(direction: Direction, moment: Moment): RateLimit | u
 }
 
 /** Takes the metrics' recommendation through the windows, the rate limit, and min and max. */
-export function settle(recommended: number, moment: Moment): Settlement {
-  const { hpa, current } = moment;
-  const stabilized = stabilize(recommended, moment);
+export function settle(recommended: number, sync: SyncContext): Settlement {
+  const { hpa, current } = sync;
+  const stabilized = stabilize(recommended, sync);
   const up = stabilized >= current;
-  const rateLimit = rateLimitOf(up ? 'scaleUp' : 'scaleDown', moment);
+  const rateLimit = rateLimitOf(up ? 'scaleUp' : 'scaleDown', sync);
   const rateLimited = (up ? Math.min : Math.max)(stabilized, rateLimit?.allows ?? stabilized);
   const desired = Math.min(Math.max(rateLimited, hpa.minReplicas), hpa.maxReplicas);
 

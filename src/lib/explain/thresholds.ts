@@ -1,6 +1,6 @@
 import { toleranceTest } from '../decision/arithmetic.ts';
 import { NO_HISTORY } from '../decision/history.ts';
-import { settle, type Moment } from '../decision/settle.ts';
+import { settle, type SyncContext } from '../decision/settle.ts';
 import type { MetricResult, Trace } from '../decision/trace.ts';
 import { isPerPod, targetUnit, type Metric } from '../kube/metric.ts';
 import { divideUp } from '../kube/quantity.ts';
@@ -36,11 +36,11 @@ const SEARCH_RANGE = 16n;
 export function thresholdsOf(
   result: MetricResult,
   trace: Trace,
-  moment: Moment,
+  sync: SyncContext,
 ): MetricAccount['thresholds'] {
   const { metric, proposal, proposeAt } = result;
   if (!proposal || !proposeAt) return {};
-  const { current, hpa, settings } = moment;
+  const { current, hpa, settings } = sync;
   const { divisor, level, usage } = proposal.first;
   const perPod = isPerPod(metric);
   const now = perPod ? level : usage;
@@ -74,7 +74,7 @@ export function thresholdsOf(
       .map((other) => other.proposal?.replicas ?? 0)
       .filter((count) => count < current);
     const recommended = Math.max(at(found)?.replicas ?? current, 0, ...lower);
-    const { desired } = settle(recommended, { ...moment, history: NO_HISTORY });
+    const { desired } = settle(recommended, { ...sync, history: NO_HISTORY });
     if (desired === current) return undefined;
     const unit = perPod ? targetUnit(metric) : metric.unit;
     return { ...amount(found, unit, sign > 0 ? 'up' : 'down'), replicas: desired };

@@ -8,7 +8,7 @@ import { targetIsAbsent, type Subject } from '../snapshot/subject.ts';
 import { unique } from '../util/lists.ts';
 import { listOf } from '../util/words.ts';
 import { nodeGroupsIn } from './capacity/autoscaler-status.ts';
-import { releaseOf } from './writers/actors/helm.ts';
+import { helmReleaseName } from './writers/actors/helm.ts';
 import { pinOf } from './writers/pins.ts';
 
 /** What a clean result is worth. A tool that is not installed is in neither list. */
@@ -64,7 +64,7 @@ function blindSpots(subjects: Subject[]): Coverage['unchecked'] {
         (subject) =>
           !pinOf(subject) &&
           subject.workload &&
-          !releaseOf(subject.workload) &&
+          !helmReleaseName(subject.workload) &&
           subject.workload.metadata.managedFields?.some(
             (entry) => entry.operation === 'Apply' && !isHandover(entry),
           ),
@@ -85,7 +85,7 @@ function blindSpots(subjects: Subject[]): Coverage['unchecked'] {
     [
       those(
         (subject) =>
-          subject.workload && releaseOf(subject.workload) && live(subject) && !pinOf(subject),
+          subject.workload && helmReleaseName(subject.workload) && live(subject) && !pinOf(subject),
       ),
       "the Helm chart's replicas",
       'Helm keeps its manifest in a Secret. Run: helm get manifest RELEASE | kubectl hpa conflicts -f -',

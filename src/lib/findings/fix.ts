@@ -1,6 +1,6 @@
 import { scaledObjectName, type Hpa } from '../kube/hpa.ts';
 import { groupOf, type ObjectReference } from '../kube/objects/fields.ts';
-import type { Origin } from '../kube/objects/metadata.ts';
+import type { FilePosition } from '../kube/objects/metadata.ts';
 import { knownTargetKind } from '../kube/target.ts';
 
 /** One step of a fix: something to read, a kubectl command to run, or lines to put in a file. */
@@ -73,6 +73,6 @@ export function specHolder(hpa: Hpa): string {
   return owner ? `ScaledObject/${owner} (KEDA reverts edits to its HPA)` : 'the HPA';
 }
 
-export function locationOf(origin: Origin | undefined) {
+export function locationOf(origin: FilePosition | undefined) {
   return origin && { file: origin.file, line: origin.line };
 }

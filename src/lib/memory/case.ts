@@ -27,14 +27,14 @@ export function decideCase(
   let trace: Trace | undefined = input && decide(input, settings, NO_HISTORY, now);
   const known = observed ?? inferHistory(subject, trace, settings, now);
   if (trace?.settlement && trace.leader) {
-    const moment = {
+    const sync = {
       hpa: subject.hpa,
       current: current ?? 0,
       history: known.history,
       settings,
       now,
     };
-    trace = conclude({ metrics: trace.metrics, leader: trace.leader }, moment);
+    trace = conclude({ metrics: trace.metrics, leader: trace.leader }, sync);
   }
   const stoppedEarly = trace?.metrics.length === 0;
   const last = subject.hpa.lastSync;

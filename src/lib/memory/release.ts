@@ -1,7 +1,7 @@
 import { remember } from '../decision/decide.ts';
 import type { Dated, History } from '../decision/history.ts';
 import { windowOf } from '../decision/settings.ts';
-import { settle, type Moment } from '../decision/settle.ts';
+import { settle, type SyncContext } from '../decision/settle.ts';
 import type { Trace } from '../decision/trace.ts';
 import { SECOND } from '../util/time.ts';
 
@@ -25,8 +25,8 @@ function redated(history: History, bound: 'notBefore' | 'notAfter'): History {
 }
 
 /** The count can only start to move at a moment when an entry leaves a window or a period. */
-function firstMove(recommended: number, moment: Moment) {
-  const { hpa, history, settings, now, current } = moment;
+function firstMove(recommended: number, sync: SyncContext) {
+  const { hpa, history, settings, now, current } = sync;
   const windows = DIRECTIONS.map((direction) => windowOf(hpa, direction, settings));
   const policies = DIRECTIONS.flatMap((direction) => hpa.behavior?.[direction].policies ?? []);
   const expiries = [
@@ -36,22 +36,22 @@ function firstMove(recommended: number, moment: Moment) {
     ),
   ];
   for (const time of [now, ...expiries.filter((expiry) => expiry > now).sort((a, b) => a - b)]) {
-    const { desired } = settle(recommended, { ...moment, now: time });
+    const { desired } = settle(recommended, { ...sync, now: time });
     if (desired !== current) return { time, replicas: desired };
   }
   return undefined;
 }
 
-export function releaseOf(trace: Trace, moment: Moment): Release | undefined {
+export function releaseOf(trace: Trace, sync: SyncContext): Release | undefined {
   const { settlement } = trace;
-  const { hpa, settings, now } = moment;
+  const { hpa, settings, now } = sync;
   if (!settlement || settlement.desired === settlement.recommended) return undefined;
   // The sync being explained happens within one period from now.
-  const history = remember(moment.history, trace, hpa, settings, {
+  const history = remember(sync.history, trace, hpa, settings, {
     at: now,
     notAfter: now + settings.syncPeriod,
   });
-  const after = { ...moment, current: settlement.desired };
+  const after = { ...sync, current: settlement.desired };
   const soonest = firstMove(settlement.recommended, {
     ...after,
     history: redated(history, 'notBefore'),

@@ -1,4 +1,9 @@
+import type { CommonFlags } from '../cli/flags.ts';
+import { connectionOptions, selectionOf, settingOverrides } from '../cli/options.ts';
+import { tell, withProgress } from '../cli/terminal.ts';
 import { resolveSettings, type Settings } from '../decision/settings.ts';
+import { hpaKey } from '../kube/hpa.ts';
+import { decideCase, type DecidedCase } from '../memory/case.ts';
 import { Inventory } from '../snapshot/inventory.ts';
 import { placeOf, type Selection } from '../snapshot/selection.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
@@ -6,13 +11,8 @@ import { Store } from '../snapshot/store.ts';
 import type { Subject } from '../snapshot/subject.ts';
 import type { Client } from '../sources/cluster/client.ts';
 import type { Depth } from '../sources/cluster/collect.ts';
-import type { CommonFlags } from '../cli/flags.ts';
-import { connectionOptions, selectionOf, settingOverrides } from '../cli/options.ts';
-import { tell, withProgress } from '../cli/terminal.ts';
-import { decideCase, type DecidedCase } from '../memory/case.ts';
 import { UsageError } from '../util/errors.ts';
-import { hpaKey } from '../kube/hpa.ts';
-import type { Moment } from '../util/named-time.ts';
+import type { NamedTime } from '../util/named-time.ts';
 
 export interface Loaded {
   snapshot: Snapshot;
@@ -24,7 +24,7 @@ export interface Loaded {
   decide: (subject: Subject) => DecidedCase;
 }
 
-type LoadFlags = CommonFlags & { at?: Moment };
+type LoadFlags = CommonFlags & { at?: NamedTime };
 
 interface Source extends Pick<Loaded, 'snapshot' | 'selection'> {
   inventory: Inventory;

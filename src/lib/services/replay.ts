@@ -1,4 +1,8 @@
 import { once } from 'node:events';
+import type { CommonFlags } from '../cli/flags.ts';
+import { settingOverrides } from '../cli/options.ts';
+import { tell } from '../cli/terminal.ts';
+import { lineView } from '../cli/watch-view.ts';
 import { hpaKey } from '../kube/hpa.ts';
 import type { HpaObject } from '../kube/objects/hpa.ts';
 import type { DecidedCase } from '../memory/case.ts';
@@ -7,12 +11,8 @@ import { selectHpas, type Selection } from '../snapshot/selection.ts';
 import { readRecording } from '../sources/files/recording.ts';
 import { Timeline } from '../timeline/timeline.ts';
 import { UsageError, UserError } from '../util/errors.ts';
+import type { NamedTime } from '../util/named-time.ts';
 import { toRfc3339 } from '../util/time.ts';
-import type { CommonFlags } from '../cli/flags.ts';
-import type { Moment } from '../util/named-time.ts';
-import { settingOverrides } from '../cli/options.ts';
-import { tell } from '../cli/terminal.ts';
-import { lineView } from '../cli/watch-view.ts';
 
 function onlyFile({ filename = [] }: CommonFlags): string {
   const [file, ...more] = filename;
@@ -80,7 +80,7 @@ async function spanOf(file: string): Promise<{ first: number; last: number }> {
 export async function recordedMoment(
   selection: Selection,
   flags: CommonFlags,
-  moment: Moment | undefined,
+  moment: NamedTime | undefined,
 ) {
   const file = onlyFile(flags);
   const { first, last } = await spanOf(file);

@@ -1,3 +1,6 @@
+import type { CommonFlags } from '../cli/flags.ts';
+import { kubectlFlagsOf, settingOverrides } from '../cli/options.ts';
+import { report, tell, whileShowing } from '../cli/terminal.ts';
 import { resolveSettings, type Settings } from '../decision/settings.ts';
 import { settingsAccount } from '../explain/settings-account.ts';
 import { wordFix } from '../findings/fix-text.ts';
@@ -11,7 +14,7 @@ import { assumptionsOf, unitWarnings } from '../simulation/assumptions.ts';
 import { candidateOf } from '../simulation/candidate.ts';
 import { startupTimes } from '../simulation/demand.ts';
 import { podSpecFor } from '../simulation/pod-spec.ts';
-import { runLoop, stepCount, timeToSettle, type Conditions } from '../simulation/run.ts';
+import { runLoop, stepCount, timeToSettle, type Setup } from '../simulation/run.ts';
 import {
   howToApply,
   loadSummary,
@@ -26,11 +29,8 @@ import { UsageError, UserError } from '../util/errors.ts';
 import { groupBy } from '../util/lists.ts';
 import { formatDuration, SECOND } from '../util/time.ts';
 import { count, listOf } from '../util/words.ts';
-import type { CommonFlags } from '../cli/flags.ts';
 import { load } from './load.ts';
-import { kubectlFlagsOf, settingOverrides } from '../cli/options.ts';
 import { demandFor } from './simulation-demand.ts';
-import { report, tell, whileShowing } from '../cli/terminal.ts';
 
 const DEFAULT_STARTUP = 30 * SECOND;
 /** Nearly a year of 15-second syncs. */
@@ -112,7 +112,7 @@ function startupFrom(
   return { time: median, source: `measured on ${count(measured.length, 'pod')}` };
 }
 
-function checkSize({ load: demand, settings, replicas }: Conditions, specs: Hpa[]): void {
+function checkSize({ load: demand, settings, replicas }: Setup, specs: Hpa[]): void {
   if (stepCount(demand, settings) > MAX_STEPS) {
     throw new UserError(
       `the load spans ${formatDuration(demand.duration)}, which is more than the limit of ${MAX_STEPS} syncs`,
@@ -160,7 +160,7 @@ export async function simulate(names: string[], flags: Flags): Promise<void> {
     flags.startup,
     demand.startups?.length ? demand.startups : startupTimes(subject).map(([, took]) => took),
   );
-  const conditions: Conditions = {
+  const setup: Setup = {
     load: demand.load,
     settings,
     replicas:
@@ -171,17 +171,14 @@ export async function simulate(names: string[], flags: Flags): Promise<void> {
     podSpec: podSpecFor(subject, allMetrics, flags.requests, settings.rules),
     startup: startup.time,
   };
-  checkSize(conditions, specs);
+  checkSize(setup, specs);
   const isSteady = flags.load === undefined;
-  if (!isSteady) unitWarnings(hpa, conditions).forEach(tell);
-  if (isSteady)
-    demand.load.duration = Math.max(...specs.map((spec) => timeToSettle(spec, conditions)));
+  if (!isSteady) unitWarnings(hpa, setup).forEach(tell);
+  if (isSteady) demand.load.duration = Math.max(...specs.map((spec) => timeToSettle(spec, setup)));
 
   const steps = stepCount(demand.load, settings);
   const run = (spec: Hpa) =>
-    whileShowing(steps > SLOW_STEPS && `Simulating ${steps} syncs`, () =>
-      runLoop(spec, conditions),
-    );
+    whileShowing(steps > SLOW_STEPS && `Simulating ${steps} syncs`, () => runLoop(spec, setup));
   const current: Variant = { variant: 'current', hpa, run: run(hpa) };
   const variants: [Variant, Variant?] = candidate
     ? [current, { variant: 'candidate', hpa: candidate.hpa, run: run(candidate.hpa) }]
@@ -194,7 +191,7 @@ export async function simulate(names: string[], flags: Flags): Promise<void> {
       ran.map((variant) => simulationOf(variant, asData ? settings.syncPeriod : undefined)),
     ),
     summary: isSteady ? steadySummary(variants, settings.syncPeriod) : loadSummary(variants),
-    assumptions: assumptionsOf(metrics, conditions, {
+    assumptions: assumptionsOf(metrics, setup, {
       startup: startup.source,
       steady: isSteady ? [] : demand.steady,
     }),

@@ -6,7 +6,7 @@ import { demandKey, type Load } from '../snapshot/load.ts';
 import { formatDuration } from '../util/time.ts';
 import { capitalize, count, listOf } from '../util/words.ts';
 import { isPerPodDemand } from './demand.ts';
-import type { Conditions } from './run.ts';
+import type { Setup } from './run.ts';
 
 export interface Provenance {
   startup: string;
@@ -24,7 +24,7 @@ function longestGap({ series }: Load): number {
 /** Demand a hundred times off from what the pods request is a mistake in a unit. */
 export function unitWarnings(
   { metrics, minReplicas, maxReplicas }: Hpa,
-  { load, podSpec, settings }: Conditions,
+  { load, podSpec, settings }: Setup,
 ): string[] {
   return metrics.flatMap((metric) => {
     const request =
@@ -46,7 +46,7 @@ export function unitWarnings(
 /** What the model takes for granted, in sentences. */
 export function assumptionsOf(
   metrics: Metric[],
-  { replicas, startup, podSpec, settings, load }: Conditions,
+  { replicas, startup, podSpec, settings, load }: Setup,
   from: Provenance,
 ): string[] {
   const named = (some: Metric[]): string => listOf(some.map(metricLabel), 9);

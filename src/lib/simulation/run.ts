@@ -10,7 +10,7 @@ import { demandKey, type Load, type Series } from '../snapshot/load.ts';
 import { HOUR, SECOND } from '../util/time.ts';
 import { isPerPodDemand } from './demand.ts';
 
-export interface Conditions {
+export interface Setup {
   load: Load;
   settings: Settings;
   replicas: number;
@@ -62,7 +62,7 @@ function podsFor(replicas: number, ready: number, spec: PodSpec, metrics: Metric
 /** A closed loop through the controller's decision: each count it sets changes what it reads next. */
 export function runLoop(
   spec: Hpa,
-  { load, settings, podSpec, startup, replicas: start }: Conditions,
+  { load, settings, podSpec, startup, replicas: start }: Setup,
 ): Run {
   // Nothing but the HPA moves the count here, so a count of zero is always its own doing.
   const conditions = [{ type: 'ScaledToZero', status: spec.minReplicas === 0 ? 'True' : 'False' }];
@@ -151,16 +151,16 @@ export function runLoop(
 }
 
 /** Under steady demand: how long until the count has stopped moving, with time to see that it has. */
-export function timeToSettle(hpa: Hpa, conditions: Conditions): number {
-  const { settings, startup } = conditions;
-  const { lastMove } = runLoop(hpa, conditions);
+export function timeToSettle(hpa: Hpa, setup: Setup): number {
+  const { settings, startup } = setup;
+  const { lastMove } = runLoop(hpa, setup);
   const stepsToLastMove = lastMove === undefined ? 0 : lastMove + 1;
   const waits = (['scaleUp', 'scaleDown'] as const).flatMap((way) => [
     windowOf(hpa, way, settings),
     longestPeriod(hpa, way),
   ]);
   return Math.min(
-    conditions.load.duration,
+    setup.load.duration,
     (stepsToLastMove + 1) * settings.syncPeriod + startup + Math.max(...waits),
   );
 }

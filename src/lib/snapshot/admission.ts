@@ -1,5 +1,5 @@
 import { toAutoscalingV2 } from '../kube/hpa-versions.ts';
-import { bearsOnScaling } from '../kube/objects/event.ts';
+import { isAboutScaling } from '../kube/objects/event.ts';
 import { scalerIn } from '../kube/scaler-program.ts';
 import { admit, type CollectionName, type Item } from './collections.ts';
 import { gapOf, type Gap } from './gap.ts';
@@ -8,7 +8,7 @@ import { gapOf, type Gap } from './gap.ts';
 const SPECIAL: { [Name in CollectionName]?: (raw: object) => Item<Name> | undefined } = {
   hpas: (raw) => admit('hpas', toAutoscalingV2(raw)),
   workloads: (raw) => Object.assign(admit('workloads', raw), { scaler: scalerIn(raw) }),
-  events: (raw) => [admit('events', raw)].find(bearsOnScaling),
+  events: (raw) => [admit('events', raw)].find(isAboutScaling),
   configMaps: (raw) => [admit('configMaps', raw)].find(({ data }) => data),
   namespaces: (raw) => [admit('namespaces', raw)].find(({ metadata }) => metadata.annotations),
 };

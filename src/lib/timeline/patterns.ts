@@ -7,7 +7,7 @@ import { formatDuration, MINUTE } from '../util/time.ts';
 const MEMORY = 30 * MINUTE;
 const REVERSALS_OF_FLAPPING = 3;
 
-export interface Change {
+export interface CountChange {
   at: number;
   from: number;
   to: number;
@@ -15,12 +15,12 @@ export interface Change {
   writer?: ManagedFieldsEntry;
 }
 
-export function recent(changes: Change[], now: number): Change[] {
+export function recent(changes: CountChange[], now: number): CountChange[] {
   return changes.filter(({ at }) => now - at <= MEMORY).slice(-100);
 }
 
 /** The latest other writer, and each time that it undid a rescale of the HPA's. */
-export function witnessedOverwrites(changes: Change[]): Witnessed | undefined {
+export function witnessedOverwrites(changes: CountChange[]): Witnessed | undefined {
   const undoings = changes.filter(
     ({ byHpa, to, from }, index) =>
       !byHpa && to > 0 && from > 0 && (changes[index - 1]?.byHpa ?? changes[index + 1]?.byHpa),
@@ -33,7 +33,7 @@ export function witnessedOverwrites(changes: Change[]): Witnessed | undefined {
 }
 
 /** Says how the HPA is flapping, if it is. Changes by others make it a fight instead. */
-export function flapping(changes: Change[]): string | undefined {
+export function flapping(changes: CountChange[]): string | undefined {
   const own = changes.slice(changes.findLastIndex(({ byHpa }) => !byHpa) + 1);
   const rises = own.map(({ from, to }) => to > from);
   const reversals = rises.filter((up, index) => index > 0 && up !== rises[index - 1]).length;

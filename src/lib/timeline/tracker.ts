@@ -11,7 +11,7 @@ import { ObservedHistory } from '../memory/observed-history.ts';
 import type { Subject } from '../snapshot/subject.ts';
 import { formatDuration, SECOND, toRfc3339 } from '../util/time.ts';
 import type { PlainEvent, WatchEvent } from './events.ts';
-import { flapping, recent, witnessedOverwrites, type Change } from './patterns.ts';
+import { flapping, recent, witnessedOverwrites, type CountChange } from './patterns.ts';
 
 /** Points kept for the charts. */
 const SERIES_LENGTH = 160;
@@ -45,7 +45,7 @@ export class Tracker {
   lastRescale?: DecidedCase;
   private readonly history: ObservedHistory;
   private happenings: (Move | { at: number; status: Hpa })[] = [];
-  private changes: Change[] = [];
+  private changes: CountChange[] = [];
   /** The metrics of the last two polls, newest first. */
   private polls: ReturnType<typeof readingsIn>[] = [];
   private needsInference = true;

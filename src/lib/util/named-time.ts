@@ -1,12 +1,12 @@
 import { HOUR, MINUTE, SECOND } from './time.ts';
 
 /** The span that a time names: 03:12 is a whole minute. `latest` dates a time of day. */
-export type Moment = (latest: number) => { from: number; length: number };
+export type NamedTime = (latest: number) => { from: number; length: number };
 
 const TIME = /^(?:(\d{4}-\d\d-\d\d)[T ])?(\d\d?):(\d\d)(:\d\d)?(\.\d+)? ?(Z|[+-]\d\d:\d\d)?$/i;
 
 /** RFC 3339, or a part of it. With no zone it is local; with no date, the last such time. */
-export function parseMoment(text: string): Moment | undefined {
+export function parseNamedTime(text: string): NamedTime | undefined {
   const [, date, hour, minute = '', second, fraction = '', zone = ''] = TIME.exec(text) ?? [];
   if (hour === undefined) return undefined;
   const on = (day: string): number =>

@@ -14,7 +14,7 @@ import { fix } from '../fix.ts';
 import { findingFrom } from '../index.ts';
 import { autoscalerFlags } from './autoscaler-flags.ts';
 
-function standing(
+function groupScaling(
   { kind, metadata }: Item<'machineGroups'>,
   store: Store,
 ): { scaled: boolean; line: string } {
@@ -46,7 +46,7 @@ function findingsOf(autoscaler: Workload, store: Store, serverMinor: number): Dr
     .filter(
       ({ metadata }) => !metadata.ownerReferences?.some(({ kind }) => kind === 'MachineDeployment'),
     )
-    .map((group) => standing(group, store))
+    .map((group) => groupScaling(group, store))
     .sort((a, b) => Number(b.scaled) - Number(a.scaled));
   const lines = groups.map(({ line }) => line);
   const flags = autoscalerFlags(autoscaler, serverMinor, lines);

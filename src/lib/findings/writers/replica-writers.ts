@@ -7,15 +7,15 @@ import type { Case } from '../../memory/case.ts';
 import { timeOf } from '../../util/time.ts';
 import type { Draft, Rule } from '../finding.ts';
 import { fix } from '../fix.ts';
-import { forgetLastApplied, handOver, type Verdict } from './actors/actor.ts';
+import { forgetLastApplied, handOver, type Assessment } from './actors/actor.ts';
 import { ACTORS } from './actors/index.ts';
 import { overwriteOf, type Overwrite } from './overwrites.ts';
 import { pinOf, type Pin } from './pins.ts';
 
-type Known = Verdict & { managers: RegExp };
+type Known = Assessment & { managers: RegExp };
 
 /** What can be said of a writer that is not among the known actors. */
-function stranger(subject: Case, manager: string | undefined, byHand = false): Verdict {
+function stranger(subject: Case, manager: string | undefined, byHand = false): Assessment {
   const owner = subject.workload?.metadata.ownerReferences?.[0];
   const actor = manager ?? (owner ? `the controller of ${refText(owner)}` : 'an unknown writer');
   const steps = owner
@@ -49,9 +49,9 @@ function overwritten(
   const named = writer
     ? known.find(({ managers }) => !byHand && managers.test(writer.manager))
     : known.find(({ stance }) => stance === 'resets');
-  const verdict = named ?? stranger(subject, writer && writerText(writer), byHand);
+  const assessment = named ?? stranger(subject, writer && writerText(writer), byHand);
   // A fight with a tool that has since been set right is over, unless it is caught at it again.
-  if (verdict.stance === 'harmless' && !(proven && repeated)) return undefined;
+  if (assessment.stance === 'harmless' && !(proven && repeated)) return undefined;
   const wroteSince = ({ managers }: Known) =>
     subject.workload?.metadata.managedFields?.some(
       ({ manager, time }) =>
@@ -59,7 +59,7 @@ function overwritten(
     );
   if (!writer && !named && known.some((each) => each.stance === 'harmless' && wroteSince(each)))
     return undefined;
-  if (verdict.stance === 'unknown' && !repeated) return undefined;
+  if (assessment.stance === 'unknown' && !repeated) return undefined;
   // KEDA's own moves to zero and back make its HPA repeat itself.
   if (scaledObjectName(subject.hpa) && (named ? named.stance === 'harmless' : !writer))
     return undefined;
@@ -69,24 +69,24 @@ function overwritten(
     : `has just overwritten the replica count that the HPA set on ${target}`;
   const unnamed = !writer && !named && !subject.workload?.metadata.ownerReferences?.length;
   const who = proven
-    ? verdict.actor
-    : `Something${unnamed ? '' : `, most likely ${verdict.actor},`}`;
+    ? assessment.actor
+    : `Something${unnamed ? '' : `, most likely ${assessment.actor},`}`;
   return {
     code: 'ReplicasOverwritten',
     severity: 'error',
-    actor: verdict.actor,
-    message: verdict.message ?? `${who} ${does}.`,
+    actor: assessment.actor,
+    message: assessment.message ?? `${who} ${does}.`,
     evidence: [
       ...overwrite.evidence,
       ...(pin && named?.managers.test(pin.manager) ? [pin.evidence] : []),
-      ...(verdict.evidence ?? []),
+      ...(assessment.evidence ?? []),
     ],
-    fix: fix(...verdict.fix),
+    fix: fix(...assessment.fix),
   };
 }
 
-function pinned({ hpa }: Case, verdict: Verdict, pin: Pin | undefined): Draft {
-  const { actor, stance, active, when, message, evidence = [] } = verdict;
+function pinned({ hpa }: Case, assessment: Assessment, pin: Pin | undefined): Draft {
+  const { actor, stance, active, when, message, evidence = [] } = assessment;
   const does = active ? 'sets' : stance === 'unknown' ? 'may set' : 'will set';
   return {
     code: active ? 'ReplicasOverwritten' : 'ReplicasPinned',
@@ -95,7 +95,7 @@ function pinned({ hpa }: Case, verdict: Verdict, pin: Pin | undefined): Draft {
     message:
       message ?? `${actor} ${does} the replica count of ${refText(hpa.target)} back ${when}.`,
     evidence: [...(pin ? [pin.evidence] : []), ...evidence],
-    fix: fix(...verdict.fix),
+    fix: fix(...assessment.fix),
   };
 }
 
@@ -124,8 +124,8 @@ export const replicaWriters: Rule = (subject) => {
   if (workload && isManifest(workload)) return inManifest(subject, workload);
   const pin = pinOf(subject);
   const known = ACTORS.flatMap(({ assess, managers }): Known | [] => {
-    const verdict = workload && assess(subject, workload, pin);
-    return verdict ? { managers, ...verdict } : [];
+    const assessment = workload && assess(subject, workload, pin);
+    return assessment ? { managers, ...assessment } : [];
   });
   const overwrite = overwriteOf(subject);
   // Two HPAs undo each other too, which is MultipleAutoscalers.
@@ -143,6 +143,6 @@ export const replicaWriters: Rule = (subject) => {
   );
   const warnings = [...suspects]
     .filter(({ stance, actor }) => stance !== 'harmless' && actor !== fight?.actor)
-    .map((verdict) => pinned(subject, verdict, verdict === pinner ? pin : undefined));
+    .map((assessment) => pinned(subject, assessment, assessment === pinner ? pin : undefined));
   return fight ? [fight, ...warnings] : warnings;
 };

@@ -28,7 +28,7 @@ const SCALING_REASONS = new Set([
   'Nominated',
 ]);
 
-export function bearsOnScaling({ involvedObject, reason }: KubeEvent): boolean {
+export function isAboutScaling({ involvedObject, reason }: KubeEvent): boolean {
   return involvedObject.kind === 'HorizontalPodAutoscaler' || SCALING_REASONS.has(reason);
 }
 

@@ -12,7 +12,7 @@ import {
   text,
   wholeNumber,
 } from './fields.ts';
-import { managedMetadata, origin } from './metadata.ts';
+import { filePosition, managedMetadata } from './metadata.ts';
 
 function oneOf<const Options extends string[]>(...options: Options) {
   return v.picklist(options, ({ received }) => `is ${received}, not one of ${options.join(', ')}`);
@@ -132,6 +132,6 @@ export const hpaObject = v.object({
       conditions,
     }),
   ),
-  origin,
+  origin: filePosition,
 });
 export type HpaObject = v.InferOutput<typeof hpaObject>;

@@ -78,7 +78,7 @@ export function managedMetadata(keepAnnotation: (key: string, value: string) => 
 }
 
 /** Where a manifest's object, and the fields that findings point at, stand in its file. */
-export const origin = optional(
+export const filePosition = optional(
   v.object({ file: text, line: v.number(), replicasLine: optional(v.number()) }),
 );
-export type Origin = NonNullable<v.InferOutput<typeof origin>>;
+export type FilePosition = NonNullable<v.InferOutput<typeof filePosition>>;

@@ -36,7 +36,7 @@ export type PodSpec = v.InferOutput<typeof podSpec>;
 export const isWaiting = ({ state }: { state?: { waiting?: unknown } }): boolean =>
   state?.waiting !== undefined;
 
-export const bearsOnReadiness = ({ type, status }: { type?: unknown; status?: unknown }): boolean =>
+export const isAboutReadiness = ({ type, status }: { type?: unknown; status?: unknown }): boolean =>
   type === 'Ready' || (type === 'PodScheduled' && status !== 'True');
 
 const containerStatuses = optional(
@@ -60,7 +60,7 @@ export const pod = v.object({
       startTime: optionalTime,
       conditions: v.pipe(
         conditions,
-        v.transform((all) => all?.filter(bearsOnReadiness)),
+        v.transform((all) => all?.filter(isAboutReadiness)),
       ),
       containerStatuses,
       initContainerStatuses: containerStatuses,

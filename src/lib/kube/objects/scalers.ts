@@ -10,7 +10,7 @@ import {
   stringMap,
   text,
 } from './fields.ts';
-import { identity, origin, plainMetadata } from './metadata.ts';
+import { filePosition, identity, plainMetadata } from './metadata.ts';
 
 function annotatedMetadata(pattern: RegExp) {
   const annotations = v.pipe(
@@ -32,7 +32,7 @@ export const scaledObject = v.object({
     ),
   }),
   status: optional(v.object({ hpaName: optionalText })),
-  origin,
+  origin: filePosition,
 });
 
 export const verticalAutoscaler = v.object({
@@ -54,7 +54,7 @@ export const verticalAutoscaler = v.object({
       }),
     ),
   }),
-  origin,
+  origin: filePosition,
 });
 
 export const canary = v.object({
@@ -80,7 +80,7 @@ export const quota = v.object({
     }),
   ),
   status: optional(v.object({ hard: quantities, used: quantities })),
-  origin,
+  origin: filePosition,
 });
 
 /** A MachineSet or MachineDeployment. */

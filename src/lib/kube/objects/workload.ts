@@ -14,7 +14,7 @@ import {
   wholeNumber,
   type LabelSelector,
 } from './fields.ts';
-import { managedMetadata, origin, plainMetadata } from './metadata.ts';
+import { filePosition, managedMetadata, plainMetadata } from './metadata.ts';
 import { podSpec } from './pod.ts';
 
 /** The annotations by which the tools that write replica counts are recognised. */
@@ -75,7 +75,7 @@ function workloadSchema(lenient: boolean) {
         clusterApiDisabled: optionalFlag,
       }),
     ),
-    origin,
+    origin: filePosition,
   });
 }
 

@@ -1,8 +1,8 @@
 // Pods are most of what a fleet downloads. As protobuf they cost the API server a fraction of what
 // JSON does, and the fields that are not named here are skipped without being decoded.
 import Pbf from 'pbf';
+import { isAboutReadiness, isWaiting } from '../../kube/objects/pod.ts';
 import { SECOND, toRfc3339 } from '../../util/time.ts';
-import { bearsOnReadiness, isWaiting } from '../../kube/objects/pod.ts';
 
 type Fields = Record<string, unknown>;
 type Read = (pbf: Pbf) => unknown;
@@ -87,7 +87,7 @@ const spec = message({
 });
 const status = message({
   1: one('phase'),
-  2: many('conditions', condition, bearsOnReadiness),
+  2: many('conditions', condition, isAboutReadiness),
   7: one('startTime', time),
   8: many('containerStatuses', containerStatus, isWaiting),
   10: many('initContainerStatuses', containerStatus, isWaiting),

@@ -13,7 +13,7 @@ export interface Need {
   namespace?: string;
 }
 
-export interface Verdict {
+export interface Assessment {
   actor: string;
   /**
    * `resets`: its own settings say that it will overwrite the count. `harmless`: they say that it
@@ -36,7 +36,7 @@ export interface Actor {
   managers: RegExp;
   needs?: (workload: Workload) => Need[];
   /** Undefined if it has nothing to do with this workload. */
-  assess: (subject: Case, workload: Workload, pin: Pin | undefined) => Verdict | undefined;
+  assess: (subject: Case, workload: Workload, pin: Pin | undefined) => Assessment | undefined;
 }
 
 export function entryOf({ metadata }: Workload, managers: RegExp) {

@@ -6,7 +6,7 @@ import { entryOf, handOver, type Actor } from './actor.ts';
 const MANAGERS = /^helm\d?(\.exe)?$/i;
 const SWITCH = 'most charts do that with autoscaling.enabled=true';
 
-export function releaseOf({ metadata }: Workload): string | undefined {
+export function helmReleaseName({ metadata }: Workload): string | undefined {
   return metadata.annotations?.['meta.helm.sh/release-name'];
 }
 
@@ -32,7 +32,7 @@ export const helm: Actor = {
     if (!entry) return undefined;
     const serverSide = entry.operation === 'Apply';
     return {
-      actor: `Helm release ${releaseOf(workload) ?? '(unnamed)'}`,
+      actor: `Helm release ${helmReleaseName(workload) ?? '(unnamed)'}`,
       when: serverSide
         ? 'at an upgrade with --force-conflicts; without it, the upgrade fails once the HPA has scaled'
         : 'at each upgrade or rollback',

@@ -90,10 +90,10 @@ export const quay: Actor = {
       workload.metadata.name.endsWith(suffix),
     )?.[1];
     const registry = subject.store.get('quayRegistries', subject.hpa.namespace, name ?? '');
-    const verdict = { actor: 'quay-operator', when: 'within a minute of each rescale' };
+    const assessment = { actor: 'quay-operator', when: 'within a minute of each rescale' };
     if (!registry || !kind) {
       const then = `Then, with Quay operator ${FIXED_IN}, set overrides: {replicas: null} on the ${kind ?? 'scaled'} component of the QuayRegistry.`;
-      return { ...verdict, fix: [...handOver(subject), then] };
+      return { ...assessment, fix: [...handOver(subject), then] };
     }
     const component = (wanted: string) =>
       registry.spec?.components?.find((each) => each.kind === wanted);
@@ -104,7 +104,7 @@ export const quay: Actor = {
       const unmanage =
         'The operator manages its own HPAs. To use yours, set the horizontalpodautoscaler component to managed: false:';
       return {
-        ...verdict,
+        ...assessment,
         stance: 'harmless',
         fix: [unmanage, kubectl(subject.hpa.namespace, 'edit', `quayregistry/${name ?? ''}`)],
       };
@@ -117,7 +117,7 @@ export const quay: Actor = {
         ? `${isNull ? 'a null override' : 'no overrides'}, so it writes 2`
         : `overrides.replicas: ${overrides.replicas}`;
     return {
-      ...verdict,
+      ...assessment,
       stance,
       evidence: [
         `QuayRegistry/${name ?? ''} (operator ${version ?? 'version unknown'}): the ${kind} component has ${writes}`,

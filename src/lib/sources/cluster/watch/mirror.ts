@@ -1,8 +1,8 @@
 import { nameOf, type CollectionName, type Item } from '../../../snapshot/collections.ts';
-import type { Store } from '../../../snapshot/store.ts';
 import type { Entry } from '../../../snapshot/entry.ts';
+import type { Store } from '../../../snapshot/store.ts';
 
-export type Change = Entry extends infer Each
+export type Observation = Entry extends infer Each
   ? Each extends Entry
     ? Omit<Each, 'time'>
     : never
@@ -11,7 +11,7 @@ export type Change = Entry extends infer Each
 /** Where a watch's readers send what they see. */
 export interface Sink {
   store: () => Store;
-  take: (change: Change) => void;
+  take: (change: Observation) => void;
 }
 
 type Address = [collection: CollectionName, namespace: string, name: string];

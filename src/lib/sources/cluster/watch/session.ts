@@ -1,21 +1,21 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { UserError } from '../../../util/errors.ts';
 import { hpaKey, normalizeHpa, type Hpa } from '../../../kube/hpa.ts';
-import type { Selection } from '../../../snapshot/selection.ts';
+import type { Workload } from '../../../kube/objects/workload.ts';
 import { referenceTo, targetKey, type ApiResource } from '../../../kube/target.ts';
-import { formatDuration, MINUTE, SECOND } from '../../../util/time.ts';
 import type { Entry } from '../../../snapshot/entry.ts';
+import type { Selection } from '../../../snapshot/selection.ts';
 import type { Timeline } from '../../../timeline/timeline.ts';
+import { UserError } from '../../../util/errors.ts';
+import { formatDuration, MINUTE, SECOND } from '../../../util/time.ts';
+import { capitalize, withoutPeriod } from '../../../util/words.ts';
 import { ApiError } from '../api-error.ts';
 import type { Client } from '../client.ts';
 import { resourcePath } from '../paths.ts';
 import { orError, Reader } from '../reader.ts';
-import type { Change } from './mirror.ts';
+import type { Observation } from './mirror.ts';
 import { followsObject, Poller } from './poller.ts';
 import { hpaSources, isNarrow, podSources, targetSources } from './sources.ts';
-import { Stream, type Source, type StreamHost } from './stream.ts';
-import type { Workload } from '../../../kube/objects/workload.ts';
-import { capitalize, withoutPeriod } from '../../../util/words.ts';
+import { Stream, type Followed, type StreamHost } from './stream.ts';
 
 /** Long enough for the status that follows a rescale to arrive. */
 const SETTLE = 60;
@@ -50,7 +50,7 @@ export class Session implements StreamHost {
   store = () => this.timeline.store;
   period = (): number => this.timeline.settings.syncPeriod;
 
-  take = (change: Change, time = this.client.now()): void => {
+  take = (change: Observation, time = this.client.now()): void => {
     const workload =
       change.op === 'put' && change.collection === 'workloads' && 'kind' in change.item
         ? (change.item as Workload)
@@ -199,7 +199,7 @@ export class Session implements StreamHost {
     return this.keepOnly(['pods'], podSources(hpas, this.selection, this.store()));
   }
 
-  private async keepOnly(collections: string[], sources: Source[]): Promise<void> {
+  private async keepOnly(collections: string[], sources: Followed[]): Promise<void> {
     const wanted = new Map(
       sources.map((source) => [resourcePath(source.resource, { ...source.query }), source]),
     );

@@ -26,7 +26,7 @@ const watchEvent = v.object({
   }),
 });
 
-export interface Source {
+export interface Followed {
   collection: CollectionName;
   resource: ApiResource;
   query: Query;
@@ -51,7 +51,7 @@ export class Stream {
   private attempt = new AbortController();
 
   constructor(
-    readonly source: Source,
+    readonly source: Followed,
     private readonly host: StreamHost,
     fail: (error: unknown) => void,
   ) {
