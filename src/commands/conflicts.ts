@@ -1,14 +1,11 @@
 import { HpaCommand } from '../lib/cli/command.ts';
 import { EXIT } from '../lib/cli/exit-codes.ts';
 import { choiceFlag, namesArg, reportFlags } from '../lib/cli/flags.ts';
-import { load } from '../lib/services/load.ts';
-import { kubectlFlagsOf } from '../lib/cli/options.ts';
-import { report } from '../lib/cli/terminal.ts';
-import { clusterFindings } from '../lib/findings/capacity/cluster-autoscaler.ts';
-import { coverageOf } from '../lib/findings/coverage.ts';
-import { findingsFor, isAtLeast, worstFirst } from '../lib/findings/index.ts';
+import { inquiryOf } from '../lib/cli/options.ts';
+import { report, reporter } from '../lib/cli/terminal.ts';
+import { isAtLeast } from '../lib/findings/index.ts';
 import { renderConflicts } from '../lib/render/conflicts.ts';
-import { listDocument } from '../lib/render/data.ts';
+import { findConflicts } from '../lib/services/conflicts.ts';
 
 export class Conflicts extends HpaCommand {
   static override id = 'conflicts';
@@ -36,26 +33,10 @@ export class Conflicts extends HpaCommand {
 
   async run(): Promise<void> {
     const { names, flags } = await this.read(Conflicts.flags);
-    const { subjects, decide, settings, snapshot, selection, store } = await load(
-      names,
-      flags,
-      'surroundings',
-    );
-    const items = worstFirst([
-      ...subjects.flatMap((subject) => findingsFor(decide(subject), 'all', kubectlFlagsOf(flags))),
-      ...clusterFindings(
-        store,
-        subjects,
-        selection,
-        settings.kubernetesVersion,
-        kubectlFlagsOf(flags),
-      ),
-    ]);
-
-    const document = { ...listDocument('FindingList', items), ...coverageOf(store, subjects) };
-    report(document, flags, (style) => renderConflicts(document, snapshot.selected, style));
+    const { document, examined } = await findConflicts(inquiryOf(names, flags), reporter);
+    report(document, flags, (style) => renderConflicts(document, examined, style));
     const { 'fail-on': failOn = 'error' } = flags;
-    if (failOn !== 'never' && items.some(({ severity }) => isAtLeast(severity, failOn)))
+    if (failOn !== 'never' && document.items.some(({ severity }) => isAtLeast(severity, failOn)))
       process.exitCode = EXIT.findings;
   }
 }

@@ -1,11 +1,10 @@
 import { HpaCommand } from '../lib/cli/command.ts';
 import { namesArg, reportFlags } from '../lib/cli/flags.ts';
-import { load } from '../lib/services/load.ts';
-import { report } from '../lib/cli/terminal.ts';
-import { describe } from '../lib/explain/description.ts';
-import { listDocument } from '../lib/render/data.ts';
+import { inquiryOf } from '../lib/cli/options.ts';
+import { report, reporter } from '../lib/cli/terminal.ts';
 import { renderDescription } from '../lib/render/description.ts';
 import { paragraphs } from '../lib/render/layout.ts';
+import { describeHpas } from '../lib/services/describe.ts';
 
 export class DescribeHpa extends HpaCommand {
   static override id = 'describe-hpa';
@@ -22,10 +21,9 @@ export class DescribeHpa extends HpaCommand {
 
   async run(): Promise<void> {
     const { names, flags } = await this.read(DescribeHpa.flags);
-    const { subjects, settings, snapshot } = await load(names, flags, 'spec');
-    const items = subjects.map((subject) => describe(subject, settings, snapshot.capturedAt));
-    report(listDocument('DescriptionList', items), flags, (style) =>
-      paragraphs(...items.map((item) => renderDescription(item, style))),
+    const document = await describeHpas(inquiryOf(names, flags), reporter);
+    report(document, flags, (style) =>
+      paragraphs(...document.items.map((item) => renderDescription(item, style))),
     );
   }
 }

@@ -1,14 +1,11 @@
 import { HpaCommand } from '../lib/cli/command.ts';
 import { namesArg, parsedFlag, reportFlags } from '../lib/cli/flags.ts';
-import { kubectlFlagsOf } from '../lib/cli/options.ts';
-import { hint, report } from '../lib/cli/terminal.ts';
-import { explain } from '../lib/explain/explain.ts';
-import { troubleFirst } from '../lib/explain/trouble.ts';
-import { listDocument } from '../lib/render/data.ts';
+import { inquiryOf } from '../lib/cli/options.ts';
+import { hint, report, reporter } from '../lib/cli/terminal.ts';
 import { renderExplanationList } from '../lib/render/explanation-list.ts';
 import { renderExplanation } from '../lib/render/explanation.ts';
 import { paragraphs } from '../lib/render/layout.ts';
-import { load } from '../lib/services/load.ts';
+import { explainHpas } from '../lib/services/explain.ts';
 import { parseNamedTime } from '../lib/util/named-time.ts';
 
 export class Explain extends HpaCommand {
@@ -44,17 +41,19 @@ export class Explain extends HpaCommand {
 
   async run(): Promise<void> {
     const { names, flags } = await this.read(Explain.flags);
-    const { subjects, decide, selection } = await load(names, flags, 'decision');
+
     const inFull = names.length > 0;
     const brief = !inFull && flags.output !== 'json' && flags.output !== 'yaml';
-    const explained = subjects.map((subject) =>
-      explain(decide(subject), { brief, kubectlFlags: kubectlFlagsOf(flags) }),
+    const { document, acrossNamespaces } = await explainHpas(
+      inquiryOf(names, flags),
+      { at: flags.at, brief },
+      reporter,
     );
-    const items = inFull ? explained : troubleFirst(explained);
-    report(listDocument('ExplanationList', items), flags, (style) => {
+    const { items } = document;
+    report(document, flags, (style) => {
       if (inFull || items.length === 0)
         return paragraphs(...items.map((item) => renderExplanation(item, style)));
-      return renderExplanationList(items, selection.namespace === undefined, style);
+      return renderExplanationList(items, acrossNamespaces, style);
     });
     if (brief && items.length > 0)
       hint('For the full account of one, give its name: kubectl hpa explain NAME');

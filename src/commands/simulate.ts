@@ -1,7 +1,9 @@
 import { Args } from '@oclif/core';
 import { HpaCommand } from '../lib/cli/command.ts';
 import { connectionFlags, controllerFlags, outputFlags, sourceFlags } from '../lib/cli/flags.ts';
-import { simulationFlags } from '../lib/cli/simulation-flags.ts';
+import { inquiryOf } from '../lib/cli/options.ts';
+import { simulationFlags, simulationOptions } from '../lib/cli/simulation-flags.ts';
+import { report, reporter } from '../lib/cli/terminal.ts';
 
 export class Simulate extends HpaCommand {
   static override id = 'simulate';
@@ -36,6 +38,9 @@ export class Simulate extends HpaCommand {
 
   async run(): Promise<void> {
     const { names, flags } = await this.read(Simulate.flags);
-    await (await import('../lib/services/simulate.ts')).simulate(names, flags);
+    const { simulate } = await import('../lib/services/simulate.ts');
+    const { renderSimulation } = await import('../lib/render/simulation.ts');
+    const simulated = await simulate(inquiryOf(names, flags), simulationOptions(flags), reporter);
+    report(simulated.document, flags, (style) => renderSimulation(simulated, style));
   }
 }

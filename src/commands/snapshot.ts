@@ -6,13 +6,10 @@ import {
   namesArg,
   selectionFlags,
 } from '../lib/cli/flags.ts';
-import { load } from '../lib/services/load.ts';
-import { settingOverrides } from '../lib/cli/options.ts';
-import { print } from '../lib/cli/terminal.ts';
-import { withOverrides } from '../lib/decision/settings.ts';
-import { snapshotToDocument } from '../lib/snapshot/snapshot.ts';
-import { trimSnapshot } from '../lib/snapshot/trim.ts';
+import { inquiryOf } from '../lib/cli/options.ts';
+import { print, reporter } from '../lib/cli/terminal.ts';
 import { renderData } from '../lib/render/data.ts';
+import { takeSnapshot } from '../lib/services/snapshot.ts';
 
 export class Snapshot extends HpaCommand {
   static override id = 'snapshot';
@@ -34,13 +31,7 @@ export class Snapshot extends HpaCommand {
 
   async run(): Promise<void> {
     const { names, flags } = await this.read(Snapshot.flags);
-    const { snapshot } = await load(names, flags, 'surroundings');
-    const cluster = withOverrides(snapshot.cluster, settingOverrides(flags));
-    print([
-      renderData(
-        snapshotToDocument(trimSnapshot({ ...snapshot, cluster })),
-        flags.output ?? 'json',
-      ),
-    ]);
+    const document = await takeSnapshot(inquiryOf(names, flags), reporter);
+    print([renderData(document, flags.output ?? 'json')]);
   }
 }

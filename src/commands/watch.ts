@@ -1,6 +1,6 @@
 import { HpaCommand } from '../lib/cli/command.ts';
 import { choiceFlag, namesArg, periodFlag, reportFlags, textFlag } from '../lib/cli/flags.ts';
-import { selectionOf } from '../lib/cli/options.ts';
+import { inquiryOf } from '../lib/cli/options.ts';
 import { UsageError } from '../lib/util/errors.ts';
 
 export class Watch extends HpaCommand {
@@ -34,9 +34,9 @@ export class Watch extends HpaCommand {
 
   async run(): Promise<void> {
     const { names, flags } = await this.read(Watch.flags);
-    if (!flags.filename) return (await import('../lib/services/watch.ts')).watchLive(names, flags);
-    if (flags.record)
+    if (flags.filename && flags.record)
       throw new UsageError('--record needs a live cluster, and -f replays a recording');
-    await (await import('../lib/services/replay.ts')).watchRecording(selectionOf(names, flags), flags);
+    const { showLive, showRecording } = await import('../lib/cli/watch.ts');
+    await (flags.filename ? showRecording : showLive)(inquiryOf(names, flags), flags);
   }
 }

@@ -1,47 +1,27 @@
 import type { Command } from '@oclif/core';
-import { RESOURCES } from '../snapshot/collections.ts';
 import { unique } from '../util/lists.ts';
 import { printable } from '../util/safe-text.ts';
 import { SECOND } from '../util/time.ts';
 import { readWords, type FlagTable } from './argv.ts';
 import { parseCommandLine } from './command.ts';
 import type { CommonFlags } from './flags.ts';
-import { connect } from '../services/load.ts';
 import { parseWanted } from './names.ts';
+import { inquiryOf } from './options.ts';
 import { print } from './terminal.ts';
 
 /** Cobra's directives: offer file names, or do not. */
 const [FILES, NO_FILES] = [':0', ':4'];
 
-async function fromCluster(
-  flags: CommonFlags,
-  what: 'namespaces' | 'hpas',
-  typed: string,
-): Promise<string[]> {
-  const { Reader } = await import('../sources/cluster/reader.ts');
-  const client = await connect({ 'request-timeout': 2 * SECOND, ...flags });
-  const reader = new Reader(client);
-  try {
-    if (what === 'namespaces') {
-      const names: string[] = [];
-      await reader.pages(RESOURCES.namespaces, {}, (item) =>
-        names.push((item as { metadata: { name: string } }).metadata.name),
-      );
-      return names;
-    }
-    const namespace = flags['all-namespaces']
-      ? undefined
-      : (flags.namespace ?? client.connection.namespace);
-    const hpas = await reader.listOrNote('hpas', RESOURCES.hpas, { namespace });
-    const prefix = typed.slice(0, typed.indexOf('/') + 1);
-    const { kind } = parseWanted(`${prefix}name`);
-    return hpas.flatMap(({ metadata, spec: { scaleTargetRef: target } }) => {
-      if (kind === undefined) return prefix + metadata.name;
-      return target.kind.toLowerCase() === kind ? prefix + target.name : [];
-    });
-  } finally {
-    client.close();
-  }
+const completions = () => import('../services/completions.ts');
+
+/** The shell waits for the answer, so a slow cluster is given up on soon. */
+const hurried = (flags: CommonFlags) => inquiryOf([], { 'request-timeout': 2 * SECOND, ...flags });
+
+async function namesAfter(typed: string, flags: CommonFlags): Promise<string[]> {
+  const prefix = typed.slice(0, typed.indexOf('/') + 1);
+  const { kind } = parseWanted(`${prefix}name`);
+  const names = await (await completions()).hpaNames(hurried(flags), kind);
+  return names.map((name) => prefix + name);
 }
 
 /** Undefined asks the shell for file names. */
@@ -53,13 +33,9 @@ async function valuesOf(
   const flag = table[name];
   const form = flag?.type === 'option' ? String(flag.helpValue) : '';
   if (/FILE|DIR/.test(form)) return undefined;
-  if (name === 'namespace') return fromCluster(flags, 'namespaces', '');
-  if (name === 'context' || name === 'cluster' || name === 'user') {
-    const { readConfigFiles } = await import('../sources/cluster/connection/kubeconfig-files.ts');
-    return readConfigFiles(flags.kubeconfig, process.env).flatMap((file) =>
-      file[`${name}s`].flatMap((entry) => entry.name ?? []),
-    );
-  }
+  if (name === 'namespace') return (await completions()).namespaceNames(hurried(flags));
+  if (name === 'context' || name === 'cluster' || name === 'user')
+    return (await completions()).kubeconfigNames(hurried(flags), name);
   return /^[a-z|]+$/.test(form) ? form.split('|') : [];
 }
 
@@ -88,7 +64,7 @@ async function candidates(
       .map(([flag, { summary = '' }]) => `--${flag}\t${summary}`)
       .filter((line) => line.startsWith(typed));
   }
-  const names = flags.filename ? [] : await fromCluster(flags, 'hpas', typed);
+  const names = flags.filename ? [] : await namesAfter(typed, flags);
   return names
     .map(printable)
     .filter((each) => each.startsWith(typed) && !positional.includes(each));

@@ -1,5 +1,6 @@
 // From parsed flags to what the library takes.
 import type { ControllerFlags } from '../decision/settings.ts';
+import type { Inquiry } from '../services/inquiry.ts';
 import type { Selection } from '../snapshot/selection.ts';
 import type { ConnectionOptions } from '../sources/cluster/connection/kubeconfig.ts';
 import { UsageError } from '../util/errors.ts';
@@ -7,11 +8,7 @@ import { groupBy } from '../util/lists.ts';
 import type { CommonFlags } from './flags.ts';
 import { isKindWord, parseWanted } from './names.ts';
 
-export function selectionOf(
-  names: string[],
-  flags: CommonFlags,
-  contextNamespace?: string,
-): Selection {
+function selectionOf(names: string[], flags: CommonFlags): Selection {
   if (names.length > 0 && flags.selector)
     throw new UsageError('give names or a selector (-l), not both');
   // kubectl also takes the kind as a word of its own: `describe hpa web`.
@@ -20,12 +17,12 @@ export function selectionOf(
     rest.length > 0 && isKindWord(first) ? rest.map((name) => `${first}/${name}`) : names;
   return {
     names: spelled.map(parseWanted),
-    namespace: flags['all-namespaces'] ? undefined : (flags.namespace ?? contextNamespace),
+    namespace: flags['all-namespaces'] ? undefined : flags.namespace,
     labels: flags.selector ?? [],
   };
 }
 
-export function settingOverrides(flags: CommonFlags): Partial<ControllerFlags> {
+function settingOverrides(flags: CommonFlags): Partial<ControllerFlags> {
   return {
     tolerance: flags.tolerance,
     downscaleStabilization: flags['downscale-stabilization'],
@@ -69,9 +66,20 @@ export function connectionOptions(flags: CommonFlags): ConnectionOptions {
 }
 
 /** The flags that chose the cluster, for the commands that a fix suggests. */
-export function kubectlFlagsOf(flags: CommonFlags): string[] {
+function kubectlFlagsOf(flags: CommonFlags): string[] {
   if (flags.filename) return [];
   return (['kubeconfig', 'context', 'cluster', 'server'] as const).flatMap((name) =>
     flags[name] ? `--${name}=${flags[name]}` : [],
   );
+}
+
+export function inquiryOf(names: string[], flags: CommonFlags): Inquiry {
+  return {
+    selection: selectionOf(names, flags),
+    usesContextNamespace: !flags['all-namespaces'] && flags.namespace === undefined,
+    files: flags.filename,
+    connection: connectionOptions(flags),
+    overrides: settingOverrides(flags),
+    kubectlFlags: kubectlFlagsOf(flags),
+  };
 }

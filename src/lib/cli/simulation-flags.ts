@@ -1,7 +1,9 @@
+import type { Interfaces } from '@oclif/core';
 import { isQuantity } from '../kube/quantity.ts';
+import type { SimulationOptions } from '../services/simulate.ts';
 import { parseYaml } from '../sources/text.ts';
 import { isRecord } from '../util/json.ts';
-import { durationFlag, parsedFlag, repeatable, textFlag } from './flags.ts';
+import { durationFlag, parsedFlag, repeatable, textFlag, type CommonFlags } from './flags.ts';
 
 function parsePatch(text: string): Record<string, unknown> | undefined {
   try {
@@ -50,3 +52,18 @@ export const simulationFlags = {
   )({ ...model, summary: "Each pod's requests (the workload's)" }),
   startup: durationFlag({ ...model, summary: 'How long a pod takes to be Ready (measured)' }),
 };
+
+export function simulationOptions(
+  flags: CommonFlags & Partial<Interfaces.InferredFlags<typeof simulationFlags>>,
+): SimulationOptions {
+  const { patch, min, max, target, load, replicas, requests, startup, output } = flags;
+  return {
+    edits: { patch, min, max, targets: target },
+    candidateFile: flags.with,
+    loadFile: load,
+    replicas,
+    requests,
+    startup,
+    withSteps: output === 'json' || output === 'yaml',
+  };
+}

@@ -2,6 +2,7 @@ import { Chalk } from 'chalk';
 import { renderData } from '../render/data.ts';
 import type { Output } from '../render/documents.ts';
 import { truncate, wrap, type Style } from '../render/layout.ts';
+import type { Reporter } from '../services/inquiry.ts';
 import { printable } from '../util/safe-text.ts';
 import { SECOND } from '../util/time.ts';
 import type { CommonFlags } from './flags.ts';
@@ -56,7 +57,7 @@ export function hint(message: string): void {
 }
 
 /** Keeps a status line on a terminal once the work has taken a second. */
-export async function withProgress<T>(status: () => string | false, work: Promise<T>): Promise<T> {
+async function withProgress<T>(status: () => string | false, work: Promise<T>): Promise<T> {
   if (!process.stderr.isTTY) return work;
   const started = Date.now();
   let erase = '';
@@ -78,7 +79,7 @@ export async function withProgress<T>(status: () => string | false, work: Promis
 }
 
 /** For work that blocks the timer above: says what it is doing beforehand, if it will take a while. */
-export function whileShowing<T>(status: string | false, work: () => T): T {
+function whileShowing<T>(status: string | false, work: () => T): T {
   if (!status || !process.stderr.isTTY) return work();
   process.stderr.write(status);
   try {
@@ -87,3 +88,5 @@ export function whileShowing<T>(status: string | false, work: () => T): T {
     process.stderr.write(CLEAR_LINE);
   }
 }
+
+export const reporter: Reporter = { note: tell, during: withProgress, whileBusy: whileShowing };

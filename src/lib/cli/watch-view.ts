@@ -1,32 +1,18 @@
-import { explain } from '../explain/explain.ts';
 import { toJson } from '../render/data.ts';
-import {
-  eventLine,
-  eventLines,
-  renderScreen,
-  renderSummary,
-  Tally,
-  type Watched,
-} from '../render/watch.ts';
+import { eventLine, eventLines, renderScreen, renderSummary } from '../render/watch.ts';
+import type { LiveWatch, WatchView } from '../services/watch.ts';
 import type { WatchEvent } from '../timeline/events.ts';
-import type { Timeline } from '../timeline/timeline.ts';
+import { Tally } from '../timeline/tally.ts';
 import { SECOND } from '../util/time.ts';
 import type { CommonFlags } from './flags.ts';
 import { print, styleOf } from './terminal.ts';
-
-export interface View {
-  show: (events: WatchEvent[]) => void;
-  close: () => void;
-}
 
 const ENTER = '\u001b[?1049h\u001b[?25l';
 const LEAVE = '\u001b[?25h\u001b[?1049l';
 const [HOME, CLEAR_LINE, CLEAR_BELOW] = ['\u001b[H', '\u001b[2K', '\u001b[J'];
 const EVENTS_KEPT = 200;
-/** Up to this many HPAs, countdowns tick each second; beyond it the screen follows the polls. */
-const MOST_TICKING = 50;
 
-export function lineView(flags: CommonFlags): View {
+export function lineView(flags: CommonFlags): WatchView {
   const style = styleOf(flags);
   const render = (event: WatchEvent): string[] => {
     if (flags.output !== 'json')
@@ -37,35 +23,17 @@ export function lineView(flags: CommonFlags): View {
 }
 
 /** Takes over the terminal, and gives it back with a summary. */
-export function screenView(
-  timeline: Timeline,
-  now: () => number,
-  flags: CommonFlags,
-  recording: () => string | undefined,
-): View {
+function screenView(live: LiveWatch, flags: CommonFlags): WatchView {
+  const { now, watched } = live;
   const started = now();
   const tally = new Tally();
-  const explained = new WeakMap<object, Watched>();
   let events: WatchEvent[] = [];
 
-  const watched = (): Watched[] =>
-    [...timeline.trackers.values()].flatMap(({ decided, series }) => {
-      if (!decided) return [];
-      const { size } = timeline.trackers;
-      const ticking = size <= MOST_TICKING && timeline.disconnectedAt === undefined;
-      const known = ticking ? undefined : explained.get(decided);
-      const fresh = known ?? {
-        explanation: explain(ticking ? { ...decided, now: now() } : decided, { brief: size > 1 }),
-        metrics: decided.hpa.metrics,
-        series,
-      };
-      explained.set(decided, fresh);
-      return fresh;
-    });
   const draw = (): void => {
+    const file = live.recordingTo();
     const status = [
-      timeline.disconnectedAt === undefined ? undefined : 'DISCONNECTED: the above is stale',
-      recording(),
+      live.isDisconnected() && 'DISCONNECTED: the above is stale',
+      file && `recording to ${file}`,
       'Ctrl-C to stop',
     ]
       .filter(Boolean)
@@ -107,4 +75,9 @@ export function screenView(
       print(renderSummary(tally, watched(), now() - started, styleOf(flags)));
     },
   };
+}
+
+export function liveView(live: LiveWatch, flags: CommonFlags): WatchView {
+  const onScreen = process.stdout.isTTY && flags.output !== 'json' && process.env.TERM !== 'dumb';
+  return onScreen ? screenView(live, flags) : lineView(flags);
 }

@@ -87,11 +87,16 @@ const FIGURES: [string, (item: Simulation) => string][] = [
   ['Peak replicas', ({ peakReplicas }) => String(peakReplicas)],
 ];
 
+/** A simulation's document, with the series that its charts are drawn from. */
+export interface Simulated {
+  document: SimulationList;
+  variants: Variant[];
+  metrics: Metric[];
+  load: Load;
+}
+
 export function renderSimulation(
-  document: SimulationList,
-  variants: Variant[],
-  metrics: Metric[],
-  load: Load,
+  { document, variants, metrics, load }: Simulated,
   style: Style,
 ): string[] {
   const { items, summary, assumptions, fixSteps = [], ...settings } = sanitized(document);

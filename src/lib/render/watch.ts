@@ -1,8 +1,8 @@
-import type { Explanation } from '../explain/explanation.ts';
 import { troubleFirst } from '../explain/trouble.ts';
-import { formatLevel, type Metric } from '../kube/metric.ts';
-import type { WatchEvent } from '../timeline/events.ts';
-import type { Point } from '../timeline/tracker.ts';
+import { formatLevel } from '../kube/metric.ts';
+import { ALARMS, type WatchEvent } from '../timeline/events.ts';
+import type { Watched } from '../timeline/overview.ts';
+import { Tally } from '../timeline/tally.ts';
 import { printable } from '../util/safe-text.ts';
 import { formatDuration } from '../util/time.ts';
 import { count, listOf } from '../util/words.ts';
@@ -11,7 +11,6 @@ import { renderExplanationList } from './explanation-list.ts';
 import { titleOf } from './explanation.ts';
 import { field, labelled, paragraphs, sanitized, truncate, wrap, type Style } from './layout.ts';
 
-const ALARMS: WatchEvent['type'][] = ['Finding', 'Unexpected', 'Flapping', 'Disconnected'];
 const CHART_HEIGHT = 4;
 
 function typeText({ type }: WatchEvent, { color }: Style): string {
@@ -41,12 +40,6 @@ export function eventLines(event: WatchEvent, named: boolean, style: Style): str
   const column = '00:00:00 Disconnected '.length;
   const who = named && event.name !== null ? `${subjectOf(event)} ` : '';
   return labelled(lead, column, wrap(who + printable(event.message), style.width - column));
-}
-
-export interface Watched {
-  explanation: Explanation;
-  metrics: Metric[];
-  series: Point[];
 }
 
 function charts({ explanation, metrics, series }: Watched, { width, color }: Style): string[] {
@@ -129,19 +122,6 @@ export function renderScreen({ watched, events, status, height }: Screen, style:
   return [...top, rule, ...(left > 0 ? log.slice(-left) : [])]
     .slice(0, height)
     .map((line) => truncate(line, style.width));
-}
-
-/** The counts behind the closing summary. */
-export class Tally {
-  readonly rescales = new Map<string, number>();
-  readonly alarms = new Map<string, number>();
-
-  add(event: WatchEvent): void {
-    const bump = (map: Map<string, number>, key: string) => map.set(key, (map.get(key) ?? 0) + 1);
-    if (event.type === 'Rescaled') bump(this.rescales, event.by === 'hpa' ? 'the HPA' : event.by);
-    else if (ALARMS.includes(event.type))
-      bump(this.alarms, event.type === 'Finding' ? event.finding.code : event.type);
-  }
 }
 
 export function renderSummary(

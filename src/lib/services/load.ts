@@ -1,6 +1,3 @@
-import type { CommonFlags } from '../cli/flags.ts';
-import { connectionOptions, selectionOf, settingOverrides } from '../cli/options.ts';
-import { tell, withProgress } from '../cli/terminal.ts';
 import { resolveSettings, type Settings } from '../decision/settings.ts';
 import { hpaKey } from '../kube/hpa.ts';
 import { decideCase, type DecidedCase } from '../memory/case.ts';
@@ -9,10 +6,11 @@ import { placeOf, type Selection } from '../snapshot/selection.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { Store } from '../snapshot/store.ts';
 import type { Subject } from '../snapshot/subject.ts';
-import type { Client } from '../sources/cluster/client.ts';
 import type { Depth } from '../sources/cluster/collect.ts';
 import { UsageError } from '../util/errors.ts';
 import type { NamedTime } from '../util/named-time.ts';
+import { connect } from './connect.ts';
+import type { Inquiry, Reporter } from './inquiry.ts';
 
 export interface Loaded {
   snapshot: Snapshot;
@@ -24,9 +22,7 @@ export interface Loaded {
   decide: (subject: Subject) => DecidedCase;
 }
 
-type LoadFlags = CommonFlags & { at?: NamedTime };
-
-interface Source extends Pick<Loaded, 'snapshot' | 'selection'> {
+interface Read extends Pick<Loaded, 'snapshot' | 'selection'> {
   inventory: Inventory;
   cases?: Map<string, DecidedCase>;
 }
@@ -37,71 +33,75 @@ const needsRecording = () =>
     'Make one with kubectl hpa watch --record FILE, and give it to -f.',
   );
 
-export async function connect(flags: CommonFlags): Promise<Client> {
-  const { resolveConnection } = await import('../sources/cluster/connection/kubeconfig.ts');
-  const { Client } = await import('../sources/cluster/client.ts');
-  const options = connectionOptions(flags);
-  const connection = resolveConnection(options);
-  // A later `kubectl config use-context` must not move a running watch to another cluster.
-  const userNow = () => resolveConnection({ ...options, contextName: connection.contextName }).user;
-  return new Client(connection, userNow, options.requestTimeout);
-}
-
-async function fromCluster(names: string[], flags: LoadFlags, depth: Depth): Promise<Source> {
-  if (flags.at) throw needsRecording();
-  const client = await connect(flags);
+async function fromCluster(inquiry: Inquiry, depth: Depth, { during }: Reporter): Promise<Read> {
+  const { client, selection } = await connect(inquiry);
   const { Reader } = await import('../sources/cluster/reader.ts');
   const { collect } = await import('../sources/cluster/collect.ts');
-  const selection = selectionOf(names, flags, client.connection.namespace);
   const reader = new Reader(client);
   // Nothing is shown while a login plugin may be prompting.
   const progress = () =>
     client.loggedIn &&
     `Reading ${new URL(client.connection.cluster.server).host}: ${reader.objectsRead} objects`;
   try {
-    return {
-      selection,
-      snapshot: await withProgress(progress, collect(reader, selection, depth)),
-      inventory: reader.inventory,
-    };
+    const snapshot = await during(progress, collect(reader, selection, depth));
+    return { selection, snapshot, inventory: reader.inventory };
   } finally {
     client.close();
   }
 }
 
-async function fromFiles(files: string[], selection: Selection, flags: LoadFlags): Promise<Source> {
+async function fromFiles(
+  files: string[],
+  inquiry: Inquiry,
+  reporter: Reporter,
+  at: NamedTime | undefined,
+): Promise<Read> {
+  const { selection } = inquiry;
   const { isRecording } = await import('../sources/files/recording.ts');
   if (files.some(isRecording)) {
-    const { snapshot, cases } = await (
-      await import('./replay.ts')
-    ).recordedMoment(selection, flags, flags.at);
+    const { recordedMoment } = await import('./recorded-moment.ts');
+    const { snapshot, cases } = await recordedMoment(inquiry, at, reporter);
     return { selection, snapshot, cases, inventory: new Inventory(Store.of(snapshot)) };
   }
   const { readFiles } = await import('../sources/files/read-files.ts');
-  const snapshot = await readFiles(files, selection, tell);
-  if (flags.at) throw needsRecording();
+  const snapshot = await readFiles(files, selection, reporter.note);
+  if (at) throw needsRecording();
   return { selection, snapshot, inventory: new Inventory(Store.of(snapshot)) };
 }
 
-/** Reads what the flags point at, live or from files, and resolves the HPAs asked about. */
-export async function load(names: string[], flags: LoadFlags, depth: Depth): Promise<Loaded> {
-  const asked = selectionOf(names, flags);
-  const { snapshot, selection, inventory, cases } = flags.filename
-    ? await fromFiles(flags.filename, asked, flags)
-    : await fromCluster(names, flags, depth);
-  for (const { cause, metadata, message } of snapshot.gaps) {
-    if (cause === 'Malformed')
-      tell(`Skipped ${metadata.name} in ${metadata.namespace || 'the cluster'}: ${message}.`);
-  }
-  if (snapshot.selected.length === 0) {
-    const place = flags.filename && !selection.namespace ? 'in the files' : placeOf(selection);
-    tell(`No HPAs${selection.labels.length > 0 ? ' with those labels' : ''} found ${place}.`);
-  }
-  if ((flags.tolerance ?? 0) >= 1)
-    tell(
-      `--tolerance is a fraction, so ${flags.tolerance ?? 0} means ${(flags.tolerance ?? 0) * 100}%.`,
+function notesOn(
+  { snapshot, selection }: Read,
+  { files, overrides: { tolerance = 0 } }: Inquiry,
+): string[] {
+  const notes = snapshot.gaps
+    .filter(({ cause }) => cause === 'Malformed')
+    .map(
+      ({ metadata, message }) =>
+        `Skipped ${metadata.name} in ${metadata.namespace || 'the cluster'}: ${message}.`,
     );
-  const settings = resolveSettings(settingOverrides(flags), snapshot);
+  if (snapshot.selected.length === 0) {
+    const place = files && !selection.namespace ? 'in the files' : placeOf(selection);
+    notes.push(`No HPAs${selection.labels.length > 0 ? ' with those labels' : ''} found ${place}.`);
+  }
+  if (tolerance >= 1)
+    notes.push(`--tolerance is a fraction, so ${tolerance} means ${tolerance * 100}%.`);
+  return notes;
+}
+
+/** Reads what the inquiry points at, live or from files, and resolves the HPAs asked about. */
+export async function load(
+  inquiry: Inquiry,
+  depth: Depth,
+  reporter: Reporter,
+  at?: NamedTime,
+): Promise<Loaded> {
+  if (at && !inquiry.files) throw needsRecording();
+  const read = inquiry.files
+    ? await fromFiles(inquiry.files, inquiry, reporter, at)
+    : await fromCluster(inquiry, depth, reporter);
+  for (const note of notesOn(read, inquiry)) reporter.note(note);
+  const { snapshot, selection, inventory, cases } = read;
+  const settings = resolveSettings(inquiry.overrides, snapshot);
   return {
     snapshot,
     selection,

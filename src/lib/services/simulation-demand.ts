@@ -2,7 +2,8 @@
 import type { Settings } from '../decision/settings.ts';
 import { hpaKey } from '../kube/hpa.ts';
 import { metricLabel, type Metric } from '../kube/metric.ts';
-import { demandOf, LONGEST_STEADY, startupTimes } from '../simulation/demand.ts';
+import { demandOf, LONGEST_STEADY } from '../simulation/demand.ts';
+import { startupTimes } from '../simulation/startup.ts';
 import { demandKey, type Load, type Series } from '../snapshot/load.ts';
 import type { Subject } from '../snapshot/subject.ts';
 import { readText } from '../sources/files/inputs.ts';
@@ -10,6 +11,7 @@ import { loadFromCsv } from '../sources/files/load/csv.ts';
 import { isRecording, opensLikeRecording } from '../sources/files/recording.ts';
 import { Timeline } from '../timeline/timeline.ts';
 import { UserError } from '../util/errors.ts';
+import type { Reporter } from './inquiry.ts';
 import { replay } from './replay.ts';
 
 export interface Demand {
@@ -25,6 +27,7 @@ async function fromRecording(
   file: string,
   { hpa }: Subject,
   metrics: Metric[],
+  reporter: Reporter,
 ): Promise<Omit<Demand, 'steady'>> {
   const selection = { names: [{ name: hpa.name }], labels: [] };
   const timeline = new Timeline({ narrowTo: selection });
@@ -32,7 +35,7 @@ async function fromRecording(
   const startups = new Map<string, number>();
   let start: { time: number; replicas?: number; key: string } | undefined;
   let duration = 0;
-  await replay(file, timeline, selection, ({ op, time }, apply) => {
+  await replay(file, timeline, selection, reporter, ({ op, time }, apply) => {
     apply();
     // A manifest often has no namespace, so the only HPA of that name will do.
     const key =
@@ -62,8 +65,9 @@ async function fromFile(
   file: string,
   subject: Subject,
   metrics: Metric[],
+  reporter: Reporter,
 ): Promise<Omit<Demand, 'steady'>> {
-  if (isRecording(file)) return fromRecording(file, subject, metrics);
+  if (isRecording(file)) return fromRecording(file, subject, metrics, reporter);
   const text = await readText(file);
   if (opensLikeRecording(text))
     throw new UserError('a recording cannot be read from a pipe here', 'Give its file to --load.');
@@ -76,11 +80,12 @@ export async function demandFor(
   metrics: Metric[],
   settings: Settings,
   now: number,
+  reporter: Reporter,
 ): Promise<Demand> {
   const given =
     file === undefined
       ? { load: { duration: LONGEST_STEADY, series: new Map<string, Series>() } }
-      : await fromFile(file, subject, metrics);
+      : await fromFile(file, subject, metrics, reporter);
   const steady = metrics.filter((metric) => !given.load.series.has(demandKey(metric)));
   for (const metric of steady) {
     const demand = demandOf(subject, metric, settings, now);

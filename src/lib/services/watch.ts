@@ -1,94 +1,93 @@
-import { withOverrides } from '../decision/settings.ts';
+import { withOverrides, type Settings } from '../decision/settings.ts';
 import type { Entry } from '../snapshot/entry.ts';
 import { placeOf, selectHpas } from '../snapshot/selection.ts';
 import { readClusterFacts } from '../sources/cluster/cluster-facts.ts';
 import { readHpas } from '../sources/cluster/hpas.ts';
 import { Reader } from '../sources/cluster/reader.ts';
 import { Session } from '../sources/cluster/watch/session.ts';
-import { Recorder } from '../sources/files/recording.ts';
+import { watchEvent, type WatchEvent } from '../timeline/events.ts';
+import { overviewOf, type Watched } from '../timeline/overview.ts';
 import { Timeline } from '../timeline/timeline.ts';
-import { messageOf } from '../util/errors.ts';
-import { formatDuration, toRfc3339 } from '../util/time.ts';
-import { EXIT } from '../cli/exit-codes.ts';
-import type { CommonFlags } from '../cli/flags.ts';
-import { connect } from './load.ts';
-import { kubectlFlagsOf, selectionOf, settingOverrides } from '../cli/options.ts';
-import { tell } from '../cli/terminal.ts';
-import { lineView, screenView } from '../cli/watch-view.ts';
+import { formatDuration } from '../util/time.ts';
+import { connect } from './connect.ts';
+import type { Inquiry, Reporter } from './inquiry.ts';
+import { WatchRecorder } from './watch-recorder.ts';
 
-/** The longest that a timer can wait. */
-const LONGEST_TIMER = 2 ** 31 - 1;
+/** What a view may ask of a running watch. */
+export interface LiveWatch {
+  now: () => number;
+  watched: () => Watched[];
+  isDisconnected: () => boolean;
+  recordingTo: () => string | undefined;
+}
 
-export async function watchLive(
-  names: string[],
-  flags: CommonFlags & { record?: string; for?: number },
-): Promise<void> {
-  const client = await connect(flags);
-  const selection = selectionOf(names, flags, client.connection.namespace);
+export interface WatchView {
+  show: (events: WatchEvent[]) => void;
+  close: () => void;
+}
+
+export interface WatchOptions {
+  record?: string;
+  /** Called once the cluster has answered. The watch ends when its signal does. */
+  untilStopped: () => AbortSignal;
+  openView: (live: LiveWatch) => WatchView;
+}
+
+function noteAssumedTiming(settings: Settings, { note }: Reporter): void {
+  const { controllerVisible, sources, syncPeriod, downscaleStabilization } = settings;
+  const assumed = sources.syncPeriod === 'default' && sources.downscaleStabilization === 'default';
+  if (controllerVisible || !assumed) return;
+  note(
+    `The controller's flags are not visible; assuming a sync every ${formatDuration(syncPeriod)} and a scale-down window of ${formatDuration(downscaleStabilization)}.`,
+  );
+}
+
+/** Follows the cluster until it is stopped. Returns whether all that was to be recorded is on disk. */
+export async function watchCluster(
+  inquiry: Inquiry,
+  { record: file, untilStopped, openView }: WatchOptions,
+  reporter: Reporter,
+): Promise<{ recordingIsWhole: boolean }> {
+  const { client, selection } = await connect(inquiry);
   const reader = new Reader(client);
   const [resource, facts] = await Promise.all([
     readHpas(reader, selection),
     readClusterFacts(reader),
   ]);
   if (selectHpas(reader.store.list('hpas'), selection).length === 0)
-    tell(`No HPAs found ${placeOf(selection)} yet. Waiting for one.`);
+    reporter.note(`No HPAs found ${placeOf(selection)} yet. Waiting for one.`);
 
-  let recorder = flags.record === undefined ? undefined : new Recorder(flags.record);
-  const timeline = new Timeline({ kubectlFlags: kubectlFlagsOf(flags) });
-  const onScreen = process.stdout.isTTY && flags.output !== 'json' && process.env.TERM !== 'dumb';
-  const view = onScreen
-    ? screenView(
-        timeline,
-        () => client.now(),
-        flags,
-        () => recorder && `recording to ${recorder.name}`,
-      )
-    : lineView(flags);
-  const flush = (): void => {
-    try {
-      recorder?.flush();
-    } catch (error) {
-      // The watch is still of use to whoever is looking at it.
-      const message = `Recording stopped: cannot write ${flags.record ?? ''}: ${messageOf(error)}.`;
-      view.show([
-        { time: toRfc3339(client.now()), type: 'Notice', namespace: null, name: null, message },
-      ]);
-      recorder = undefined;
-      process.exitCode = EXIT.couldNotAnswer;
-    }
-  };
+  const notice = (message: string) => view.show([watchEvent('Notice', client.now(), message)]);
+  const recorder = file === undefined ? undefined : await WatchRecorder.open(file, notice);
+  const timeline = new Timeline({ kubectlFlags: inquiry.kubectlFlags });
+  const overview = overviewOf(timeline);
+  const view = openView({
+    now: () => client.now(),
+    watched: () => overview(client.now()),
+    isDisconnected: () => timeline.disconnectedAt !== undefined,
+    recordingTo: () => (recorder?.failed ? undefined : file),
+  });
   const record = (entry: Entry): void => {
     recorder?.add(entry);
     const events = timeline.apply(entry);
     // Whatever has been shown is also on disk.
-    if (events.length > 0 || entry.op === 'decide') flush();
+    if (events.length > 0 || entry.op === 'decide') recorder?.flush();
     view.show(events);
   };
 
-  const stop = new AbortController();
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => stop.abort());
-  if (flags.for !== undefined)
-    setTimeout(() => stop.abort(), Math.min(flags.for, LONGEST_TIMER)).unref();
+  const stop = untilStopped();
   record({
     time: client.now(),
     op: 'start',
-    cluster: withOverrides(facts, settingOverrides(flags)),
+    cluster: withOverrides(facts, inquiry.overrides),
     selection,
   });
-  const { controllerVisible, sources, syncPeriod, downscaleStabilization } = timeline.settings;
-  if (
-    !controllerVisible &&
-    sources.syncPeriod === 'default' &&
-    sources.downscaleStabilization === 'default'
-  ) {
-    tell(
-      `The controller's flags are not visible; assuming a sync every ${formatDuration(syncPeriod)} and a scale-down window of ${formatDuration(downscaleStabilization)}.`,
-    );
-  }
+  noteAssumedTiming(timeline.settings, reporter);
   try {
-    await new Session(client, selection, resource, timeline, record).run(stop.signal);
+    await new Session(client, selection, resource, timeline, record).run(stop);
   } finally {
-    flush();
+    await recorder?.close();
     view.close();
   }
+  return { recordingIsWhole: !recorder?.failed };
 }

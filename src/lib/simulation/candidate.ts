@@ -11,7 +11,7 @@ import { listOf } from '../util/words.ts';
 
 type Fields = Record<string, unknown>;
 
-export interface Changes {
+export interface SpecEdits {
   patch?: Fields;
   min?: number;
   max?: number;
@@ -90,7 +90,7 @@ function patched(hpa: Hpa, patch: Fields): Hpa {
 export function candidateOf(
   current: Hpa,
   base: Hpa,
-  { patch, min, max, targets }: Changes,
+  { patch, min, max, targets }: SpecEdits,
   scalesToZero: boolean,
 ) {
   try {

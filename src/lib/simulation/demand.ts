@@ -3,10 +3,9 @@ import { evaluateMetric } from '../decision/evaluate-metric.ts';
 import { decisionInput } from '../decision/input.ts';
 import type { Settings } from '../decision/settings.ts';
 import { isResourceMetric, type Metric } from '../kube/metric.ts';
-import { factsOf } from '../kube/pod.ts';
 import { sum } from '../kube/quantity.ts';
-import { ownActivePods, type Subject } from '../snapshot/subject.ts';
-import { HOUR, MINUTE, timeOf } from '../util/time.ts';
+import type { Subject } from '../snapshot/subject.ts';
+import { HOUR } from '../util/time.ts';
 
 /** How long steady demand is followed at most, in search of where the count settles. */
 export const LONGEST_STEADY = 24 * HOUR;
@@ -41,20 +40,4 @@ export function demandOf(
   return usages.length > 0
     ? Number(sum(usages)) / (isPerPodDemand(metric) ? usages.length : 1)
     : undefined;
-}
-
-/** A pod that turned Ready later than this after its creation had been Ready before. */
-const LONGEST_START = 15 * MINUTE;
-
-/** How long each Ready pod took to get there, by name. */
-export function startupTimes(subject: Subject): [string, number][] {
-  return ownActivePods(subject).flatMap((pod): [string, number][] => {
-    const { name, ready, startedAt } = factsOf(pod);
-    const births = [timeOf(pod.metadata.creationTimestamp), startedAt].filter(
-      (time) => time !== undefined,
-    );
-    if (ready?.status !== 'True' || ready.since === undefined || births.length === 0) return [];
-    const took = ready.since - Math.min(...births);
-    return took >= 0 && took <= LONGEST_START ? [[name, took]] : [];
-  });
 }

@@ -28,8 +28,7 @@ export interface Snapshot extends Collections {
 
 export function snapshotToDocument({ capturedAt, cluster, selected, ...collections }: Snapshot) {
   return {
-    apiVersion: API_VERSION,
-    kind: 'Snapshot' as const,
+    ...({ apiVersion: API_VERSION, kind: 'Snapshot' } as const),
     formatVersion: FORMAT_VERSION,
     capturedAt: toRfc3339(capturedAt),
     cluster,

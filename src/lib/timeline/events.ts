@@ -1,6 +1,7 @@
 // What a watch reports. `watch -o json` prints one of these a line.
 import type { Explanation, Integer, Time } from '../explain/explanation.ts';
 import type { Finding } from '../findings/finding.ts';
+import { toRfc3339 } from '../util/time.ts';
 
 interface Common {
   time: Time;
@@ -45,3 +46,10 @@ export interface PlainEvent extends Common {
 }
 
 export type WatchEvent = DecisionEvent | RescaledEvent | FindingEvent | PlainEvent;
+
+/** An event about the watch itself. */
+export function watchEvent(type: PlainEvent['type'], time: number, message: string): PlainEvent {
+  return { time: toRfc3339(time), namespace: null, name: null, type, message };
+}
+
+export const ALARMS: WatchEvent['type'][] = ['Finding', 'Unexpected', 'Flapping', 'Disconnected'];

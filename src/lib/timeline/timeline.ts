@@ -11,8 +11,8 @@ import { Inventory, resolveTarget } from '../snapshot/inventory.ts';
 import { isSelected, type Selection } from '../snapshot/selection.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { byNamespaceAndName, Store } from '../snapshot/store.ts';
-import { formatDuration, toRfc3339 } from '../util/time.ts';
-import type { PlainEvent, WatchEvent } from './events.ts';
+import { formatDuration } from '../util/time.ts';
+import { watchEvent, type WatchEvent } from './events.ts';
 import { Tracker } from './tracker.ts';
 
 type Put = Extract<Entry, { op: 'put' }>;
@@ -61,16 +61,18 @@ export class Timeline {
       case 'decide':
         return this.decide(time, time - (entry.took ?? 0), entry.namespaces);
       case 'notice':
-        return [about('Notice', time, entry.message)];
+        return [watchEvent('Notice', time, entry.message)];
       case 'disconnect':
         this.disconnectedAt = time;
         this.catchingUp = true;
-        return [about('Disconnected', time, entry.message)];
+        return [watchEvent('Disconnected', time, entry.message)];
       case 'reconnect': {
         const gap = formatDuration(time - (this.disconnectedAt ?? time));
         this.disconnectedAt = undefined;
         for (const tracker of this.trackers.values()) tracker.lostTrack();
-        return [about('Reconnected', time, `After ${gap}. History across the gap is Inferred.`)];
+        return [
+          watchEvent('Reconnected', time, `After ${gap}. History across the gap is Inferred.`),
+        ];
       }
     }
   }
@@ -95,8 +97,12 @@ export class Timeline {
     this.settings = resolveSettings(this.options.overrides ?? {}, { cluster, hpas: [] });
     if (previous === undefined) return [];
     return [
-      about('Disconnected', previous, 'The recording was stopped.'),
-      about('Reconnected', time, `It was started again after ${formatDuration(time - previous)}.`),
+      watchEvent('Disconnected', previous, 'The recording was stopped.'),
+      watchEvent(
+        'Reconnected',
+        time,
+        `It was started again after ${formatDuration(time - previous)}.`,
+      ),
     ];
   }
 
@@ -219,8 +225,4 @@ export class Timeline {
     this.catchingUp = this.disconnectedAt !== undefined;
     return events;
   }
-}
-
-function about(type: PlainEvent['type'], time: number, message: string): PlainEvent {
-  return { time: toRfc3339(time), namespace: null, name: null, type, message };
 }

@@ -17,7 +17,7 @@ import { contentsOf, Mirror, type Sink } from './mirror.ts';
 const BACKOFF = { first: 250, most: 10 * SECOND };
 const RETRY_FORBIDDEN = MINUTE;
 
-const watchEvent = v.object({
+const streamEvent = v.object({
   type: v.string(),
   object: v.looseObject({
     metadata: optional(v.looseObject({ resourceVersion: optionalText })),
@@ -133,7 +133,7 @@ export class Stream {
       }
       const reader = new Reader(this.host.client);
       for await (const line of linesOf(body, signal, (seconds + Math.min(seconds, 10)) * SECOND)) {
-        const parsed = v.safeParse(watchEvent, parseJsonOrSkip(line));
+        const parsed = v.safeParse(streamEvent, parseJsonOrSkip(line));
         if (!parsed.success) throw new ApiError('unreachable', 'the watch was cut off');
         const { type, object } = parsed.output;
         if (type === 'ERROR')

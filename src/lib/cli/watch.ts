@@ -1,0 +1,41 @@
+import { once } from 'node:events';
+import type { Inquiry } from '../services/inquiry.ts';
+import { watchRecording } from '../services/replay.ts';
+import { EXIT } from './exit-codes.ts';
+import type { CommonFlags } from './flags.ts';
+import { reporter } from './terminal.ts';
+import { lineView, liveView } from './watch-view.ts';
+
+/** The longest that a timer can wait. */
+const LONGEST_TIMER = 2 ** 31 - 1;
+
+type WatchFlags = CommonFlags & { record?: string; for?: number };
+
+function stopSignal(after: number | undefined): AbortSignal {
+  const stop = new AbortController();
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => stop.abort());
+  if (after !== undefined) setTimeout(() => stop.abort(), Math.min(after, LONGEST_TIMER)).unref();
+  return stop.signal;
+}
+
+export async function showLive(inquiry: Inquiry, flags: WatchFlags): Promise<void> {
+  const { watchCluster } = await import('../services/watch.ts');
+  const { recordingIsWhole } = await watchCluster(
+    inquiry,
+    {
+      record: flags.record,
+      untilStopped: () => stopSignal(flags.for),
+      openView: (live) => liveView(live, flags),
+    },
+    reporter,
+  );
+  if (!recordingIsWhole) process.exitCode = EXIT.couldNotAnswer;
+}
+
+export function showRecording(inquiry: Inquiry, flags: WatchFlags): Promise<void> {
+  const view = lineView(flags);
+  return watchRecording(inquiry, flags.for, reporter, (events) => {
+    view.show(events);
+    return process.stdout.writableNeedDrain ? once(process.stdout, 'drain') : undefined;
+  });
+}

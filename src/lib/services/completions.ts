@@ -1,0 +1,49 @@
+// What a cluster or a kubeconfig offers to tab completion.
+import { RESOURCES } from '../snapshot/collections.ts';
+import type { Selection } from '../snapshot/selection.ts';
+import { readConfigFiles } from '../sources/cluster/connection/kubeconfig-files.ts';
+import { Reader } from '../sources/cluster/reader.ts';
+import { connect } from './connect.ts';
+import type { Inquiry } from './inquiry.ts';
+
+async function withReader<T>(
+  inquiry: Inquiry,
+  read: (reader: Reader, selection: Selection) => Promise<T>,
+): Promise<T> {
+  const { client, selection } = await connect(inquiry);
+  try {
+    return await read(new Reader(client), selection);
+  } finally {
+    client.close();
+  }
+}
+
+export function namespaceNames(inquiry: Inquiry): Promise<string[]> {
+  return withReader(inquiry, async (reader) => {
+    const names: string[] = [];
+    await reader.pages(RESOURCES.namespaces, {}, (item) =>
+      names.push((item as { metadata: { name: string } }).metadata.name),
+    );
+    return names;
+  });
+}
+
+/** The names of the HPAs, or with `kind` of their targets of that kind. */
+export function hpaNames(inquiry: Inquiry, kind: string | undefined): Promise<string[]> {
+  return withReader(inquiry, async (reader, { namespace }) => {
+    const hpas = await reader.listOrNote('hpas', RESOURCES.hpas, { namespace });
+    return hpas.flatMap(({ metadata, spec: { scaleTargetRef: target } }) => {
+      if (kind === undefined) return metadata.name;
+      return target.kind.toLowerCase() === kind ? target.name : [];
+    });
+  });
+}
+
+export function kubeconfigNames(
+  { connection }: Inquiry,
+  kind: 'context' | 'cluster' | 'user',
+): string[] {
+  return readConfigFiles(connection.kubeconfig, process.env).flatMap((file) =>
+    file[`${kind}s`].flatMap((entry) => entry.name ?? []),
+  );
+}

@@ -1,0 +1,31 @@
+import { explain } from '../explain/explain.ts';
+import { troubleFirst } from '../explain/trouble.ts';
+import { listDocument } from '../render/data.ts';
+import type { ExplanationList } from '../render/documents.ts';
+import type { NamedTime } from '../util/named-time.ts';
+import type { Inquiry, Reporter } from './inquiry.ts';
+import { load } from './load.ts';
+
+export interface Explained {
+  document: ExplanationList;
+  /** The HPAs may be of any namespace. */
+  acrossNamespaces: boolean;
+}
+
+/** Named HPAs come in the order given; others, trouble first. */
+export async function explainHpas(
+  inquiry: Inquiry,
+  { at, brief }: { at?: NamedTime; brief: boolean },
+  reporter: Reporter,
+): Promise<Explained> {
+  const { subjects, decide, selection } = await load(inquiry, 'decision', reporter, at);
+  const { kubectlFlags } = inquiry;
+  const items = subjects.map((subject) => explain(decide(subject), { brief, kubectlFlags }));
+  return {
+    document: listDocument(
+      'ExplanationList',
+      selection.names.length > 0 ? items : troubleFirst(items),
+    ),
+    acrossNamespaces: selection.namespace === undefined,
+  };
+}

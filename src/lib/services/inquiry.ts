@@ -1,0 +1,25 @@
+import type { ControllerFlags } from '../decision/settings.ts';
+import type { Selection } from '../snapshot/selection.ts';
+import type { ConnectionOptions } from '../sources/cluster/connection/kubeconfig.ts';
+
+/** What a command is asked about, and where to look. */
+export interface Inquiry {
+  selection: Selection;
+  /** Neither a namespace nor all of them was asked for, so a cluster's context names it. */
+  usesContextNamespace: boolean;
+  /** With files, no cluster is contacted. */
+  files?: string[];
+  connection: ConnectionOptions;
+  overrides: Partial<ControllerFlags>;
+  /** The flags that point a suggested command at the cluster that was read. */
+  kubectlFlags: string[];
+}
+
+/** How a service speaks to the user while it works. */
+export interface Reporter {
+  note: (message: string) => void;
+  /** Shows `status`, unless it is false, while slow work goes on. */
+  during: <T>(status: () => string | false, work: Promise<T>) => Promise<T>;
+  /** The same for work that blocks. */
+  whileBusy: <T>(status: string | false, work: () => T) => T;
+}
