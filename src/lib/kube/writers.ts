@@ -1,11 +1,21 @@
 import type { ManagedFieldsEntry } from './objects/metadata.ts';
 import type { Workload } from './objects/workload.ts';
 
-/** GKE's own HPA controller is reported to write as vpa-recommender. */
-const HPA_MANAGERS = ['kube-controller-manager', 'vpa-recommender'];
+const UPSTREAM_MANAGER = 'kube-controller-manager';
+/** A manager is named after its program. GKE's own HPA controller is reported to be vpa-recommender. */
+const OTHER_MANAGERS = ['vpa-recommender', 'k3s', 'kubelite', 'microshift', 'hyperkube'];
 
-export function isHpaManager({ manager, subresource }: ManagedFieldsEntry): boolean {
-  return HPA_MANAGERS.includes(manager) && subresource === 'scale';
+/** The programs that have written this HPA's status. */
+export function statusWriters({ object }: Hpa): ManagedFieldsEntry[] {
+const entries = object.metadata.managedFields ?? [];
+return entries.filter((entry) => entry.subresource === 'status' && !isManual(entry));
+}
+
+/** The controller scales under the name that it writes the status with. Without that, known names do. */
+export function isHpaManager({ manager, subresource }: ManagedFieldsEntry, hpa: Hpa): boolean {
+const learned = statusWriters(hpa).map((entry) => entry.manager);
+const names = [UPSTREAM_MANAGER, ...(learned.length > 0 ? learned : OTHER_MANAGERS)];
+return subresource === 'scale' && names.includes(manager);
 }
 
 function ownsReplicas(entry: ManagedFieldsEntry): boolean {
@@ -18,9 +28,9 @@ export function replicaOwners(workload: Workload | undefined): ManagedFieldsEntr
 }
 
 /** The manager that set the present count, if it is visible and is not the HPA. */
-export function otherWriter(workload: Workload | undefined): ManagedFieldsEntry | undefined {
+export function otherWriter(workload: Workload | undefined, hpa: Hpa): ManagedFieldsEntry | undefined {
   const owners = replicaOwners(workload);
-  return owners.some(isHpaManager) ? undefined : owners[0];
+  return owners.some((owner) => isHpaManager(owner, hpa)) ? undefined : owners[0];
 }
 
 export function writerText({ manager, subresource }: ManagedFieldsEntry): string {

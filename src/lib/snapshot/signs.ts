@@ -37,7 +37,7 @@ export function mayBeContested({ hpa, workload, scale, events }: Subject): boole
   return (
     replicas < hpa.minReplicas ||
     replicas > hpa.maxReplicas ||
-    (hpa.lastSync?.lastScaleTime !== undefined && otherWriter(workload) !== undefined) ||
+    (hpa.lastSync?.lastScaleTime !== undefined && otherWriter(workload, hpa) !== undefined) ||
     (annotations?.['argocd.argoproj.io/tracking-id'] !== undefined &&
       (lastApplied?.replicas ?? replicas) !== replicas) ||
     rescaleEvents(events).some(({ count }) => count > 1)

@@ -128,7 +128,7 @@ export class Tracker {
     const last = subject.hpa.lastSync;
     // Some kinds record no manager for a write to /scale; then only the status can claim it.
     const byHpa = writer
-      ? isHpaManager(writer)
+      ? isHpaManager(writer, subject.hpa)
       : Boolean(last?.rescaled) && last?.desiredReplicas === to;
     const who = byHpa ? 'the HPA' : writer ? writerText(writer) : 'an unknown writer';
     const by = byHpa ? 'hpa' : (writer?.manager ?? 'unknown');

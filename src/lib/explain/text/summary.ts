@@ -25,8 +25,8 @@ function opening({ trace: { current, desired } }: Case): string {
   return `Scaling ${desired > current ? 'up' : 'down'} from ${current} to ${desired}`;
 }
 
-function whoSetIt({ workload, trace }: Case): string {
-  const writer = otherWriter(workload);
+function whoSetIt({ hpa, workload, trace }: Case): string {
+  const writer = otherWriter(workload, hpa);
   return writer ? ` It was set to ${trace.current ?? 0} by ${writerText(writer)}.` : '';
 }
 

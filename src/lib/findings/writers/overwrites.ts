@@ -114,7 +114,7 @@ export function overwriteOf(subject: Case): Overwrite | undefined {
   if (seen) return seen;
   const recreated = (timeOf(workload?.metadata.creationTimestamp) ?? 0) > scaledAt;
   const owner =
-    recreated || replicaOwners(workload).some(isHandover) ? undefined : otherWriter(workload);
+    recreated || replicaOwners(workload).some(isHandover) ? undefined : otherWriter(workload, hpa);
   const ago = (time: number): string => `${formatAge(time, now)} ago`;
   const wrote = (entry: ManagedFieldsEntry): string =>
     entry.time ? `, and wrote ${ago(Date.parse(entry.time))}` : '';
