@@ -1,9 +1,9 @@
+import { Conflicts } from './conflicts.ts';
 import { DescribeHpa } from './describe-hpa.ts';
 import { Explain } from './explain.ts';
-import { Snapshot } from './snapshot.ts';
-import { Conflicts } from './conflicts.ts';
-import { Watch } from './watch.ts';
 import { Simulate } from './simulate.ts';
+import { SnapshotCommand } from './snapshot.ts';
+import { Watch } from './watch.ts';
 
 /** By the name that help shows. A command's oclif id works too. */
 export const COMMANDS = {
@@ -12,5 +12,5 @@ export const COMMANDS = {
   watch: Watch,
   conflicts: Conflicts,
   simulate: Simulate,
-  snapshot: Snapshot,
+  snapshot: SnapshotCommand,
 };

@@ -11,7 +11,7 @@ import { print, reporter } from '../lib/cli/terminal.ts';
 import { renderData } from '../lib/render/data.ts';
 import { takeSnapshot } from '../lib/services/snapshot.ts';
 
-export class Snapshot extends HpaCommand {
+export class SnapshotCommand extends HpaCommand {
   static override id = 'snapshot';
   static override summary = 'Write all that the other commands read, safe for a ticket';
   static override description =
@@ -30,7 +30,7 @@ export class Snapshot extends HpaCommand {
   };
 
   async run(): Promise<void> {
-    const { names, flags } = await this.read(Snapshot.flags);
+    const { names, flags } = await this.read(SnapshotCommand.flags);
     const document = await takeSnapshot(inquiryOf(names, flags), reporter);
     print([renderData(document, flags.output ?? 'json')]);
   }

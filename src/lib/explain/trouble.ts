@@ -2,7 +2,7 @@ import type { Reason } from '../decision/trace.ts';
 import type { Finding } from '../findings/finding.ts';
 import { scaledObjectName } from '../kube/hpa.ts';
 import type { Case } from '../memory/case.ts';
-import { lacksPods } from '../snapshot/signs.ts';
+import { lacksPods } from '../snapshot/needs/signs.ts';
 import type { Explanation } from './explanation.ts';
 import { obstacleOf } from './obstacle.ts';
 

@@ -1,5 +1,5 @@
 import type { Case } from '../memory/case.ts';
-import { lacksPods, mayBeContested } from '../snapshot/signs.ts';
+import { lacksPods, mayBeContested } from '../snapshot/needs/signs.ts';
 import { nodeGroupAtMax } from './capacity/node-group-at-max.ts';
 import { podsUnschedulable } from './capacity/pods-unschedulable.ts';
 import { quota } from './capacity/quota.ts';

@@ -1,3 +1,4 @@
+import type { Hpa } from './hpa.ts';
 import type { ManagedFieldsEntry } from './objects/metadata.ts';
 import type { Workload } from './objects/workload.ts';
 
@@ -7,15 +8,15 @@ const OTHER_MANAGERS = ['vpa-recommender', 'k3s', 'kubelite', 'microshift', 'hyp
 
 /** The programs that have written this HPA's status. */
 export function statusWriters({ object }: Hpa): ManagedFieldsEntry[] {
-const entries = object.metadata.managedFields ?? [];
-return entries.filter((entry) => entry.subresource === 'status' && !isManual(entry));
+  const entries = object.metadata.managedFields ?? [];
+  return entries.filter((entry) => entry.subresource === 'status' && !isManual(entry));
 }
 
 /** The controller scales under the name that it writes the status with. Without that, known names do. */
 export function isHpaManager({ manager, subresource }: ManagedFieldsEntry, hpa: Hpa): boolean {
-const learned = statusWriters(hpa).map((entry) => entry.manager);
-const names = [UPSTREAM_MANAGER, ...(learned.length > 0 ? learned : OTHER_MANAGERS)];
-return subresource === 'scale' && names.includes(manager);
+  const learned = statusWriters(hpa).map((entry) => entry.manager);
+  const names = [UPSTREAM_MANAGER, ...(learned.length > 0 ? learned : OTHER_MANAGERS)];
+  return subresource === 'scale' && names.includes(manager);
 }
 
 function ownsReplicas(entry: ManagedFieldsEntry): boolean {
@@ -28,7 +29,10 @@ export function replicaOwners(workload: Workload | undefined): ManagedFieldsEntr
 }
 
 /** The manager that set the present count, if it is visible and is not the HPA. */
-export function otherWriter(workload: Workload | undefined, hpa: Hpa): ManagedFieldsEntry | undefined {
+export function otherWriter(
+  workload: Workload | undefined,
+  hpa: Hpa,
+): ManagedFieldsEntry | undefined {
   const owners = replicaOwners(workload);
   return owners.some((owner) => isHpaManager(owner, hpa)) ? undefined : owners[0];
 }
@@ -52,4 +56,11 @@ export const HANDOVER_MANAGER = 'handover-to-hpa';
 
 export function isHandover({ manager }: ManagedFieldsEntry): boolean {
   return manager === HANDOVER_MANAGER;
+}
+
+/** A manager's entry for the object itself, as opposed to a subresource. */
+export function entryOf({ metadata }: Workload, managers: RegExp) {
+  return metadata.managedFields?.find(
+    ({ manager, subresource }) => managers.test(manager) && !subresource,
+  );
 }

@@ -2,7 +2,7 @@ import { troubleFirst } from '../explain/trouble.ts';
 import { formatLevel } from '../kube/metric.ts';
 import { ALARMS, type WatchEvent } from '../timeline/events.ts';
 import type { Watched } from '../timeline/overview.ts';
-import { Tally } from '../timeline/tally.ts';
+import type { Tally } from '../timeline/tally.ts';
 import { printable } from '../util/safe-text.ts';
 import { formatDuration } from '../util/time.ts';
 import { count, listOf } from '../util/words.ts';

@@ -15,7 +15,7 @@ export interface ConflictReport {
 export async function findConflicts(inquiry: Inquiry, reporter: Reporter): Promise<ConflictReport> {
   const { subjects, decide, settings, snapshot, selection, store } = await load(
     inquiry,
-    'surroundings',
+    'conflicts',
     reporter,
   );
   const { kubectlFlags } = inquiry;

@@ -2,11 +2,11 @@ import { resolveSettings, type Settings } from '../decision/settings.ts';
 import { hpaKey } from '../kube/hpa.ts';
 import { decideCase, type DecidedCase } from '../memory/case.ts';
 import { Inventory } from '../snapshot/inventory.ts';
+import type { Analysis } from '../snapshot/needs/need.ts';
 import { placeOf, type Selection } from '../snapshot/selection.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { Store } from '../snapshot/store.ts';
 import type { Subject } from '../snapshot/subject.ts';
-import type { Depth } from '../sources/cluster/collect.ts';
 import { UsageError } from '../util/errors.ts';
 import type { NamedTime } from '../util/named-time.ts';
 import { connect } from './connect.ts';
@@ -33,7 +33,11 @@ const needsRecording = () =>
     'Make one with kubectl hpa watch --record FILE, and give it to -f.',
   );
 
-async function fromCluster(inquiry: Inquiry, depth: Depth, { during }: Reporter): Promise<Read> {
+async function fromCluster(
+  inquiry: Inquiry,
+  analysis: Analysis,
+  { during }: Reporter,
+): Promise<Read> {
   const { client, selection } = await connect(inquiry);
   const { Reader } = await import('../sources/cluster/reader.ts');
   const { collect } = await import('../sources/cluster/collect.ts');
@@ -43,7 +47,7 @@ async function fromCluster(inquiry: Inquiry, depth: Depth, { during }: Reporter)
     client.loggedIn &&
     `Reading ${new URL(client.connection.cluster.server).host}: ${reader.objectsRead} objects`;
   try {
-    const snapshot = await during(progress, collect(reader, selection, depth));
+    const snapshot = await during(progress, collect(reader, selection, analysis));
     return { selection, snapshot, inventory: reader.inventory };
   } finally {
     client.close();
@@ -91,14 +95,14 @@ function notesOn(
 /** Reads what the inquiry points at, live or from files, and resolves the HPAs asked about. */
 export async function load(
   inquiry: Inquiry,
-  depth: Depth,
+  analysis: Analysis,
   reporter: Reporter,
   at?: NamedTime,
 ): Promise<Loaded> {
   if (at && !inquiry.files) throw needsRecording();
   const read = inquiry.files
     ? await fromFiles(inquiry.files, inquiry, reporter, at)
-    : await fromCluster(inquiry, depth, reporter);
+    : await fromCluster(inquiry, analysis, reporter);
   for (const note of notesOn(read, inquiry)) reporter.note(note);
   const { snapshot, selection, inventory, cases } = read;
   const settings = resolveSettings(inquiry.overrides, snapshot);

@@ -21,16 +21,13 @@ export async function replay(
   timeline: Timeline,
   selection: Selection,
   { note }: Reporter,
-  each: (
-    entry: Entry,
-    apply: () => ReturnType<Timeline['apply']>,
-  ) => Promise<unknown> | 'stop' | undefined,
+  each: (entry: Entry, apply: () => WatchEvent[]) => Promise<unknown> | 'stop' | undefined,
 ): Promise<void> {
   const seen = new Map<string, HpaObject>();
   for await (const entry of readRecording(file, note)) {
     if (entry.op === 'put' && entry.collection === 'hpas')
       seen.set(hpaKey(entry.item.metadata), entry.item as HpaObject);
-    const next = each(entry, () => timeline.apply(entry));
+    const next = each(entry, () => timeline.apply(entry).events);
     if (next === 'stop') break;
     if (next) await next;
   }

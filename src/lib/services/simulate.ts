@@ -81,7 +81,7 @@ export async function simulate(
   options: SimulationOptions,
   reporter: Reporter,
 ): Promise<Simulated> {
-  const { subjects, snapshot, settings: ofCluster } = await load(inquiry, 'decision', reporter);
+  const { subjects, snapshot, settings: ofCluster } = await load(inquiry, 'demand', reporter);
   const subject = theOnly(subjects);
   const { hpa } = subject;
   checkRunnable(subject, options);

@@ -9,7 +9,7 @@ export async function takeSnapshot(
   inquiry: Inquiry,
   reporter: Reporter,
 ): Promise<SnapshotDocument> {
-  const { snapshot } = await load(inquiry, 'surroundings', reporter);
+  const { snapshot } = await load(inquiry, 'conflicts', reporter);
   const cluster = withOverrides(snapshot.cluster, inquiry.overrides);
   return snapshotToDocument(trimSnapshot({ ...snapshot, cluster }));
 }

@@ -1,5 +1,5 @@
 import { withOverrides, type Settings } from '../decision/settings.ts';
-import type { Entry } from '../snapshot/entry.ts';
+import type { Entry, PollRequest } from '../snapshot/entry.ts';
 import { placeOf, selectHpas } from '../snapshot/selection.ts';
 import { readClusterFacts } from '../sources/cluster/cluster-facts.ts';
 import { readHpas } from '../sources/cluster/hpas.ts';
@@ -50,7 +50,7 @@ export async function watchCluster(
 ): Promise<{ recordingIsWhole: boolean }> {
   const { client, selection } = await connect(inquiry);
   const reader = new Reader(client);
-  const [resource, facts] = await Promise.all([
+  const [hpaResource, facts] = await Promise.all([
     readHpas(reader, selection),
     readClusterFacts(reader),
   ]);
@@ -67,24 +67,21 @@ export async function watchCluster(
     isDisconnected: () => timeline.disconnectedAt !== undefined,
     recordingTo: () => (recorder?.failed ? undefined : file),
   });
-  const record = (entry: Entry): void => {
+  const deliver = (entry: Entry): PollRequest[] => {
     recorder?.add(entry);
-    const events = timeline.apply(entry);
+    const { events, requests } = timeline.apply(entry);
     // Whatever has been shown is also on disk.
     if (events.length > 0 || entry.op === 'decide') recorder?.flush();
     view.show(events);
+    return requests;
   };
 
   const stop = untilStopped();
-  record({
-    time: client.now(),
-    op: 'start',
-    cluster: withOverrides(facts, inquiry.overrides),
-    selection,
-  });
+  const cluster = withOverrides(facts, inquiry.overrides);
+  deliver({ time: client.now(), op: 'start', cluster, selection });
   noteAssumedTiming(timeline.settings, reporter);
   try {
-    await new Session(client, selection, resource, timeline, record).run(stop);
+    await new Session({ client, selection, hpaResource, cluster, deliver }).run(stop);
   } finally {
     await recorder?.close();
     view.close();

@@ -23,6 +23,13 @@ export type Entry = { time: number } & (
   | { op: 'reconnect' }
 );
 
+/** A wish that a namespace be polled before its turn. */
+export interface PollRequest {
+  namespace: string;
+  /** After a change, such as a rescale, it matters. After a plain sync it only keeps polls in step. */
+  after: 'change' | 'sync';
+}
+
 export const RECORDING_HEADER = { apiVersion: API_VERSION, kind: 'Recording' };
 
 const collection = v.picklist(COLLECTION_NAMES);

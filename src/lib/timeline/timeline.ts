@@ -6,7 +6,7 @@ import { targetKey } from '../kube/target.ts';
 import { replicaOwners } from '../kube/writers.ts';
 import type { DecidedCase } from '../memory/case.ts';
 import { nameOf, type Item } from '../snapshot/collections.ts';
-import type { Entry } from '../snapshot/entry.ts';
+import type { Entry, PollRequest } from '../snapshot/entry.ts';
 import { Inventory, resolveTarget } from '../snapshot/inventory.ts';
 import { isSelected, type Selection } from '../snapshot/selection.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
@@ -31,11 +31,10 @@ export class Timeline {
   cluster: Snapshot['cluster'] = {};
   settings: Settings;
   readonly trackers = new Map<string, Tracker>();
-  /** Namespaces with news that should not wait for the next regular poll. */
-  readonly urgent = { moved: new Set<string>(), synced: new Set<string>() };
   disconnectedAt?: number;
   time?: number;
   private selection?: Selection;
+  private requests: PollRequest[] = [];
   private started = false;
   /** Until the first decision after a gap, a change may have happened at any time during it. */
   private catchingUp = false;
@@ -44,7 +43,14 @@ export class Timeline {
     this.settings = resolveSettings(options.overrides ?? {}, { cluster: {}, hpas: [] });
   }
 
-  apply(entry: Entry): WatchEvent[] {
+  /** Returns what there is to report, and what should not wait for the next regular poll. */
+  apply(entry: Entry): { events: WatchEvent[]; requests: PollRequest[] } {
+    this.requests = [];
+    const events = this.eventsOf(entry);
+    return { events, requests: this.requests };
+  }
+
+  private eventsOf(entry: Entry): WatchEvent[] {
     const previous = this.time;
     const { time } = entry;
     this.time = time;
@@ -132,7 +138,7 @@ export class Timeline {
       for (const { tracker, before } of watchers) {
         const { workload, scale } = resolveTarget(this.store, before.hpa);
         const [from, to] = [before.scale?.replicas, scale?.replicas];
-        this.urgent.moved.add(namespace);
+        this.requests.push({ namespace, after: 'change' });
         if (from === undefined || to === undefined || from === to) continue;
         tracker.note({
           at: time,
@@ -178,7 +184,7 @@ export class Timeline {
         this.options.kubectlFlags,
       );
       this.trackers.set(key, tracker);
-      this.urgent.moved.add(namespace);
+      this.requests.push({ namespace, after: 'change' });
       return this.started
         ? [...events, tracker.event('Created', time, 'The HPA was created.')]
         : events;
@@ -193,14 +199,14 @@ export class Timeline {
         before: { ...before, hpa, scale },
         duringGap: this.catchingUp,
       });
-      this.urgent.moved.add(namespace);
+      this.requests.push({ namespace, after: 'change' });
     } else if (!this.catchingUp && JSON.stringify(old.status) !== JSON.stringify(object.status)) {
       known.note({ at: time, status: hpa });
-      this.urgent.synced.add(namespace);
+      this.requests.push({ namespace, after: 'sync' });
     }
     const edits = specChanges(normalizeHpa(old), hpa);
     if (edits.length === 0) return events;
-    this.urgent.moved.add(namespace);
+    this.requests.push({ namespace, after: 'change' });
     return [known.event('SpecChanged', time, `Changed ${edits.join('; ')}.`)];
   }
 

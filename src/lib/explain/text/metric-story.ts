@@ -5,7 +5,7 @@ import { formatLevel, isPerPod, metricLabel } from '../../kube/metric.ts';
 import { whyWaiting } from '../../kube/pod.ts';
 import { divideUp, formatAmount } from '../../kube/quantity.ts';
 import type { Case } from '../../memory/case.ts';
-import { lacksPods } from '../../snapshot/signs.ts';
+import { lacksPods } from '../../snapshot/needs/signs.ts';
 import { count, listOf } from '../../util/words.ts';
 import { formatExact, formatFraction } from '../amount.ts';
 import type { MetricAccount } from '../explanation.ts';

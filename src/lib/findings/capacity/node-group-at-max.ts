@@ -1,5 +1,5 @@
 import { toMilli } from '../../kube/quantity.ts';
-import { unschedulablePods } from '../../snapshot/signs.ts';
+import { unschedulablePods } from '../../snapshot/needs/signs.ts';
 import type { Store } from '../../snapshot/store.ts';
 import type { Draft, Rule } from '../finding.ts';
 import { fix, kubectl, type FixPart } from '../fix.ts';

@@ -1,7 +1,7 @@
 import { refText } from '../../kube/hpa.ts';
 import { occurrences, reporterOf, type KubeEvent } from '../../kube/objects/event.ts';
 import { whyWaiting } from '../../kube/pod.ts';
-import { unschedulablePods } from '../../snapshot/signs.ts';
+import { unschedulablePods } from '../../snapshot/needs/signs.ts';
 import type { Subject } from '../../snapshot/subject.ts';
 import { unique } from '../../util/lists.ts';
 import { count, listOf } from '../../util/words.ts';

@@ -5,7 +5,7 @@ import type { PodSpec } from '../../kube/objects/pod.ts';
 import { formatAmount, toMilli, unitOfResource } from '../../kube/quantity.ts';
 import type { Case } from '../../memory/case.ts';
 import type { Item } from '../../snapshot/collections.ts';
-import { existingPods, lacksPods } from '../../snapshot/signs.ts';
+import { existingPods, lacksPods } from '../../snapshot/needs/signs.ts';
 import { ownActivePods } from '../../snapshot/subject.ts';
 import { count } from '../../util/words.ts';
 import type { Draft, Rule } from '../finding.ts';

@@ -1,9 +1,14 @@
 import * as v from 'valibot';
-import { metricQuery, metricsApiGroup, type Metric } from '../../kube/metric.ts';
+import type { Hpa } from '../../kube/hpa.ts';
+import { isResourceMetric, metricQuery, metricsApiGroup, type Metric } from '../../kube/metric.ts';
 import { groupOf, optional, optionalText, quantity } from '../../kube/objects/fields.ts';
 import { knownTargetKind, resourceName } from '../../kube/target.ts';
 import { RESOURCES } from '../../snapshot/collections.ts';
 import { aboutMetric } from '../../snapshot/gap.ts';
+import { resolveTarget } from '../../snapshot/inventory.ts';
+import { podSelectorOf } from '../../snapshot/needs/inputs.ts';
+import type { Store } from '../../snapshot/store.ts';
+import { unique } from '../../util/lists.ts';
 import { parseWith } from '../../util/schema.ts';
 import { ApiError } from './api-error.ts';
 import { resourceOf, versionsOf } from './discovery.ts';
@@ -109,4 +114,30 @@ export async function readMetricsApi(reader: Reader, group: string): Promise<voi
   const registered = services.some((service) => !(service instanceof ApiError));
   if (versions instanceof ApiError && versions.status === 404 && !registered)
     reader.note('', { type: 'Api', group }, versions, '');
+}
+
+/** Looks up who serves each metrics API that failed for these HPAs, whose targets are in `known`. */
+export async function readFailedApis(reader: Reader, hpas: Hpa[], known: Store): Promise<void> {
+  if (reader.store.list('gaps').length === 0) return;
+  const failed = hpas.flatMap((hpa) => {
+    const selector = resolveTarget(known, hpa).scale?.selector ?? '';
+    return hpa.metrics.filter((metric) => {
+      const cause = reader.store.gap(hpa.namespace, aboutMetric(metric, selector))?.cause;
+      return cause !== undefined && cause !== 'Forbidden';
+    });
+  });
+  await Promise.all(
+    unique(failed.map(metricsApiGroup)).map((group) => readMetricsApi(reader, group)),
+  );
+}
+
+/** The custom and external metrics of these HPAs, whose targets are in `known`. */
+export async function readAdapterMetrics(reader: Reader, hpas: Hpa[], known: Store): Promise<void> {
+  const reads = hpas.flatMap((hpa) => {
+    const metrics = hpa.metrics.filter((metric) => !isResourceMetric(metric));
+    if (metrics.length === 0 || podSelectorOf(known, hpa) === undefined) return [];
+    const selector = resolveTarget(known, hpa).scale?.selector ?? '';
+    return metrics.map((metric) => readMetric(reader, hpa.namespace, metric, selector));
+  });
+  await Promise.all(reads);
 }

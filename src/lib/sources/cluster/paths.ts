@@ -1,11 +1,5 @@
 import type { ApiResource } from '../../kube/target.ts';
-
-export interface Query {
-  /** Undefined means all namespaces, or a resource that has none. */
-  namespace?: string;
-  labelSelector?: string;
-  fieldSelector?: string;
-}
+import type { Query } from '../../snapshot/needs/need.ts';
 
 /** Every part is escaped, so that a name from the user or the cluster stays one path segment. */
 export function apiPath(

@@ -5,11 +5,12 @@ import { admitObject, malformedGap } from '../../snapshot/admission.ts';
 import type { CollectionName, Item } from '../../snapshot/collections.ts';
 import { aboutList, gapOf, type Gap, type Topic } from '../../snapshot/gap.ts';
 import { Inventory } from '../../snapshot/inventory.ts';
+import type { Query } from '../../snapshot/needs/need.ts';
 import { Store } from '../../snapshot/store.ts';
 import { InvalidField, parseWith } from '../../util/schema.ts';
 import { ApiError } from './api-error.ts';
 import type { Client } from './client.ts';
-import { resourcePath, type Query } from './paths.ts';
+import { resourcePath } from './paths.ts';
 import { decodePodList } from './protobuf.ts';
 import type { Decoder } from './response.ts';
 
@@ -23,6 +24,8 @@ const listPage = v.object({
   metadata: v.nullish(v.object({ continue: optionalText, resourceVersion: optionalText }), {}),
   items: v.nullish(v.custom<object[]>(Array.isArray), []),
 });
+
+export type ReadingClient = Pick<Client, 'get' | 'now' | 'connection'>;
 
 export interface Listed<Name extends CollectionName> {
   items: Item<Name>[];
@@ -40,6 +43,11 @@ export async function orError<T>(request: Promise<T>): Promise<T | ApiError> {
   }
 }
 
+/** The server will not give it, which asking again does not change. */
+export function isRefusal({ status }: ApiError): boolean {
+  return status === 403 || status === 404;
+}
+
 /** Reads objects into a store, each request once, and notes what could not be read. */
 export class Reader {
   private readonly started = new Map<string, Promise<unknown>>();
@@ -47,7 +55,7 @@ export class Reader {
   objectsRead = 0;
 
   constructor(
-    readonly client: Client,
+    readonly client: ReadingClient,
     readonly store = new Store(),
   ) {
     this.inventory = new Inventory(store);

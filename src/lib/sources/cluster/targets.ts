@@ -1,4 +1,5 @@
 import type { Hpa } from '../../kube/hpa.ts';
+import { groupOf } from '../../kube/objects/fields.ts';
 import { similarTargets } from '../../kube/similar-targets.ts';
 import {
   knownTargetKind,
@@ -8,6 +9,8 @@ import {
   type ApiResource,
 } from '../../kube/target.ts';
 import { aboutTarget, gapOf, type Gap } from '../../snapshot/gap.ts';
+import { throughout, type Scope } from '../../snapshot/needs/inputs.ts';
+import type { ListNeed } from '../../snapshot/needs/need.ts';
 import { groupBy } from '../../util/lists.ts';
 import { ApiError } from './api-error.ts';
 import { resourceOf } from './discovery.ts';
@@ -103,4 +106,22 @@ export async function readTargets(
         : Promise.all(group.map((hpa) => readCustomTarget(reader, hpa, selected.has(hpa)))),
     ),
   );
+}
+
+/** One list for each kind of target. `reader` remembers which resource a custom kind is. */
+export async function targetListNeeds(reader: Reader, scope: Scope): Promise<ListNeed[]> {
+  const byKind = groupBy(
+    scope.hpas,
+    ({ target }) => `${groupOf(target.apiVersion)}/${target.kind}`,
+  );
+  const needs = [...byKind.values()].map(async (hpas): Promise<ListNeed[]> => {
+    const target = hpas[0]?.target;
+    const known = target && knownTargetKind(target);
+    const resource = known?.builtIn
+      ? { ...known, scalable: true }
+      : target && (await resourceOf(reader, target));
+    if (resource instanceof ApiError || !resource?.scalable) return [];
+    return [throughout({ ...scope, hpas }, { collection: 'workloads', resource, query: {} })];
+  });
+  return (await Promise.all(needs)).flat();
 }

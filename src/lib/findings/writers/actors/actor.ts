@@ -2,16 +2,9 @@ import { refText } from '../../../kube/hpa.ts';
 import type { Workload } from '../../../kube/objects/workload.ts';
 import { HANDOVER_MANAGER } from '../../../kube/writers.ts';
 import type { Case } from '../../../memory/case.ts';
-import type { RESOURCES } from '../../../snapshot/collections.ts';
 import type { Subject } from '../../../snapshot/subject.ts';
 import { kubectl, objectArgument, type FixPart } from '../../fix.ts';
 import type { Pin } from '../pins.ts';
-
-/** Objects to read beyond the HPA's namespace. With no namespace, they are looked for everywhere. */
-export interface Need {
-  collection: keyof typeof RESOURCES;
-  namespace?: string;
-}
 
 export interface Assessment {
   actor: string;
@@ -34,15 +27,9 @@ export interface Assessment {
 export interface Actor {
   /** The field managers that it writes as. */
   managers: RegExp;
-  needs?: (workload: Workload) => Need[];
+
   /** Undefined if it has nothing to do with this workload. */
   assess: (subject: Case, workload: Workload, pin: Pin | undefined) => Assessment | undefined;
-}
-
-export function entryOf({ metadata }: Workload, managers: RegExp) {
-  return metadata.managedFields?.find(
-    ({ manager, subresource }) => managers.test(manager) && !subresource,
-  );
 }
 
 /** Server-side apply drops a field that its last owner lets go of, so it gets a second owner first. */

@@ -1,5 +1,6 @@
 // Tools that are recognised from the workload alone.
-import { entryOf, removeReplicas, type Actor } from './actor.ts';
+import { entryOf } from '../../../kube/writers.ts';
+import { removeReplicas, type Actor } from './actor.ts';
 
 const KUBECTL = /^(kubectl|oc)(-client-side-apply|-last-applied)?$/;
 

@@ -8,21 +8,14 @@ import {
 } from '../../../kube/objects/appliers.ts';
 import { groupOf } from '../../../kube/objects/fields.ts';
 import type { Workload } from '../../../kube/objects/workload.ts';
+import { ARGO_MANAGERS, argoTrackingId, looksManagedByArgo } from '../../../kube/tools.ts';
 import type { Item } from '../../../snapshot/collections.ts';
 import { aboutConfigMap } from '../../../snapshot/gap.ts';
 import type { Store } from '../../../snapshot/store.ts';
 import { appendOperation, jsonPatch } from '../../fix.ts';
-import { entryOf, removeReplicas, type Actor } from './actor.ts';
+import { removeReplicas, type Actor } from './actor.ts';
 
-const MANAGERS = /^argocd/;
 const RESPECT = 'RespectIgnoreDifferences=true';
-
-const trackingId = ({ metadata }: Workload) =>
-  metadata.annotations?.['argocd.argoproj.io/tracking-id'];
-
-/** The instance label alone proves nothing, since ordinary charts set it too. */
-const looksManaged = (workload: Workload): boolean =>
-  Boolean(trackingId(workload) ?? entryOf(workload, MANAGERS));
 
 function listing({ status }: Item<'applications'>, { kind, metadata }: Workload) {
   return status?.resources?.find(
@@ -33,15 +26,16 @@ function listing({ status }: Item<'applications'>, { kind, metadata }: Workload)
 
 function applicationOf(store: Store, workload: Workload): Item<'applications'> | undefined {
   const named =
-    trackingId(workload)?.split(':')[0] ?? workload.metadata.labels?.['app.kubernetes.io/instance'];
+    argoTrackingId(workload)?.split(':')[0] ??
+    workload.metadata.labels?.['app.kubernetes.io/instance'];
   const all = store.list('applications');
   const byName = all.filter(
     ({ metadata: { namespace, name } }) => named === name || named === `${namespace}_${name}`,
   );
   const listsIt = (application: Item<'applications'>) => listing(application, workload);
-  if (!looksManaged(workload)) return byName.find(listsIt);
+  if (!looksManagedByArgo(workload)) return byName.find(listsIt);
   return (
-    byName.find(listsIt) ?? (trackingId(workload) ? byName[0] : undefined) ?? all.find(listsIt)
+    byName.find(listsIt) ?? (argoTrackingId(workload) ? byName[0] : undefined) ?? all.find(listsIt)
   );
 }
 
@@ -96,18 +90,13 @@ function systemRules(store: Store, { apiVersion, kind }: Workload): (ArgoIgnoreR
 }
 
 export const argoCd: Actor = {
-  managers: MANAGERS,
-  needs: (workload) =>
-    looksManaged(workload) ||
-    (workload.metadata.lastApplied && workload.metadata.labels?.['app.kubernetes.io/instance'])
-      ? [{ collection: 'applications' }]
-      : [],
+  managers: ARGO_MANAGERS,
   assess(subject, workload, pin) {
     const { store, scale } = subject;
     const application = applicationOf(store, workload);
     const inGit = removeReplicas(subject, 'the manifest in Git');
     if (!application) {
-      if (!looksManaged(workload)) return undefined;
+      if (!looksManagedByArgo(workload)) return undefined;
       const evidence = ['its Application could not be read, and may be in another cluster'];
       const or = `Or have the Application ignore /spec/replicas, with the sync option ${RESPECT}.`;
       return {

@@ -1,24 +1,11 @@
 import type { FluxIgnoreRules } from '../../../kube/objects/appliers.ts';
 import type { Workload } from '../../../kube/objects/workload.ts';
 import { matches, parseSelector } from '../../../kube/selector.ts';
+import { FLUX_HELM, FLUX_KUSTOMIZE, fluxSource } from '../../../kube/tools.ts';
+import { entryOf } from '../../../kube/writers.ts';
 import { appendOperation, jsonPatch } from '../../fix.ts';
-import { entryOf, removeReplicas, type Actor, type Need } from './actor.ts';
+import { removeReplicas, type Actor } from './actor.ts';
 import { chartRemedy } from './helm.ts';
-
-const KUSTOMIZE = 'kustomize.toolkit.fluxcd.io';
-const HELM = 'helm.toolkit.fluxcd.io';
-
-function sourceOf({ metadata: { labels = {} } }: Workload, group: string) {
-  const [name, namespace] = [labels[`${group}/name`], labels[`${group}/namespace`]];
-  return name && namespace ? { name, namespace } : undefined;
-}
-
-function needsSource(group: string, collection: Need['collection']): Actor['needs'] {
-  return (workload) => {
-    const source = sourceOf(workload, group);
-    return source ? [{ collection, namespace: source.namespace }] : [];
-  };
-}
 
 /** A target's fields are regular expressions. */
 function fits(pattern: string | undefined, text: string): boolean {
@@ -52,13 +39,13 @@ const ignoreRule = ({ kind, metadata }: Workload) => ({
 
 export const fluxKustomization: Actor = {
   managers: /^kustomize-controller$/,
-  needs: needsSource(KUSTOMIZE, 'kustomizations'),
+
   assess(subject, workload) {
-    const source = sourceOf(workload, KUSTOMIZE);
+    const source = fluxSource(workload, FLUX_KUSTOMIZE);
     if (!source) return undefined;
     const spec = subject.store.get('kustomizations', source.namespace, source.name)?.spec;
     const annotation = (key: string) =>
-      workload.metadata.annotations?.[`${KUSTOMIZE}/${key}`]?.toLowerCase() ?? '';
+      workload.metadata.annotations?.[`${FLUX_KUSTOMIZE}/${key}`]?.toLowerCase() ?? '';
     const optedOut =
       annotation('reconcile') === 'disabled' ||
       ['ignore', 'ifnotpresent'].includes(annotation('ssa'));
@@ -84,14 +71,14 @@ export const fluxKustomization: Actor = {
 
 export const fluxHelmRelease: Actor = {
   managers: /^helm-controller$/,
-  needs: needsSource(HELM, 'helmReleases'),
+
   assess(subject, workload) {
-    const source = sourceOf(workload, HELM);
+    const source = fluxSource(workload, FLUX_HELM);
     if (!source) return undefined;
     const spec = subject.store.get('helmReleases', source.namespace, source.name)?.spec;
     const { mode, ignore } = spec?.driftDetection ?? {};
     const optedOut = [workload.metadata.annotations, workload.metadata.labels].some(
-      (map) => map?.[`${HELM}/driftDetection`] === 'disabled',
+      (map) => map?.[`${FLUX_HELM}/driftDetection`] === 'disabled',
     );
     const correctsDrift = mode === 'enabled' && !optedOut && !ignoresReplicas(ignore, workload);
     return {

@@ -1,7 +1,8 @@
 import type { Workload } from '../../../kube/objects/workload.ts';
+import { entryOf } from '../../../kube/writers.ts';
 import type { Case } from '../../../memory/case.ts';
 import { snippet, type FixPart } from '../../fix.ts';
-import { entryOf, handOver, type Actor } from './actor.ts';
+import { handOver, type Actor } from './actor.ts';
 
 const MANAGERS = /^helm\d?(\.exe)?$/i;
 const SWITCH = 'most charts do that with autoscaling.enabled=true';

@@ -1,19 +1,13 @@
-import type { Workload } from '../../../kube/objects/workload.ts';
+import { quayRegistryName } from '../../../kube/tools.ts';
+import { entryOf } from '../../../kube/writers.ts';
 import type { Case } from '../../../memory/case.ts';
 import type { Item } from '../../../snapshot/collections.ts';
 import { appendOperation, jsonPatch, kubectl, type FixPart } from '../../fix.ts';
-import { entryOf, handOver, type Actor } from './actor.ts';
+import { handOver, type Actor } from './actor.ts';
 
 const MANAGERS = /^quay-operator$/;
 const COMPONENTS = { '-quay-app': 'quay', '-clair-app': 'clair', '-quay-mirror': 'mirror' };
 const FIXED_IN = '3.12.5, or 3.13.1 or later';
-
-function registryName({ metadata }: Workload): string | undefined {
-  return (
-    metadata.ownerReferences?.find(({ kind }) => kind === 'QuayRegistry')?.name ??
-    metadata.labels?.['quay-operator/quayregistry']
-  );
-}
 
 /** Whether this version leaves the count alone under a null override; undefined if that is not known. */
 function honoursNull(version: string | undefined): boolean | undefined {
@@ -79,12 +73,8 @@ function remedy(subject: Case, registry: Item<'quayRegistries'>, kind: string): 
 
 export const quay: Actor = {
   managers: MANAGERS,
-  needs: (workload) =>
-    registryName(workload)
-      ? [{ collection: 'quayRegistries', namespace: workload.metadata.namespace }]
-      : [],
   assess(subject, workload) {
-    const name = registryName(workload);
+    const name = quayRegistryName(workload);
     if (!name && !entryOf(workload, MANAGERS)) return undefined;
     const kind = Object.entries(COMPONENTS).find(([suffix]) =>
       workload.metadata.name.endsWith(suffix),

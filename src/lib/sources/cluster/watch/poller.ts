@@ -1,118 +1,91 @@
-import { COLLECTION_NAMES, type CollectionName } from '../../../snapshot/collections.ts';
-import type { Hpa } from '../../../kube/hpa.ts';
-import { resolveTarget } from '../../../snapshot/inventory.ts';
-import { groupBy } from '../../../util/lists.ts';
-import type { Store } from '../../../snapshot/store.ts';
-import type { Subject } from '../../../snapshot/subject.ts';
-import { knownTargetKind, targetKey } from '../../../kube/target.ts';
-import type { Client } from '../client.ts';
-import { readFailedApis, readMetrics } from '../collect.ts';
-import { Reader } from '../reader.ts';
-import { readSurroundings } from '../surroundings.ts';
+import { hpaKey, type Hpa } from '../../../kube/hpa.ts';
+import { COLLECTION_NAMES, nameOf } from '../../../snapshot/collections.ts';
+import { podMetricsNeeds, type Scope } from '../../../snapshot/needs/inputs.ts';
+import type { Selection } from '../../../snapshot/selection.ts';
+import { groupBy, remembered } from '../../../util/lists.ts';
+import { readAdapterMetrics, readFailedApis } from '../metrics.ts';
+import { readNeeds, readSurroundings } from '../read-needs.ts';
+import { Reader, type ReadingClient } from '../reader.ts';
 import { readTargets } from '../targets.ts';
-import { contentsOf, Mirror, type Sink } from './mirror.ts';
+import type { Mirror, Share } from './mirror.ts';
+import { alignScale, withoutStreamedScale } from './scales.ts';
 
-const POLLED: CollectionName[] = ['scales', 'podMetrics', 'metricValues', 'apiServices', 'gaps'];
-const WATCHED: CollectionName[] = ['hpas', 'workloads', 'pods'];
-const SURROUNDINGS = COLLECTION_NAMES.filter((name) => ![...POLLED, ...WATCHED].includes(name));
+const SURROUNDINGS = COLLECTION_NAMES.filter(
+  (name) => !['hpas', 'scales', 'pods', 'podMetrics', 'metricValues', 'apiServices'].includes(name),
+);
 
-function workloadOf(store: Store, { namespace, target }: Hpa) {
-  return store.get('workloads', namespace, targetKey(target));
-}
+/** What a poll has read. Calling it passes that on, which is left out if the link failed meanwhile. */
+export type Delivery = () => void;
 
-/** Reads what cannot be watched: metrics, and the scale of a target whose object does not show it. */
+/** Reads what cannot be watched: metrics, the scale of a target whose object does not show it, and surroundings. */
 export class Poller {
-  private readonly polled: Mirror;
-  private readonly surroundings: Mirror;
+  private readonly shares = new Map<string, Share>();
 
   constructor(
-    private readonly client: Client,
-    private readonly sink: Sink,
-  ) {
-    this.polled = new Mirror(sink);
-    this.surroundings = new Mirror(sink);
-  }
+    private readonly client: ReadingClient,
+    private readonly mirror: Mirror,
+  ) {}
 
-  /** `scope` is where to list pod metrics whole; without it they are asked for by selector. Returns a function that passes the answers on. */
-  async poll(
-    hpas: Hpa[],
-    scope: { namespace?: string } | undefined,
-    namespaces: string[] | undefined,
-  ): Promise<() => void> {
-    const store = this.sink.store();
+  /** `namespaces` limits a poll to those; without it, it covers all. */
+  async targets(hpas: Hpa[], namespaces: string[] | undefined): Promise<Delivery> {
+    const { store } = this.mirror;
     const reader = new Reader(this.client);
-    const unclear = hpas.filter(
-      (hpa) => !workloadOf(store, hpa) || !knownTargetKind(hpa.target)?.builtIn,
-    );
-    this.client.forgetDeadGroups();
+    const unclear = withoutStreamedScale(hpas, store);
     await Promise.all(
       [...groupBy(unclear, ({ namespace }) => namespace)].map(([namespace, some]) =>
         readTargets(reader, some, new Set(), namespace),
       ),
     );
-    for (const hpa of hpas) {
-      const workload = workloadOf(store, hpa);
-      if (workload) reader.store.put('workloads', workload);
-    }
-    const batches =
-      scope && namespaces
-        ? [...groupBy(hpas, ({ namespace }) => namespace)].map(([namespace, some]) => ({
-            some,
-            within: { namespace },
-          }))
-        : [{ some: hpas, within: scope }];
-    await Promise.all(batches.map(({ some, within }) => readMetrics(reader, some, within)));
-    await readFailedApis(reader, hpas);
-
     return () => {
-      this.alignScales(reader, unclear);
-      this.polled.replace(contentsOf(reader.store, POLLED), namespaces);
+      for (const hpa of unclear) alignScale(reader.store, store, hpa);
+      this.share('targets').replace(reader.store, ['scales', 'gaps'], namespaces);
     };
   }
 
-  private alignScales(reader: Reader, unclear: Hpa[]): void {
-    const store = this.sink.store();
-    for (const hpa of unclear) {
-      const key = targetKey(hpa.target);
-      const scale = reader.store.get('scales', hpa.namespace, key);
-      const replicas = workloadOf(store, hpa)?.spec?.replicas;
-      // The watch is ahead of this answer or level with it, so the count is taken from there.
-      if (scale && replicas !== undefined && followsObject(store, hpa, scale.spec?.replicas ?? 0))
-        scale.spec = { replicas };
-      // A user who may get the target but not list its kind has no watch of it.
-      const got = reader.store.get('workloads', hpa.namespace, key);
-      const derived = got && !workloadOf(store, hpa) && resolveTarget(reader.store, hpa).scale;
-      if (!scale && got && derived) {
-        const status = { replicas: derived.statusReplicas, selector: derived.selector };
-        reader.store.put('scales', {
-          apiVersion: got.apiVersion,
-          kind: got.kind,
-          metadata: { namespace: hpa.namespace, name: got.metadata.name },
-          spec: { replicas: derived.replicas },
-          status,
-        });
-      }
-    }
-  }
-
-  /** What the findings need about HPAs that show trouble. */
-  async lookAround(subjects: Subject[]): Promise<void> {
+  async metrics(scope: Scope, namespaces: string[] | undefined): Promise<Delivery> {
+    const { store } = this.mirror;
     const reader = new Reader(this.client);
-    await readSurroundings(reader, subjects, false);
-    this.surroundings.replace(contentsOf(reader.store, SURROUNDINGS));
+    const parts = namespaces
+      ? [...groupBy(scope.hpas, ({ namespace }) => namespace)].map(([namespace, hpas]) => ({
+          ...scope,
+          namespace,
+          hpas,
+        }))
+      : [scope];
+    await Promise.all([
+      readNeeds(
+        reader,
+        parts.flatMap((part) => podMetricsNeeds(part, store)),
+      ),
+      readAdapterMetrics(reader, scope.hpas, store),
+    ]);
+    await readFailedApis(reader, scope.hpas, store);
+    return () =>
+      this.share('metrics').replace(
+        reader.store,
+        ['podMetrics', 'metricValues', 'apiServices', 'gaps'],
+        namespaces,
+      );
   }
-}
 
-/** Whether a custom kind keeps its count in spec.replicas, as nearly all do. */
-export function followsObject(
-  store: Store,
-  { namespace, target }: Pick<Hpa, 'namespace' | 'target'>,
-  scaled?: number,
-): boolean {
-  const key = targetKey(target);
-  const inObject = store.get('workloads', namespace, key)?.spec?.replicas;
-  return (
-    inObject !== undefined &&
-    inObject === (store.get('scales', namespace, key)?.spec?.replicas ?? scaled)
-  );
+  async surroundings(hpas: Hpa[], selection: Selection): Promise<Delivery> {
+    const reader = new Reader(this.client);
+    const { store } = reader;
+    await readSurroundings(
+      reader,
+      this.mirror.inventory.subjects(hpas.map(hpaKey)),
+      selection,
+      'decision',
+    );
+    // Of the workloads that came with a list, only those that act on others are of use.
+    const acting = new Set(store.workloadsScalingOthers());
+    for (const workload of store.list('workloads'))
+      if (!acting.has(workload))
+        store.remove('workloads', workload.metadata.namespace, nameOf('workloads', workload));
+    return () => this.share('surroundings').replace(store, SURROUNDINGS);
+  }
+
+  private share(name: string): Share {
+    return remembered(this.shares, name, () => this.mirror.share('poll'));
+  }
 }

@@ -1,242 +1,196 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { hpaKey, normalizeHpa, type Hpa } from '../../../kube/hpa.ts';
-import type { Workload } from '../../../kube/objects/workload.ts';
-import { referenceTo, targetKey, type ApiResource } from '../../../kube/target.ts';
-import type { Entry } from '../../../snapshot/entry.ts';
-import type { Selection } from '../../../snapshot/selection.ts';
-import type { Timeline } from '../../../timeline/timeline.ts';
+import { once } from 'node:events';
+import { resolveSettings } from '../../../decision/settings.ts';
+import { normalizeHpa, type Hpa } from '../../../kube/hpa.ts';
+import type { ApiResource } from '../../../kube/target.ts';
+import type { Entry, PollRequest } from '../../../snapshot/entry.ts';
+import {
+  hpaEventsNeed,
+  neighbourhoodOf,
+  podNeeds,
+  scalingEventsNeeds,
+  scopeOf,
+  type Scope,
+} from '../../../snapshot/needs/inputs.ts';
+import { isSelected, type Selection } from '../../../snapshot/selection.ts';
+import type { Snapshot } from '../../../snapshot/snapshot.ts';
 import { UserError } from '../../../util/errors.ts';
 import { formatDuration, MINUTE, SECOND } from '../../../util/time.ts';
-import { capitalize, withoutPeriod } from '../../../util/words.ts';
 import { ApiError } from '../api-error.ts';
 import type { Client } from '../client.ts';
-import { resourcePath } from '../paths.ts';
+import { readHpas } from '../hpas.ts';
 import { orError, Reader } from '../reader.ts';
-import type { Observation } from './mirror.ts';
-import { followsObject, Poller } from './poller.ts';
-import { hpaSources, isNarrow, podSources, targetSources } from './sources.ts';
-import { Stream, type Followed, type StreamHost } from './stream.ts';
+import { targetListNeeds } from '../targets.ts';
+import { Link } from './link.ts';
+import { Mirror, type Observation } from './mirror.ts';
+import { Poller, type Delivery } from './poller.ts';
+import { Schedule } from './schedule.ts';
+import { isEssential, Streams } from './streams.ts';
 
-/** Long enough for the status that follows a rescale to arrive. */
-const SETTLE = 60;
 const HEARTBEAT = 250;
 /** A heartbeat that is this late means that the machine was asleep. */
 const OVERSLEPT = 3 * SECOND;
-const MOST_POLLED_EARLY = 8;
 
-/** Keeps the streams and polls of one live watch going, and feeds what they see to `record`. */
-export class Session implements StreamHost {
-  private readonly streams = new Map<string, Stream>();
-  private readonly broken = new Set<Stream>();
+export interface SessionOptions {
+  client: Client;
+  selection: Selection;
+  hpaResource: ApiResource;
+  cluster: Snapshot['cluster'];
+  /** Takes each thing that is seen, and answers with what it wants polled early. */
+  deliver: (entry: Entry) => PollRequest[];
+}
+
+/** Keeps the streams and polls of one live watch going. */
+export class Session {
+  private readonly client: Client;
+  private readonly period: number;
+  private readonly mirror: Mirror;
+  private readonly link: Link;
+  private readonly schedule: Schedule;
+  private readonly streams: Streams;
   private readonly poller: Poller;
   private readonly announced = new Set<string>();
+  private readonly failed = new AbortController();
   private discovery: Reader;
-  private lookedAroundAt = -Infinity;
-  private wake = new AbortController();
-  private crash?: { error: unknown };
-  private reconnected = false;
+  private lookAroundAt = 0;
+  private ended = false;
 
-  constructor(
-    readonly client: Client,
-    private readonly selection: Selection,
-    private readonly hpaResource: ApiResource,
-    private readonly timeline: Timeline,
-    private readonly record: (entry: Entry) => void,
-  ) {
-    this.poller = new Poller(client, this);
-    this.discovery = new Reader(client);
+  constructor(private readonly options: SessionOptions) {
+    const { client, cluster } = options;
+    this.client = client;
+    this.period = resolveSettings({}, { cluster, hpas: [] }).syncPeriod;
+    this.mirror = new Mirror(this.send);
+    this.schedule = new Schedule(this.period);
+    this.link = new Link(this.send, () => this.schedule.requestAll());
+    this.poller = new Poller(this.client, this.mirror);
+    this.discovery = new Reader(this.client);
+    this.streams = new Streams({
+      client: this.client,
+      mirror: this.mirror,
+      period: this.period,
+      broke: (stream, why) => isEssential(stream) && this.link.lose(why, [stream]),
+      caughtUp: (stream) => this.link.caughtUp(stream),
+      mustPoll: (what) => this.announcePolling(what),
+      fail: (error) => this.failed.abort(error),
+    });
   }
-
-  store = () => this.timeline.store;
-  period = (): number => this.timeline.settings.syncPeriod;
-
-  take = (change: Observation, time = this.client.now()): void => {
-    const workload =
-      change.op === 'put' && change.collection === 'workloads' && 'kind' in change.item
-        ? (change.item as Workload)
-        : undefined;
-    const target = workload && {
-      namespace: workload.metadata.namespace,
-      target: referenceTo(workload),
-    };
-    const scale =
-      target &&
-      followsObject(this.store(), target) &&
-      this.store().get('scales', target.namespace, targetKey(target.target));
-    this.record({ time, ...change });
-    // A custom kind's count is read from /scale, which cannot be watched; its object stands in.
-    if (scale && scale.spec?.replicas !== workload.spec?.replicas) {
-      this.record({
-        time,
-        op: 'put',
-        collection: 'scales',
-        item: { ...scale, spec: { replicas: workload.spec?.replicas } },
-      });
-    }
-    if (this.urgent().length > 0) this.wake.abort();
-  };
-
-  broke = (stream: Stream, why: string): void => {
-    // Events only add detail, and their quiet watch expires in the ordinary course of things.
-    if (stream.source.collection !== 'events') this.disconnect(why, [stream]);
-  };
-
-  caughtUp = (stream: Stream): void => {
-    if (!this.broken.delete(stream) || this.broken.size > 0) return;
-    this.reconnected = true;
-    this.wake.abort();
-  };
-
-  mustPoll = (what: string): void => {
-    if (this.announced.has(what)) return;
-    this.announced.add(what);
-    const message = `No permission to watch ${what}, so they are polled every ${formatDuration(this.period())}; a change undone in between is missed.`;
-    this.take({ op: 'notice', message });
-  };
 
   async run(stop: AbortSignal): Promise<void> {
     let beat = this.client.now();
     const heartbeat = setInterval(() => {
-      const [last, now] = [beat, (beat = this.client.now())];
-      if (now - last > Math.max(OVERSLEPT, this.period()))
+      const last = beat;
+      beat = this.client.now();
+      if (beat - last > Math.max(OVERSLEPT, this.period))
         this.startOver('This machine was asleep or suspended.', last);
     }, HEARTBEAT);
-    const stopped = new Promise((resolve) => stop.addEventListener('abort', resolve));
     try {
-      await Promise.race([this.loop(stop), stopped]);
+      await Promise.race([this.loop(stop), once(stop, 'abort'), once(this.failed.signal, 'abort')]);
+      this.failed.signal.throwIfAborted();
     } finally {
+      this.ended = true;
       clearInterval(heartbeat);
-      for (const stream of this.streams.values()) stream.stop(false);
+      for (const stream of this.streams.all) stream.stop();
     }
   }
 
-  /** A few HPAs are polled at each sync that shows, which keeps the polls in step with the controller. */
-  private urgent(): string[] {
-    const { moved, synced } = this.timeline.urgent;
-    return [
-      ...new Set([...moved, ...(this.timeline.trackers.size <= MOST_POLLED_EARLY ? synced : [])]),
-    ];
-  }
+  private readonly send = (observation: Observation, time = this.client.now()): void => {
+    if (this.ended) return;
+    for (const request of this.options.deliver({ time, ...observation }))
+      this.schedule.request(request);
+  };
 
   private async loop(stop: AbortSignal): Promise<void> {
-    for (let due = 0; !stop.aborted;) {
-      if (this.crash) throw this.crash.error;
-      const urgent = this.urgent();
-      const whole =
-        Date.now() >= due ||
-        this.reconnected ||
-        urgent.length > MOST_POLLED_EARLY ||
-        isNarrow(this.selection);
-      if (whole) due = Date.now() + this.period();
-      this.timeline.urgent.moved.clear();
-      this.timeline.urgent.synced.clear();
-      this.wake = new AbortController();
-      if (this.broken.size === 0) await this.round(whole ? undefined : urgent);
-      const { signal } = this.wake;
-      await sleep(Math.max(0, due - Date.now()), undefined, { signal }).catch(() => undefined);
-      // In a large fleet something is always moving, so early polls are spaced out.
-      if (signal.aborted)
-        await sleep(Math.min(Math.max(SETTLE, this.timeline.trackers.size), this.period() / 4));
+    while (!stop.aborted && !this.ended) {
+      const namespaces = this.schedule.take();
+      try {
+        if (this.link.streamsAreUp) await this.round(this.link.isUp ? namespaces : undefined);
+      } catch (error) {
+        if (!(error instanceof UserError)) throw error;
+        this.startOver(error.message);
+      }
+      await this.schedule.wait();
     }
   }
 
+  /** One poll, of these namespaces or of all. */
   private async round(namespaces: string[] | undefined): Promise<void> {
-    let asked = Date.now();
-    try {
-      const hpas = await this.adjustStreams();
-      const due = hpas.filter(({ namespace }) => namespaces?.includes(namespace) ?? true);
-      const scope = isNarrow(this.selection) ? undefined : { namespace: this.selection.namespace };
-      asked = Date.now();
-      const [deliver] = await Promise.all([
-        this.poller.poll(due, scope, namespaces),
-        this.checkServer(),
-      ]);
-      deliver();
-      await this.followPods(hpas);
-      await this.lookAround();
-    } catch (error) {
-      if (!(error instanceof UserError)) throw error;
-      this.startOver(error.message);
-    }
-    if (this.broken.size > 0) return;
-    if (this.reconnected) this.take({ op: 'reconnect' });
-    this.reconnected = false;
-    this.take({ op: 'decide', took: Date.now() - asked, namespaces });
+    const { faults } = this.link;
+    const isSound = () => this.link.faults === faults;
+    const scope = await this.followHpas();
+    const hpas = scope.hpas.filter(({ namespace }) => namespaces?.includes(namespace) ?? true);
+    const deliverTargets = await this.poller.targets(hpas, namespaces);
+    if (!isSound()) return;
+    deliverTargets();
+    await this.streams.follow('pods', podNeeds(scope, this.mirror.store));
+
+    const asked = Date.now();
+    this.options.client.forgetDeadGroups();
+    const deliveries = await Promise.all([
+      this.poller.metrics({ ...scope, hpas }, namespaces),
+      this.lookAround(scope.hpas),
+      this.checkServer(),
+    ]);
+    if (!isSound()) return;
+    for (const deliver of deliveries) deliver?.();
+    this.link.polled();
+    this.send({ op: 'decide', took: Date.now() - asked, namespaces });
+  }
+
+  /** Follows the HPAs, their events and the kinds that they scale. */
+  private async followHpas(): Promise<Scope> {
+    const { selection, hpaResource: resource } = this.options;
+    const query = { namespace: selection.namespace };
+    await this.streams.follow('hpas', [
+      { collection: 'hpas', resource, query, readByName: (reader) => readHpas(reader, selection) },
+    ]);
+    const all = this.mirror.store.list('hpas').map(normalizeHpa);
+    const scope = scopeOf(
+      selection,
+      all.filter(({ object }) => isSelected(object, selection)),
+    );
+    this.schedule.size = scope.hpas.length;
+    const targets = await targetListNeeds(this.discovery, {
+      ...scope,
+      hpas: neighbourhoodOf(scope, all),
+    });
+    await Promise.all([
+      this.streams.follow('events', [
+        hpaEventsNeed(selection, scope.hpas),
+        ...scalingEventsNeeds(scope, this.client.now()),
+      ]),
+      this.streams.follow('workloads', targets),
+    ]);
+    return scope;
   }
 
   /** Tells a lost connection from a metrics outage, which look alike to a poll. */
-  private async checkServer(): Promise<void> {
+  private async checkServer(): Promise<undefined> {
     const answer = await orError(this.client.get('/version'));
     if (!(answer instanceof ApiError)) return;
     if (answer.status === 401) throw new UserError('the credential has expired; log in again');
     if (typeof answer.status !== 'number') throw new UserError(answer.message);
   }
 
-  private async lookAround(): Promise<void> {
-    if (Date.now() - this.lookedAroundAt < Math.min(MINUTE, 4 * this.period())) return;
-    this.lookedAroundAt = Date.now();
-    this.discovery = new Reader(this.client);
-    await this.poller.lookAround(
-      this.timeline.inventory.subjects([...this.timeline.trackers.keys()]),
-    );
-  }
-
-  /** Follows the HPAs and the kinds that they scale. Returns the HPAs asked about. */
-  private async adjustStreams(): Promise<Hpa[]> {
-    await this.keepOnly(['hpas', 'events'], hpaSources(this.selection, this.hpaResource));
-    const all = this.store().list('hpas').map(normalizeHpa);
-    const hpas = all.filter((hpa) => this.timeline.trackers.has(hpaKey(hpa)));
-    const namespaces = new Set(hpas.map(({ namespace }) => namespace));
-    const neighbourhood = all.filter(({ namespace }) => namespaces.has(namespace));
-    await this.keepOnly(
-      ['workloads'],
-      await targetSources(neighbourhood, this.selection, this.discovery),
-    );
-    return hpas;
-  }
-
-  private followPods(hpas: Hpa[]): Promise<void> {
-    return this.keepOnly(['pods'], podSources(hpas, this.selection, this.store()));
-  }
-
-  private async keepOnly(collections: string[], sources: Followed[]): Promise<void> {
-    const wanted = new Map(
-      sources.map((source) => [resourcePath(source.resource, { ...source.query }), source]),
-    );
-    for (const [key, stream] of this.streams) {
-      if (!collections.includes(stream.source.collection) || wanted.has(key)) continue;
-      stream.stop(true);
-      this.streams.delete(key);
-      this.caughtUp(stream);
-    }
-    const fail = (error: unknown): void => {
-      this.crash = { error };
-      this.wake.abort();
+  private async lookAround(hpas: Hpa[]): Promise<Delivery | undefined> {
+    if (Date.now() < this.lookAroundAt) return undefined;
+    const deliver = await this.poller.surroundings(hpas, this.options.selection);
+    return () => {
+      this.lookAroundAt = Date.now() + Math.min(MINUTE, 4 * this.period);
+      this.discovery = new Reader(this.client);
+      deliver();
     };
-    for (const [key, source] of wanted)
-      if (!this.streams.has(key)) this.streams.set(key, new Stream(source, this, fail));
-    await Promise.all([...this.streams.values()].map(({ listed }) => listed));
   }
 
-  private disconnect(why: string, streams: Stream[], time?: number): void {
-    if (this.timeline.disconnectedAt === undefined)
-      this.take(
-        { op: 'disconnect', message: `${capitalize(withoutPeriod(why))}. Trying again.` },
-        time,
-      );
-    for (const stream of streams) this.broken.add(stream);
-    this.reconnected = false;
+  private announcePolling(what: string): void {
+    if (this.announced.has(what)) return;
+    this.announced.add(what);
+    const message = `No permission to watch ${what}, so they are polled every ${formatDuration(this.period)}; a change undone in between is missed.`;
+    this.send({ op: 'notice', message });
   }
 
   /** The connection itself is suspect: drop it, and list everything again. */
   private startOver(why: string, time?: number): void {
-    const streams = [...this.streams.values()];
-    this.disconnect(
-      why,
-      streams.filter(({ source }) => source.collection !== 'events'),
-      time,
-    );
-    for (const stream of streams) stream.restart();
-    this.client.close();
+    this.link.lose(why, this.streams.all.filter(isEssential), time);
+    for (const stream of this.streams.all) stream.restart();
+    this.options.client.close();
   }
 }

@@ -1,21 +1,20 @@
-import { createInterface } from 'node:readline';
-import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as v from 'valibot';
 import { optional, optionalText } from '../../../kube/objects/fields.ts';
-import { resourceName, type ApiResource } from '../../../kube/target.ts';
-import { nameOf, type CollectionName } from '../../../snapshot/collections.ts';
+import { resourceName } from '../../../kube/target.ts';
+import { nameOf } from '../../../snapshot/collections.ts';
+import { fallbacksOf, type ListNeed } from '../../../snapshot/needs/need.ts';
 import { messageOf, UserError } from '../../../util/errors.ts';
 import { parseJsonOrSkip } from '../../../util/json.ts';
 import { MINUTE, SECOND } from '../../../util/time.ts';
 import { ApiError } from '../api-error.ts';
 import type { Client } from '../client.ts';
-import { resourcePath, type Query } from '../paths.ts';
-import { orError, Reader } from '../reader.ts';
-import { contentsOf, Mirror, type Sink } from './mirror.ts';
+import { resourcePath } from '../paths.ts';
+import { isRefusal, orError, Reader, type ReadingClient } from '../reader.ts';
+import { linesOf } from './lines.ts';
+import type { Mirror, Share } from './mirror.ts';
 
 const BACKOFF = { first: 250, most: 10 * SECOND };
-const RETRY_FORBIDDEN = MINUTE;
 
 const streamEvent = v.object({
   type: v.string(),
@@ -26,37 +25,40 @@ const streamEvent = v.object({
   }),
 });
 
-export interface Followed {
-  collection: CollectionName;
-  resource: ApiResource;
-  query: Query;
+export interface StreamNeed extends ListNeed {
   /** For a user who may get an object but not list its kind. */
   readByName?: (reader: Reader) => Promise<unknown>;
 }
 
-export interface StreamHost extends Sink {
-  client: Client;
-  period: () => number;
+export interface StreamHost {
+  client: ReadingClient & Pick<Client, 'open'>;
+  mirror: Mirror;
+  /** The controller's sync period, at which a stream polls if it may not watch. */
+  period: number;
   broke: (stream: Stream, why: string) => void;
   caughtUp: (stream: Stream) => void;
   mustPoll: (what: string) => void;
+  /** Something that trying again will not mend. */
+  fail: (error: unknown) => void;
 }
 
 /** Lists one kind and follows it, for as long as it takes. */
 export class Stream {
   /** Settles when the first attempt to list has ended, either way. */
   readonly listed: Promise<void>;
-  private readonly mirror: Mirror;
+  /** The last list was refused. */
+  refused = false;
+  private readonly share: Share;
   private readonly stopped = new AbortController();
   private attempt = new AbortController();
+  private watchRefusedAt?: number;
 
   constructor(
-    readonly source: Followed,
+    public need: StreamNeed,
     private readonly host: StreamHost,
-    fail: (error: unknown) => void,
   ) {
-    this.mirror = new Mirror(host);
-    this.listed = new Promise((resolve) => void this.run(resolve).catch(fail));
+    this.share = host.mirror.share('stream');
+    this.listed = new Promise((resolve) => void this.run(resolve).catch(host.fail));
   }
 
   /** Lists again at once. */
@@ -64,27 +66,29 @@ export class Stream {
     this.attempt.abort();
   }
 
-  stop(forget: boolean): void {
+  stop(): void {
     this.stopped.abort();
     this.attempt.abort();
-    if (forget) this.mirror.replace([]);
+  }
+
+  /** Stops, and takes its objects out of the mirror. */
+  drop(): void {
+    this.stop();
+    this.share.giveUp();
   }
 
   private async run(onListed: () => void): Promise<void> {
     let backoff = BACKOFF.first;
-    let polls = false;
     while (!this.stopped.signal.aborted) {
       const { signal } = (this.attempt = new AbortController());
       const started = Date.now();
       let pause: number;
       try {
-        const { version, denied } = await this.list(signal);
+        const version = await this.list(signal);
+        if (signal.aborted) continue;
         this.host.caughtUp(this);
         onListed();
-        if (!denied && !polls) polls = await this.follow(version, signal);
-        if (polls || (denied && this.source.readByName))
-          this.host.mustPoll(resourceName(this.source.resource));
-        pause = denied && !this.source.readByName ? RETRY_FORBIDDEN : this.host.period();
+        pause = await this.keepUp(version, signal);
       } catch (error) {
         if (!(error instanceof ApiError || error instanceof UserError)) throw error;
         if (!signal.aborted) this.host.broke(this, messageOf(error));
@@ -95,27 +99,45 @@ export class Stream {
       }
       await sleep(pause, undefined, { signal }).catch(() => undefined);
     }
+    onListed();
   }
 
-  private async list(signal: AbortSignal): Promise<{ version?: string; denied: boolean }> {
-    const { collection, resource, query, readByName } = this.source;
+  /** Returns the version of the list, to watch from. */
+  private async list(signal: AbortSignal): Promise<string | undefined> {
+    const { collection, resource, query, optional, readByName } = this.need;
     const reader = new Reader(this.host.client);
     const listed = await reader.list(collection, resource, query);
     if (listed instanceof ApiError) {
-      if (listed.status !== 403 && listed.status !== 404) throw listed;
-      reader.noteList(query.namespace, resource, listed);
+      if (!isRefusal(listed)) throw listed;
+      if (!optional && fallbacksOf(this.need).length === 0)
+        reader.noteList(query.namespace, resource, listed);
       await readByName?.(reader);
     }
-    if (!signal.aborted) this.mirror.replace(contentsOf(reader.store, [collection, 'gaps']));
-    return listed instanceof ApiError
-      ? { denied: true }
-      : { version: listed.resourceVersion, denied: false };
+    this.refused = listed instanceof ApiError;
+    if (!signal.aborted) this.share.replace(reader.store, [collection, 'gaps']);
+    return listed instanceof ApiError ? undefined : listed.resourceVersion;
+  }
+
+  /** Watches for as long as that is permitted. Returns how long to wait before the next list. */
+  private async keepUp(version: string | undefined, signal: AbortSignal): Promise<number> {
+    const { period, mustPoll } = this.host;
+    // A permission can be granted at any time.
+    const askAgainAfter = Math.min(MINUTE, 4 * period);
+    if (this.refused && !this.need.readByName) return askAgainAfter;
+    const refusedLately =
+      this.watchRefusedAt !== undefined && Date.now() - this.watchRefusedAt < askAgainAfter;
+    if (!this.refused && !refusedLately) {
+      if (!(await this.follow(version, signal))) return 0;
+      this.watchRefusedAt = Date.now();
+    }
+    mustPoll(resourceName(this.need.resource));
+    return period;
   }
 
   /** Returns true if watching is not permitted. Each request is short, so that a stall shows. */
   private async follow(from: string | undefined, signal: AbortSignal): Promise<boolean> {
-    const { collection, resource, query } = this.source;
-    const seconds = Math.min(60, Math.max(3, Math.ceil((4 * this.host.period()) / SECOND)));
+    const { collection, resource, query } = this.need;
+    const seconds = Math.min(60, Math.max(3, Math.ceil((4 * this.host.period) / SECOND)));
     let resourceVersion = from;
     while (!signal.aborted) {
       const parameters = {
@@ -141,38 +163,11 @@ export class Stream {
         resourceVersion = object.metadata?.resourceVersion ?? resourceVersion;
         const item = type === 'BOOKMARK' ? undefined : reader.keep(collection, resource, object);
         if (item && type === 'DELETED')
-          this.mirror.remove(collection, item.metadata.namespace, nameOf(collection, item));
-        else if (item) this.mirror.put(collection, item);
+          this.share.remove(collection, item.metadata.namespace, nameOf(collection, item));
+        else if (item) this.share.put(collection, item);
       }
       if (Date.now() - opened < SECOND) await sleep(SECOND);
     }
     return false;
   }
-}
-
-async function* linesOf(
-  body: Readable,
-  signal: AbortSignal,
-  limit: number,
-): AsyncGenerator<string> {
-  const lines = createInterface({ input: body, signal });
-  let failure: string | undefined;
-  const end = (why: string): void => {
-    failure ??= why;
-    lines.close();
-  };
-  const timer = setTimeout(() => end('the watch went silent'), limit);
-  lines.on('error', (error) => end(messageOf(error)));
-  body
-    .on('error', () => undefined)
-    .on('close', () => body.readableEnded || end('the connection closed'));
-  try {
-    for await (const line of lines) yield line;
-  } catch (error) {
-    failure ??= messageOf(error);
-  } finally {
-    clearTimeout(timer);
-    body.destroy();
-  }
-  if (failure) throw new ApiError('unreachable', failure);
 }

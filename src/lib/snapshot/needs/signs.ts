@@ -1,12 +1,12 @@
 // Cheap signs of trouble. They decide both what else is read, and which findings are looked for.
-import { rescaleEvents } from '../kube/last-sync.ts';
-import { conditionOf } from '../kube/objects/fields.ts';
-import type { Pod } from '../kube/objects/pod.ts';
-import type { Workload } from '../kube/objects/workload.ts';
-import { isManifest } from '../kube/target.ts';
-import { otherWriter } from '../kube/writers.ts';
-import { Store } from './store.ts';
-import { ownActivePods, type Subject } from './subject.ts';
+import { rescaleEvents } from '../../kube/last-sync.ts';
+import { conditionOf } from '../../kube/objects/fields.ts';
+import type { Pod } from '../../kube/objects/pod.ts';
+import type { Workload } from '../../kube/objects/workload.ts';
+import { isManifest } from '../../kube/target.ts';
+import { otherWriter } from '../../kube/writers.ts';
+import type { Store } from '../store.ts';
+import { ownActivePods, type Subject } from '../subject.ts';
 
 /** The pods that a quota is already charging for. */
 export function existingPods(subject: Subject): number {

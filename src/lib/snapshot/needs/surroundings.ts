@@ -1,0 +1,156 @@
+// What the findings need beyond the decision's own inputs.
+import { ARGO_CONFIG } from '../../kube/objects/appliers.ts';
+import type { Workload } from '../../kube/objects/workload.ts';
+import { flagValues, usesMachineGroups } from '../../kube/scaler-program.ts';
+import { DEPLOYMENTS, ROLLOUTS, type ApiResource } from '../../kube/target.ts';
+import {
+  FLUX_HELM,
+  FLUX_KUSTOMIZE,
+  fluxSource,
+  looksManagedByArgo,
+  quayRegistryName,
+} from '../../kube/tools.ts';
+import { unique } from '../../util/lists.ts';
+import { MACHINE_GROUP_RESOURCES, RESOURCES } from '../collections.ts';
+import type { Selection } from '../selection.ts';
+import type { Store } from '../store.ts';
+import type { Subject } from '../subject.ts';
+import { selectsAll } from './inputs.ts';
+import { listNeed, type Analysis, type ListNeed, type Need, type ObjectNeed } from './need.ts';
+import { clusterAutoscalers, lacksPods, mayBeContested, unschedulablePods } from './signs.ts';
+
+/** Where to look when all namespaces may not be listed. */
+const ARGO_HOMES = ['argocd', 'openshift-gitops'];
+const AUTOSCALER_HOMES = [
+  'kube-system',
+  'openshift-machine-api',
+  'openshift-cluster-api',
+  'cluster-autoscaler',
+];
+/** Beyond this many namespaces, one list of all of them is cheaper. */
+const FEW_NAMESPACES = 4;
+
+/** The namespaces to list in; undefined stands for all. */
+function namespacesFor(subjects: Subject[]): (string | undefined)[] {
+  const namespaces = unique(subjects.map(({ hpa }) => hpa.namespace));
+  return namespaces.length > FEW_NAMESPACES ? [undefined] : namespaces;
+}
+
+function besideEach(subjects: Subject[], collection: keyof typeof RESOURCES): ListNeed[] {
+  return namespacesFor(subjects).map((namespace) => listNeed(collection, { namespace }));
+}
+
+function workloadsNeed(resource: ApiResource, namespace?: string): ListNeed {
+  return { collection: 'workloads', resource, query: { namespace } };
+}
+
+function configMapNeed(namespace: string, name: string): ObjectNeed {
+  return { collection: 'configMaps', resource: RESOURCES.configMaps, namespace, name };
+}
+
+function namespaceNeed(name: string | undefined): Need {
+  const need = {
+    collection: 'namespaces',
+    resource: RESOURCES.namespaces,
+    optional: true,
+  } as const;
+  return name === undefined ? { ...need, query: {} } : { ...need, name };
+}
+
+/** The objects of the tools that have left their mark on a workload. */
+function toolNeeds(workload: Workload): ListNeed[] {
+  const { namespace, lastApplied, labels } = workload.metadata;
+  const mayBeArgos =
+    looksManagedByArgo(workload) || (lastApplied && labels?.['app.kubernetes.io/instance']);
+  const kustomization = fluxSource(workload, FLUX_KUSTOMIZE);
+  const release = fluxSource(workload, FLUX_HELM);
+  return [
+    ...(mayBeArgos ? [{ ...listNeed('applications', {}), orInAny: ARGO_HOMES }] : []),
+    ...(kustomization ? [listNeed('kustomizations', { namespace: kustomization.namespace })] : []),
+    ...(release ? [listNeed('helmReleases', { namespace: release.namespace })] : []),
+    ...(quayRegistryName(workload) ? [listNeed('quayRegistries', { namespace })] : []),
+  ];
+}
+
+function writerNeeds(subjects: Subject[]): Need[] {
+  return [
+    ...namespacesFor(subjects).flatMap((namespace) => [
+      workloadsNeed(DEPLOYMENTS, namespace),
+      workloadsNeed(ROLLOUTS, namespace),
+      listNeed('canaries', { namespace }),
+      namespaceNeed(namespace),
+    ]),
+    ...subjects.flatMap(({ workload }) => (workload ? toolNeeds(workload) : [])),
+  ];
+}
+
+function nodeSupplyNeeds(waiting: Subject[]): Need[] {
+  if (waiting.length === 0) return [];
+  return [
+    ...namespacesFor(waiting).map((namespace) => ({
+      ...listNeed('events', { namespace, fieldSelector: 'involvedObject.kind=Pod' }),
+      optional: true,
+    })),
+    { ...workloadsNeed(DEPLOYMENTS), orInAny: AUTOSCALER_HOMES },
+    listNeed('nodePools', {}),
+    // A managed cluster hides its autoscaler, but not its status.
+    configMapNeed('kube-system', 'cluster-autoscaler-status'),
+  ];
+}
+
+/** A cluster autoscaler's status and machine groups. */
+function autoscalerNeeds(autoscaler: Workload): Need[] {
+  const [namespace = 'kube-system'] = flagValues(autoscaler, 'namespace');
+  const [name = 'cluster-autoscaler-status'] = flagValues(autoscaler, 'status-config-map-name');
+  const machines: ListNeed[] = [
+    ...MACHINE_GROUP_RESOURCES.map((resource) => ({
+      collection: 'machineGroups' as const,
+      resource,
+      query: {},
+    })),
+    listNeed('machineAutoscalers', {}),
+  ];
+  const orInAny = [autoscaler.metadata.namespace];
+  return [
+    configMapNeed(namespace, name),
+    ...(usesMachineGroups(autoscaler) ? machines.map((need) => ({ ...need, orInAny })) : []),
+  ];
+}
+
+const hasWaitingPods = (subject: Subject): boolean => unschedulablePods(subject).length > 0;
+
+/**
+ * For `conflicts`, what every rule needs. Otherwise only what is needed for the HPAs that show a
+ * sign of trouble, so that explaining a healthy one costs no request.
+ */
+export function surroundingNeeds(
+  subjects: Subject[],
+  selection: Selection,
+  analysis: Analysis,
+): Need[] {
+  const nodeSupply = nodeSupplyNeeds(subjects.filter(hasWaitingPods));
+  if (analysis !== 'conflicts') {
+    return [
+      ...writerNeeds(subjects.filter(mayBeContested)),
+      ...besideEach(subjects.filter(lacksPods), 'quotas'),
+      ...nodeSupply,
+    ];
+  }
+  return [
+    ...writerNeeds(subjects),
+    ...(['quotas', 'vpas', 'scaledObjects'] as const).flatMap((name) => besideEach(subjects, name)),
+    ...nodeSupply,
+    // The cluster autoscaler's namespace may well hold no HPA.
+    ...(selectsAll(selection) ? [workloadsNeed(DEPLOYMENTS, selection.namespace)] : []),
+  ];
+}
+
+/** What the objects read for `surroundingNeeds`, which are in `store`, point at in their turn. */
+export function followUpNeeds(subjects: Subject[], store: Store, analysis: Analysis): Need[] {
+  const argoHomes = unique(store.list('applications').map(({ metadata }) => metadata.namespace));
+  const nodesMatter = analysis === 'conflicts' || subjects.some(hasWaitingPods);
+  return [
+    ...argoHomes.map((home) => configMapNeed(home, ARGO_CONFIG)),
+    ...(nodesMatter ? clusterAutoscalers(store).flatMap(autoscalerNeeds) : []),
+  ];
+}
