@@ -144,8 +144,9 @@ export function describe(
 ): Description {
   const { metadata, spec, status } = hpa.object;
   const last = hpa.lastSync;
-  const [owner] = metadata.ownerReferences ?? [];
   const scaledObject = scaledObjectName(hpa);
+  const owner =
+    metadata.ownerReferences?.[0] ?? (scaledObject && { kind: 'ScaledObject', name: scaledObject });
   const eventsGap = store.gap(hpa.namespace, aboutList('events'));
   const ownTolerance = spec.behavior?.scaleUp?.tolerance ?? spec.behavior?.scaleDown?.tolerance;
   const neverRead = last?.ableToScale?.reason === 'FailedGetScale' && last.currentReplicas === 0;
@@ -155,7 +156,7 @@ export function describe(
     labels: metadata.labels ?? {},
     annotations: metadata.annotations ?? {},
     creationTimestamp: metadata.creationTimestamp ?? null,
-    owner: owner ? refText(owner) : scaledObject ? `ScaledObject/${scaledObject}` : null,
+    owner: owner ? refText(owner) : null,
     minReplicasDefaulted: minimumIsDefault(hpa),
     metricsDefaulted: !spec.metrics?.length,
     metrics: hpa.metrics.map((metric) => describeMetric(metric, hpa)),

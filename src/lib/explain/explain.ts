@@ -1,4 +1,4 @@
-import type { Settlement } from '../decision/trace.ts';
+import type { Settlement, Trace } from '../decision/trace.ts';
 import { wordFix } from '../findings/fix-text.ts';
 import { findingsFor } from '../findings/index.ts';
 import { identityOf } from '../kube/hpa.ts';
@@ -35,6 +35,11 @@ function stepsOf({ recommended, stabilized, rateLimit, rateLimited, desired }: S
     },
     { step: 'min/max', replicas: desired },
   ];
+}
+
+function actionOf({ current = 0, desired = 0 }: Trace): Explanation['action'] {
+  if (desired === current) return 'Hold';
+  return desired > current ? 'ScaleUp' : 'ScaleDown';
 }
 
 function unread(subject: DecidedCase): string {
@@ -93,7 +98,7 @@ export function explain(
   const findings = findingsFor(subject, 'relevant', kubectlFlags);
   const remedy = remedyOf(subject);
   const inferences = inferencesOf(subject);
-  const change = (desired ?? 0) - (current ?? 0);
+
   const undecided = reason === 'Undetermined';
   let summaryParts = { lead: '', rest: '' };
   if (undecided) summaryParts = undetermined(subject);
@@ -109,7 +114,7 @@ export function explain(
     currentReplicas: current ?? null,
     recommendedReplicas: settlement?.recommended ?? null,
     desiredReplicas: desired ?? null,
-    action: change > 0 ? 'ScaleUp' : change < 0 ? 'ScaleDown' : 'Hold',
+    action: actionOf(trace),
     reason,
     summary: `${summaryParts.lead} ${summaryParts.rest}`,
     summaryParts,

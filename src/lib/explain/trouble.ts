@@ -36,7 +36,9 @@ export function isTrouble(subject: Case, findings: Finding[]): boolean {
 
 /** Trouble, then HPAs that are moving or held, then the rest; otherwise in the order given. */
 export function troubleFirst(items: Explanation[]): Explanation[] {
-  const rank = ({ trouble, action, heldUntil }: Explanation): number =>
-    trouble ? 0 : action !== 'Hold' || heldUntil ? 1 : 2;
+  const rank = ({ trouble, action, heldUntil }: Explanation): number => {
+    if (trouble) return 0;
+    return action !== 'Hold' || heldUntil ? 1 : 2;
+  };
   return items.toSorted((a, b) => rank(a) - rank(b));
 }

@@ -20,12 +20,8 @@ function metricFromV2beta1(entry: unknown, side: 'target' | 'current'): Fields {
     const averageValue = source[`${side}AverageValue`] ?? source.averageValue;
     const averageUtilization = source[`${side}AverageUtilization`];
     const value = averageValue === undefined ? source[`${side}Value`] : undefined;
-    const kind =
-      averageUtilization === undefined
-        ? value === undefined
-          ? 'AverageValue'
-          : 'Value'
-        : 'Utilization';
+    const quantityKind = value === undefined ? 'AverageValue' : 'Value';
+    const kind = averageUtilization === undefined ? quantityKind : 'Utilization';
     const common = {
       name: source.name,
       container: source.container,

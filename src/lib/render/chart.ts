@@ -23,7 +23,7 @@ export function chart({ values, width, height, target, label, ...rest }: Chart):
     .map((value) => (value !== undefined && Number.isFinite(value) ? value : 0));
   const top = rest.top ?? Math.max(...columns, target ?? 0);
   const targetRow =
-    target === undefined ? -1 : Math.min(height - 1, Math.floor((target / top) * height));
+    target === undefined ? undefined : Math.min(height - 1, Math.floor((target / top) * height));
   return Array.from({ length: height }, (_, line) => {
     const row = height - 1 - line;
     const empty = row === targetRow ? '┄' : ' ';
@@ -32,8 +32,9 @@ export function chart({ values, width, height, target, label, ...rest }: Chart):
       const filled = Math.min(EIGHTHS, eighths - row * EIGHTHS);
       return filled > 0 ? BLOCKS.charAt(filled) : empty;
     });
-    const mark =
-      line === 0 ? label(top) : row === targetRow && target !== undefined ? label(target) : '';
+    let mark = '';
+    if (line === 0) mark = label(top);
+    else if (row === targetRow && target !== undefined) mark = label(target);
     return `${mark.slice(0, AXIS_WIDTH - 1).padStart(AXIS_WIDTH - 1)}${mark ? '┤' : '│'}${cells.join('').padEnd(plotWidth, empty)}`.trimEnd();
   });
 }

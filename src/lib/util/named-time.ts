@@ -14,7 +14,8 @@ export function parseNamedTime(text: string): NamedTime | undefined {
       `${day}T${hour.padStart(2, '0')}:${minute}${second ?? ':00'}${fraction}${zone.toUpperCase()}`,
     );
   if (isNaN(on(date ?? '2000-01-01'))) return undefined;
-  const length = fraction ? 1 : second ? SECOND : MINUTE;
+  const wholeUnit = second ? SECOND : MINUTE;
+  const length = fraction ? 1 : wholeUnit;
   return (latest) => {
     const days = [24, 0, -24, -48].map((hours) =>
       new Date(latest + hours * HOUR).toISOString().slice(0, 10),

@@ -14,9 +14,11 @@ export class InvalidField extends Error {
   }
 }
 
+const SHAPES: Record<string, string> = { Array: 'a list', Object: 'a mapping' };
+
 function describeIssue({ kind, expected, received }: v.BaseIssue<unknown>): string {
   if (received === 'undefined' || received === 'null') return 'is missing';
-  const shape = expected === 'Array' ? 'a list' : expected === 'Object' ? 'a mapping' : expected;
+  const shape = SHAPES[expected ?? ''] ?? expected;
   return kind === 'schema' ? `is ${received}, but must be ${shape ?? 'valid'}` : 'is not valid';
 }
 

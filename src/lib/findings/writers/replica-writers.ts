@@ -26,15 +26,14 @@ function stranger(subject: Case, manager: string | undefined, byHand = false): A
     : [...handOver(subject), `Then remove spec.replicas from what ${actor} writes.`];
   const find =
     'It writes through /scale, which leaves no trace once the HPA has written. Catch it in the act with: kubectl hpa watch';
+  const byProgram = manager || owner ? steps : [find];
   return {
     actor,
     when: 'the next time it applies',
     evidence: owner ? [`${refText(subject.hpa.target)} is owned by ${refText(owner)}`] : [],
     fix: byHand
       ? ['Stop the script or job that sets the count, and have it change minReplicas instead.']
-      : manager || owner
-        ? steps
-        : [find],
+      : byProgram,
   };
 }
 
@@ -87,10 +86,14 @@ function overwritten(
 
 function pinned({ hpa }: Case, assessment: Assessment, pin: Pin | undefined): Draft {
   const { actor, stance, active, when, message, evidence = [] } = assessment;
-  const does = active ? 'sets' : stance === 'unknown' ? 'may set' : 'will set';
+  const expected =
+    stance === 'unknown'
+      ? ({ does: 'may set', severity: 'info' } as const)
+      : ({ does: 'will set', severity: 'warning' } as const);
+  const does = active ? 'sets' : expected.does;
   return {
     code: active ? 'ReplicasOverwritten' : 'ReplicasPinned',
-    severity: active ? 'error' : stance === 'unknown' ? 'info' : 'warning',
+    severity: active ? 'error' : expected.severity,
     actor,
     message:
       message ?? `${actor} ${does} the replica count of ${refText(hpa.target)} back ${when}.`,

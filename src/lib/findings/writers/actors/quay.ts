@@ -3,7 +3,7 @@ import { entryOf } from '../../../kube/writers.ts';
 import type { Case } from '../../../memory/case.ts';
 import type { Item } from '../../../snapshot/collections.ts';
 import { appendOperation, jsonPatch, kubectl, type FixPart } from '../../fix.ts';
-import { handOver, type Actor } from './actor.ts';
+import { handOver, type Actor, type Assessment } from './actor.ts';
 
 const MANAGERS = /^quay-operator$/;
 const COMPONENTS = { '-quay-app': 'quay', '-clair-app': 'clair', '-quay-mirror': 'mirror' };
@@ -101,7 +101,8 @@ export const quay: Actor = {
     }
     const isNull = overrides !== undefined && overrides.replicas === undefined;
     const leftAlone = isNull && honoursNull(version);
-    const stance = leftAlone === undefined ? undefined : leftAlone ? 'harmless' : 'resets';
+    let stance: Assessment['stance'];
+    if (leftAlone !== undefined) stance = leftAlone ? 'harmless' : 'resets';
     const writes =
       overrides?.replicas === undefined
         ? `${isNull ? 'a null override' : 'no overrides'}, so it writes 2`

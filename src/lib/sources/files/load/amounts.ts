@@ -34,7 +34,8 @@ function factorOf(written: string, unit: Unit): number | undefined {
 function markShownBy(digits: string): '.' | ',' | undefined {
   const marks = digits.match(/[.,]/g) ?? [];
   const last = marks.at(-1) as '.' | ',' | undefined;
-  if (last && marks.length > 1) return marks[0] === last ? (last === '.' ? ',' : '.') : last;
+  const other = last === '.' ? ',' : '.';
+  if (last && marks.length > 1) return marks[0] === last ? other : last;
   return /^[1-9]\d{0,2}[.,]\d{3}$/.test(digits) ? undefined : last;
 }
 

@@ -32,7 +32,8 @@ function readStamp(text: string, dayFirst: boolean): number {
     zoneMinutes = 0,
   ] = STAMP.exec(text) ?? [];
   if (a === undefined && hours === undefined) return NaN;
-  const order = a?.length === 4 ? [a, b, c] : dayFirst || separator === '.' ? [c, b, a] : [c, a, b];
+  const yearLast = dayFirst || separator === '.' ? [c, b, a] : [c, a, b];
+  const order = a?.length === 4 ? [a, b, c] : yearLast;
   const [year = 0, month = 1, day = 1] = a === undefined ? [2000] : order.map(Number);
   const hour = half
     ? (Number(hours) % 12) + (half.toUpperCase() === 'PM' ? 12 : 0)
@@ -49,6 +50,12 @@ function readStamp(text: string, dayFirst: boolean): number {
   );
 }
 
+const FINE_EPOCHS = [
+  { above: 1e17, perMillisecond: 1e6 },
+  { above: 1e14, perMillisecond: 1e3 },
+  { above: 1e11, perMillisecond: 1 },
+];
+
 function readNumbers(cells: string[]): number[] {
   const numbers = cells.map((cell) => Number(cell.replace(',', '.')));
   const [first = 0, second = Infinity] = numbers;
@@ -60,7 +67,8 @@ function readNumbers(cells: string[]): number[] {
     );
   }
   // Epoch seconds, milli-, micro- or nanoseconds, by their size; small numbers are seconds from the start.
-  const perMillisecond = first > 1e17 ? 1e6 : first > 1e14 ? 1e3 : first > 1e11 ? 1 : 1 / SECOND;
+  const perMillisecond =
+    FINE_EPOCHS.find(({ above }) => first > above)?.perMillisecond ?? 1 / SECOND;
   return numbers.map((number) => Math.round(number / perMillisecond));
 }
 
