@@ -4,24 +4,74 @@ import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
 const outsideWorld = ['node:*', '@oclif/*', '@kubernetes/*', 'chalk', 'cli-table3'];
-const layers = ['model', 'decision', 'findings', 'explain', 'timeline', 'render', 'sources', 'cli'];
+const layers = [
+  'util',
+  'kube',
+  'snapshot',
+  'decision',
+  'memory',
+  'findings',
+  'explain',
+  'timeline',
+  'simulation',
+  'render',
+  'sources',
+  'services',
+  'cli',
+  'commands',
+];
+const upTo = (last) => layers.slice(0, layers.indexOf(last) + 1);
 
-/** A pure layer imports only the layers before it, and touches no I/O or clock. */
-const pureLayer = (layer) => ({
-  files: [`src/lib/${layer}/**`],
+/** The packages that a layer has to do without. */
+function forbiddenPackages(layer) {
+  if (layer === 'render') return ['node:*', '@oclif/*', '@kubernetes/*'];
+  if (upTo('render').includes(layer)) return outsideWorld;
+  if (layer === 'sources') return ['@oclif/*', 'chalk', 'cli-table3'];
+  return layer === 'services' ? outsideWorld : [];
+}
+
+/** A layer imports only those before it. Sources stop at the decision, and know no analysis. */
+function layerRules(layer) {
+  const allowed = layer === 'sources' ? [...upTo('decision'), layer] : upTo(layer);
+  const forbidden = layers.filter((other) => !allowed.includes(other));
+  const message = `${layer} may import only ${allowed.join(', ')}.`;
+  const regex = `^(\\.\\./)+(lib/)?(${forbidden.join('|')})/`;
+  const patterns = [
+    { regex, message },
+    { group: forbiddenPackages(layer), message: `${layer} takes this as an argument.` },
+  ].filter(({ group }) => group?.length !== 0);
+  const lazyImport = {
+    selector: `ImportExpression[source.value=/${regex.replaceAll('/', '\\x2f')}/]`,
+    message,
+  };
+  return {
+    files: [`src/lib/${layer}/**`],
+    rules: {
+      'no-restricted-imports': ['error', { patterns }],
+      'no-restricted-syntax': ['error', lazyImport],
+    },
+  };
+}
+
+/** What reads or serves does not print. */
+const silent = {
+  files: ['src/lib/sources/**', 'src/lib/services/**'],
   rules: {
-    'no-restricted-imports': [
+    'no-console': 'error',
+    'no-restricted-properties': [
       'error',
-      {
-        patterns: [
-          { group: outsideWorld, message: `${layer} is pure: take this as an argument.` },
-          {
-            group: layers.slice(layers.indexOf(layer) + 1).map((later) => `**/${later}/*`),
-            message: `Data flows one way: ${layers.join(' > ')}.`,
-          },
-        ],
-      },
+      ...['stdout', 'stderr', 'exit', 'exitCode'].map((property) => ({
+        object: 'process',
+        property,
+      })),
     ],
+  },
+};
+
+/** Up to `render`, a layer touches no I/O or clock. */
+const pure = {
+  files: upTo('render').map((layer) => `src/lib/${layer}/**`),
+  rules: {
     'no-restricted-globals': [
       'error',
       ...['process', 'console', 'fetch', 'performance', 'setTimeout', 'setInterval'],
@@ -37,7 +87,7 @@ const pureLayer = (layer) => ({
       { selector: 'ImportExpression', message: 'Pure layers import statically.' },
     ],
   },
-});
+};
 
 export default defineConfig(
   { ignores: ['dist'] },
@@ -50,6 +100,9 @@ export default defineConfig(
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
       '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }],
+      'no-nested-ternary': 'error',
+      '@typescript-eslint/consistent-type-imports': ['error', { fixStyle: 'inline-type-imports' }],
+      '@typescript-eslint/no-import-type-side-effects': 'error',
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
       '@typescript-eslint/no-confusing-void-expression': [
         'error',
@@ -65,5 +118,7 @@ export default defineConfig(
     files: ['**/*.cjs'],
     rules: { '@typescript-eslint/no-require-imports': 'off' },
   },
-  ['model', 'decision', 'findings', 'explain', 'timeline'].map(pureLayer),
+  upTo('cli').map(layerRules),
+  silent,
+  pure,
 );
