@@ -1,8 +1,11 @@
 import { expect, test } from 'vitest';
-import { ago, explained, statusOf } from '../support/analyse.js';
+import { ago, explained, NOW, statusOf } from '../support/analyse.js';
 import { busy } from '../support/objects.js';
 
 const defaults = {};
+/** In seconds from now. A sync may come 0.3s late. */
+const range = ({ heldUntil }) =>
+  [heldUntil.earliest, heldUntil.latest].map((time) => (Date.parse(time) - NOW) / 1000);
 
 test('a window that holds the count is inferred, with the whole window as its range', async () => {
   const item = await explained(
@@ -15,14 +18,15 @@ test('a window that holds the count is inferred, with the whole window as its ra
     desiredReplicas: 4,
     certainty: 'Inferred',
   });
-  // From now until 5m and one 15s sync have passed.
-  expect(item.heldUntil).toMatchObject({ earliest: ago(0), latest: ago(-315) });
+  // What holds it is older than the last sync, so at least 15s old: -15 + 300, and then one sync.
+  expect(range(item)).toEqual([0, 300.3]);
 });
 
 test('load that fell since the last sync is held for a full window from that sync', async () => {
   const item = await explained({ pods: busy(4, '10m'), status: statusOf(4, 4, 50) }, defaults);
   expect(item).toMatchObject({ desiredReplicas: 4, agreement: { state: 'InputsChanged' } });
-  expect(item.heldUntil).toEqual({ earliest: ago(-285), latest: ago(-315), replicas: 1 });
+  expect(range(item)).toEqual([284.7, 315.3]);
+  expect(item.heldUntil.replicas).toBe(1);
 });
 
 test('a scale-up that no history can change is exact', async () => {
@@ -41,10 +45,12 @@ test('a spent rate limit is dated by lastScaleTime when its event is gone', asyn
   expect(item).toMatchObject({
     reason: 'ScaleUpLimit',
     desiredReplicas: 6,
-    agreement: { state: 'Agrees' },
+    agreement: { state: 'NotChecked', checked: ['metrics', 'proposal'] },
   });
-  // 600s after the rescale, give or take its cut second and one sync; then 6 x 1.5.
-  expect(item.heldUntil).toEqual({ earliest: ago(-500), latest: ago(-516), replicas: 9 });
+  // An earlier rescale may leave the period at any time. The last one leaves it 600s after it was made,
+  // give or take its cut second and one sync; then 6 x 1.5.
+  expect(range(item)).toEqual([0, 516.3]);
+  expect(item.heldUntil.replicas).toBe(9);
 });
 
 test('resting at the minimum is not trouble, and wanting more than the maximum is', async () => {

@@ -3,7 +3,7 @@ import { isPerPod } from '../kube/metric.ts';
 import { conditionOf } from '../kube/objects/fields.ts';
 import { toleranceTest } from './arithmetic.ts';
 import { evaluateMetric } from './evaluate-metric.ts';
-import { withRecommendation, withRescale, type Dated, type History } from './history.ts';
+import { withRecommendation, withRescale, type History } from './history.ts';
 import type { Rules } from './rules.ts';
 import type { Settings } from './settings.ts';
 import { settle, type SyncContext } from './settle.ts';
@@ -116,10 +116,10 @@ export function remember(
   { current = 0, desired = 0, settlement }: Trace,
   hpa: Hpa,
   settings: Settings,
-  when: Dated,
+  now: number,
 ): History {
   const recorded = settlement
-    ? withRecommendation(history, { ...when, replicas: settlement.recommended }, hpa, settings)
+    ? withRecommendation(history, { at: now, replicas: settlement.recommended }, hpa, settings)
     : history;
-  return withRescale(recorded, desired - current, when, hpa);
+  return withRescale(recorded, desired - current, now, hpa);
 }

@@ -2,16 +2,12 @@ import type { Direction, Hpa } from '../kube/hpa.ts';
 import { SECOND } from '../util/time.ts';
 import { windowOf, type Settings } from './settings.ts';
 
-export interface Dated {
+export interface Recommendation {
   at: number;
-  /** Bounds on `at`, where it is inferred. */
-  notBefore?: number;
-  notAfter?: number;
-}
-export interface Recommendation extends Dated {
   replicas: number;
 }
-export interface ScaleEvent extends Dated {
+export interface ScaleEvent {
+  at: number;
   pods: number;
 }
 
@@ -41,7 +37,7 @@ export function withRecommendation(
   const kept = Math.max(windowOf(hpa, 'scaleUp', settings), windowOf(hpa, 'scaleDown', settings));
   // Only the latest recommendation of each count can decide anything.
   const others = history.recommendations.filter(
-    ({ replicas, at, notAfter = at }) => replicas !== added.replicas && added.at - notAfter < kept,
+    ({ replicas, at }) => replicas !== added.replicas && added.at - at < kept,
   );
   return { ...history, recommendations: [...others, added] };
 }
@@ -50,11 +46,11 @@ export function withRecommendation(
  * A new event takes the place of one that has outlived its own direction's policies. The other
  * direction's policies can look further back, so which one is lost changes their result.
  */
-export function withRescale(history: History, change: number, when: Dated, hpa: Hpa): History {
+export function withRescale(history: History, change: number, now: number, hpa: Hpa): History {
   if (!hpa.behavior || change === 0) return history;
   const direction = change > 0 ? 'scaleUp' : 'scaleDown';
   const events = history[direction];
-  const added = { ...when, pods: Math.abs(change) };
-  const slot = events.findLastIndex(({ at }) => when.at - at > longestPeriod(hpa, direction));
+  const added = { at: now, pods: Math.abs(change) };
+  const slot = events.findLastIndex(({ at }) => now - at > longestPeriod(hpa, direction));
   return { ...history, [direction]: slot < 0 ? [...events, added] : events.with(slot, added) };
 }

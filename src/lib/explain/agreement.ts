@@ -1,34 +1,67 @@
-import type { LastSync } from '../kube/last-sync.ts';
+import { longestPeriod } from '../decision/history.ts';
+import type { ControllerFlags } from '../decision/settings.ts';
+import type { Trace } from '../decision/trace.ts';
+import { hasSeenSpec, type LastSync } from '../kube/last-sync.ts';
 import { isPerPod, reportedValue } from '../kube/metric.ts';
 import { conditionOf } from '../kube/objects/fields.ts';
-import type { Case } from '../memory/case.ts';
-import { levelText, movedInputs } from '../memory/moved-inputs.ts';
+import { proposedBy, traceUnder, type Case, type DecidedCase } from '../memory/case.ts';
+import { datedLatest, extremeHistory, onlyFrom } from '../memory/extremes.ts';
+import { windowIsTooShort } from '../memory/inferred-recommendations.ts';
+import { movedInputs, type MovedInput } from '../memory/moved-inputs.ts';
+import { proposalAtLevel } from '../memory/reported-levels.ts';
+import {
+  proposalBounds,
+  rateLimitedDirection,
+  stabilizedDirection,
+} from '../memory/status-bounds.ts';
+import { syncTimesOf } from '../memory/sync-times.ts';
+import { isFirstHand } from '../snapshot/origin.ts';
 import { targetIsAbsent } from '../snapshot/subject.ts';
-import { timeOf } from '../util/time.ts';
-import { listOf, withoutPeriod } from '../util/words.ts';
-import type { Agreement } from './explanation.ts';
-import { usageAt } from './thresholds.ts';
+import { isWithin } from '../util/bounds.ts';
+import { SECOND } from '../util/time.ts';
 
-/** A change so recent that the controller may not have synced since. */
-function recentChange({ hpa, pods, workload, settings, now }: Case): string | undefined {
+/** A change that the controller may not have synced since. */
+export type RecentChange =
+  | { type: 'UnseenEdit' | 'MaybeUnseenEdit' | 'RecentEdit' | 'NewTarget' }
+  | { type: 'Pod'; name: string };
+
+export type LikelyCause =
+  'Failure' | 'OtherRules' | 'Window' | 'Tolerance' | 'Readiness' | 'Unknown';
+
+/** How the last sync, which the status reports, compares with our own working. */
+export type Comparison =
+  /** Our answer is taken from the status, so there is nothing to compare. */
+  | { type: 'SameSource' }
+  | { type: 'Reproduced' }
+  /** The metrics and their proposal match. What holds the count is known only from the status. */
+  | { type: 'ProposalOnly' }
+  /** It held then, and by our reckoning no longer does. */
+  | { type: 'HoldEnded' }
+  | { type: 'Moved'; moved: MovedInput[] }
+  | { type: 'Changed'; change: RecentChange }
+  | { type: 'Differs'; moved: MovedInput[]; cause: LikelyCause };
+
+function recentChange({ hpa, pods, workload, settings, now }: Case): RecentChange | undefined {
   const isRecent = (time: string | undefined) =>
-    now - (timeOf(time) ?? -Infinity) <= 2 * settings.syncPeriod;
-  const edited = (entries = hpa.object.metadata.managedFields) =>
-    entries?.some(
-      ({ subresource, fieldsV1, time }) =>
-        subresource !== 'status' && fieldsV1?.['f:spec'] && isRecent(time),
+    time !== undefined && now - Date.parse(time) <= 2 * settings.syncPeriod;
+  const { managedFields = [], generation = 1 } = hpa.object.metadata;
+  if (hasSeenSpec(hpa.object) === undefined) {
+    const edits = managedFields.filter(
+      ({ subresource, fieldsV1 }) => subresource !== 'status' && fieldsV1?.['f:spec'],
     );
-  if (edited()) return 'the HPA was edited';
-  if (isRecent(workload?.metadata.creationTimestamp)) return 'the target was created';
+    if (edits.some(({ time }) => isRecent(time))) return { type: 'RecentEdit' };
+    if (generation > 1) return { type: 'MaybeUnseenEdit' };
+  }
+  if (isRecent(workload?.metadata.creationTimestamp)) return { type: 'NewTarget' };
   const changed = pods.find(
     (pod) =>
       isRecent(pod.metadata.creationTimestamp) ||
       isRecent(conditionOf(pod, 'Ready')?.lastTransitionTime),
   );
-  return changed && `pod ${changed.metadata.name} changed`;
+  return changed && { type: 'Pod', name: changed.metadata.name };
 }
 
-function sameOutcome({ trace }: Case, last: LastSync): boolean {
+function sameOutcome(trace: Trace, last: LastSync): boolean {
   const written = {
     AbleToScale: last.ableToScale,
     ScalingActive: last.scalingActive,
@@ -42,6 +75,35 @@ function sameOutcome({ trace }: Case, last: LastSync): boolean {
   return sameReasons && (!setsDesired || trace.desired === last.desiredReplicas);
 }
 
+/** The last sync done again, with only the memory that was not taken from its status. */
+function lastSyncRedone(subject: DecidedCase): Trace {
+  const { memory, settings, trace } = subject;
+  const proposed = proposedBy(subject);
+  if (!proposed || memory.isFirstSync) return trace;
+  const firstHand = onlyFrom(memory, isFirstHand);
+  const eager = proposed.recommended > proposed.current ? 'more' : 'fewer';
+  const history = extremeHistory(datedLatest(firstHand), eager, proposed);
+  return traceUnder(subject, history, memory.nextSync.likely - settings.syncPeriod);
+}
+
+/** The status says that memory held the count, and under these settings it can have. */
+function isPlausibleHold(subject: DecidedCase, last: LastSync): boolean {
+  const { hpa, trace, settings, now } = subject;
+  if (
+    !trace.settlement ||
+    !last.recommended ||
+    !isWithin(trace.settlement.recommended, proposalBounds(hpa, last))
+  )
+    return false;
+  const times = syncTimesOf(hpa, last, settings, now);
+  if (stabilizedDirection(last)) return !windowIsTooShort(subject, last, times);
+  const limited = rateLimitedDirection(hpa, last);
+  return (
+    limited !== undefined &&
+    (last.lastScaleTime ?? now) + SECOND + longestPeriod(hpa, limited) > times.last.earliest
+  );
+}
+
 /** Live metrics nearly always move, so the last sync is redone from the values that it reported. */
 function heldAgainstOurRules({ hpa, trace }: Case, last: LastSync): boolean {
   const plainHold =
@@ -51,90 +113,58 @@ function heldAgainstOurRules({ hpa, trace }: Case, last: LastSync): boolean {
   if (!plainHold || !trace.settlement || trace.current !== last.currentReplicas) return false;
   const proposals = trace.metrics.map((result) => {
     const level = reportedValue(result.metric, hpa.object.status?.currentMetrics)?.value;
-    const { metric, proposal, proposeAt } = result;
     // With stand-in values in play, the pods that had them then are not known.
-    if (level === undefined || !proposal || proposal.padded || !isPerPod(metric)) return NaN;
-    return proposeAt?.(usageAt(metric, level, proposal.first.divisor))?.replicas ?? NaN;
+    if (level === undefined || result.proposal?.padded || !isPerPod(result.metric))
+      return undefined;
+    return proposalAtLevel(result, level)?.replicas;
   });
+  if (!proposals.every((replicas) => replicas !== undefined)) return false;
   const redone = Math.max(...proposals);
   return redone !== last.currentReplicas && redone === trace.settlement.recommended;
 }
 
-function likelyCause({ trace, settings }: Case, last: LastSync): string {
-  const failing = last.failure;
-  if (failing)
-    return `it reports ${failing.reason ?? 'a failure'}: ${withoutPeriod(failing.message ?? '')}`;
-  if (settings.approximation) return 'its rules differ from the ones used here';
-  const proposal = trace.leader?.proposal;
-  const unseen = (flag: keyof typeof settings.sources) =>
-    settings.sources[flag] === 'default' && !settings.controllerVisible;
+function likelyCause(subject: Case, last: LastSync): LikelyCause {
+  const { hpa, trace, settings, now } = subject;
+  if (last.failure) return 'Failure';
+  if (settings.approximation) return 'OtherRules';
+  const windowDiffers = windowIsTooShort(subject, last, syncTimesOf(hpa, last, settings, now));
   if (
-    last.ableToScale?.reason === 'ScaleDownStabilized' ||
+    (windowDiffers && stabilizedDirection(last) === 'scaleDown') ||
     (last.rescaled && trace.settlement?.stabilizedBy)
-  ) {
-    return 'its scale-down window is not the one used here (set --downscale-stabilization)';
-  }
+  )
+    return 'Window';
+  const proposal = trace.leader?.proposal;
+  const isUnseen = (flag: keyof ControllerFlags) =>
+    settings.sources[flag] === 'default' && !settings.controllerVisible;
   if (
     proposal &&
     Math.abs((proposal.padded ?? proposal.first).ratio - 1) < 1 &&
-    unseen('tolerance')
-  ) {
-    return 'it runs with another tolerance (set --tolerance), or has stopped syncing';
-  }
-  if (proposal?.padded && unseen('cpuInitializationPeriod')) {
-    return 'it judges readiness by other periods (set --cpu-initialization-period or --initial-readiness-delay)';
-  }
-  return 'it has not synced since the pods or the spec changed, or runs with other flags';
+    isUnseen('tolerance')
+  )
+    return 'Tolerance';
+  return proposal?.padded && isUnseen('cpuInitializationPeriod') ? 'Readiness' : 'Unknown';
 }
 
-/** Checks the predicted sync against the last one, which the status reports. */
-export function agreementOf(subject: Case): Agreement {
-  const { hpa, trace } = subject;
-  const last = hpa.lastSync;
-  if (!last) return { state: 'NoStatus', message: 'has written no status for this HPA yet' };
-  const failing = last.failure;
-  const outcome = failing?.reason ?? `desired ${last.desiredReplicas ?? 'nothing'}`;
-  if (
+export function compareWithLastSync(subject: DecidedCase, last: LastSync): Comparison {
+  const { hpa, trace, targetGap } = subject;
+  const isFromStatus =
     trace.reason === 'Undetermined' ||
     trace.leader?.proposal.rule.kind === 'reported' ||
-    (subject.targetGap && !targetIsAbsent(subject.targetGap))
-  ) {
-    return {
-      state: 'NotChecked',
-      message: `last gave ${outcome}; not checked, since this answer rests on that status`,
-    };
+    subject.gaps.length > 0;
+  if (isFromStatus || (targetGap && !targetIsAbsent(targetGap))) return { type: 'SameSource' };
+  if (hasSeenSpec(hpa.object) === false) return { type: 'Changed', change: { type: 'UnseenEdit' } };
+  const moved = movedInputs(hpa, trace);
+  const differs = (): Comparison => ({ type: 'Differs', moved, cause: likelyCause(subject, last) });
+  if (moved.length > 0)
+    return !recentChange(subject) && heldAgainstOurRules(subject, last)
+      ? differs()
+      : { type: 'Moved', moved };
+
+  const isReproduced = sameOutcome(lastSyncRedone(subject), last);
+  if (isReproduced || isPlausibleHold(subject, last)) {
+    if (trace.desired !== trace.current && !last.rescaled) return { type: 'HoldEnded' };
+    return { type: isReproduced ? 'Reproduced' : 'ProposalOnly' };
   }
-  const moved = movedInputs(hpa, trace, last);
-  if (moved.length > 0 && !recentChange(subject) && heldAgainstOurRules(subject, last)) {
-    return {
-      state: 'Differs',
-      message: `differs: ${outcome} from ${listOf(moved)}, which our rules would move on; likely cause: ${likelyCause(subject, last)}`,
-    };
-  }
-  if (moved.length > 0) {
-    const same = !failing && last.desiredReplicas === trace.desired ? ', the same count' : '';
-    return { state: 'InputsChanged', message: `last saw ${listOf(moved)}: ${outcome}${same}` };
-  }
-  if (sameOutcome(subject, last)) {
-    const levels = trace.settlement
-      ? trace.metrics.flatMap((result) =>
-          result.proposal ? levelText(result, result.proposal.first.level) : [],
-        )
-      : [];
-    return { state: 'Agrees', message: `agrees: ${[outcome, ...levels].join(', ')}` };
-  }
-  const change = failing?.reason === 'FailedUpdateScale' ? undefined : recentChange(subject);
-  if (change)
-    return { state: 'InputsChanged', message: `last gave ${outcome}, but ${change} moments ago` };
-  const wasLimited = last.scalingLimited?.reason?.endsWith('Limit') && !last.rescaled;
-  if (!failing && wasLimited && trace.desired !== trace.current) {
-    return {
-      state: 'InputsChanged',
-      message: `last gave ${outcome}, but the rate limit's period has since ended`,
-    };
-  }
-  return {
-    state: 'Differs',
-    message: `differs: ${outcome} from the same values; likely cause: ${likelyCause(subject, last)}`,
-  };
+  const change = last.failure?.reason === 'FailedUpdateScale' ? undefined : recentChange(subject);
+  return change ? { type: 'Changed', change } : differs();
 }

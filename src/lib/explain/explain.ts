@@ -2,22 +2,18 @@ import type { Settlement, Trace } from '../decision/trace.ts';
 import { wordFix } from '../findings/fix-text.ts';
 import { findingsFor } from '../findings/index.ts';
 import { identityOf } from '../kube/hpa.ts';
-import { isManifest, resourceName } from '../kube/target.ts';
 import type { DecidedCase } from '../memory/case.ts';
 import { releaseOf } from '../memory/release.ts';
-import { RESOURCES } from '../snapshot/collections.ts';
-import { aboutList } from '../snapshot/gap.ts';
-import { unique } from '../util/lists.ts';
 import { toRfc3339 } from '../util/time.ts';
-import { listOf } from '../util/words.ts';
-import { agreementOf } from './agreement.ts';
 import type { Explanation, Step } from './explanation.ts';
-import { describeGap, permissionsFor, restsOnHistory } from './inferences.ts';
+import { certaintyOf, groundsOf } from './grounds.ts';
 import { metricAccount } from './metric-account.ts';
-import { obstacleOf } from './obstacle.ts';
+import { permissionsFor } from './permissions.ts';
 import { remedyOf } from './remedy.ts';
 import { settingsAccount, settingsUsed } from './settings-account.ts';
+import { agreementOf } from './text/agreement.ts';
 import { headlineOf } from './text/headline.ts';
+import { inferencesOf, undetermined } from './text/inferences.ts';
 import { lastChangeOf } from './text/last-change.ts';
 import { countdownOf, nextChangeOf } from './text/next-change.ts';
 import { summarize } from './text/summary.ts';
@@ -42,40 +38,6 @@ function actionOf({ current = 0, desired = 0 }: Trace): Explanation['action'] {
   return desired > current ? 'ScaleUp' : 'ScaleDown';
 }
 
-function unread(subject: DecidedCase): string {
-  return listOf(unique(subject.gaps.map((gap) => describeGap(gap, subject))));
-}
-
-function undetermined(subject: DecidedCase): Explanation['summaryParts'] {
-  const rest = isManifest(subject.hpa.object)
-    ? 'this is a manifest, with no status, pods or metrics. Run this against the cluster, or on a snapshot or a dump of hpa,deploy,rs,pods,podmetrics.'
-    : `could not read ${unread(subject) || "the target's live count"}, and the HPA's status does not hold the answer either.`;
-  return { lead: 'Cannot tell:', rest };
-}
-
-function inferencesOf(subject: DecidedCase): string[] {
-  const { gaps, known, settings, trace, store, hpa } = subject;
-  const undecided = trace.reason === 'Undetermined';
-  const rivalsUnseen =
-    settings.rules.refusesSharedPods &&
-    store.gap(hpa.namespace, aboutList(resourceName(RESOURCES.hpas)));
-  return [
-    gaps.length > 0 &&
-      !undecided &&
-      `Could not read ${unread(subject)}, so the HPA's status stands in.`,
-    known.basis === 'Inferred' &&
-      restsOnHistory(subject) &&
-      'Only the controller knows its recent recommendations and rescales; they are inferred from the status and events.',
-    rivalsUnseen &&
-      trace.settlement &&
-      !hpa.object.status?.conditions &&
-      'Other HPAs could not be listed, so one that shares these pods would be missed.',
-    obstacleOf(subject)?.reported &&
-      'The count shown is what the next sync sets if the failure that the controller reports is over.',
-    settings.approximation,
-  ].filter((line) => typeof line === 'string');
-}
-
 export interface ExplainOptions {
   /** Leaves out what a one-line list does not show. */
   brief?: boolean;
@@ -88,21 +50,20 @@ export function explain(
   subject: DecidedCase,
   { brief = false, kubectlFlags = [] }: ExplainOptions = {},
 ): Explanation {
-  const { hpa, trace, settings, known, now } = subject;
+  const { hpa, trace, settings, now } = subject;
   const { current, desired, settlement, reason } = trace;
-  const moment = { hpa, current: current ?? 0, history: known.history, settings, now };
   const metrics = (brief ? [] : trace.metrics).map((result) =>
-    metricAccount(result, subject, thresholdsOf(result, trace, moment)),
+    metricAccount(result, subject, thresholdsOf(result, subject)),
   );
-  const release = releaseOf(trace, moment);
+  const release = releaseOf(subject);
   const findings = findingsFor(subject, 'relevant', kubectlFlags);
   const remedy = remedyOf(subject);
-  const inferences = inferencesOf(subject);
+  const grounds = groundsOf(subject);
 
   const undecided = reason === 'Undetermined';
   let summaryParts = { lead: '', rest: '' };
   if (undecided) summaryParts = undetermined(subject);
-  else if (!brief) summaryParts = summarize(subject, metrics, known.basis, findings);
+  else if (!brief) summaryParts = summarize(subject, metrics, findings);
   const { namespace, name, target, minReplicas, maxReplicas } = identityOf(hpa);
   return {
     namespace,
@@ -120,8 +81,9 @@ export function explain(
     summaryParts,
     headline: headlineOf(subject),
     trouble: isTrouble(subject, findings),
-    certainty: inferences.length > 0 || undecided ? 'Inferred' : 'Exact',
-    inferences,
+    certainty: certaintyOf(grounds),
+    grounds,
+    inferences: inferencesOf(grounds, subject),
     missingPermissions: permissionsFor(subject.gaps, subject),
     conditions: trace.conditions,
     metrics,
@@ -136,9 +98,7 @@ export function explain(
     lastChange: brief ? null : lastChangeOf(subject, now),
     ...(remedy && wordFix(remedy, kubectlFlags)),
     agreement: agreementOf(subject),
-    settings: brief
-      ? []
-      : settingsAccount(hpa, settings, settingsUsed(trace, settings, release !== undefined)),
+    settings: brief ? [] : settingsAccount(hpa, settings, settingsUsed(subject, grounds, release)),
     controllerFlagsVisible: settings.controllerVisible,
     findings,
   };

@@ -6,6 +6,7 @@ import type { FixStep } from '../findings/fix.ts';
 import type { HpaIdentity } from '../kube/hpa.ts';
 import type { TargetType } from '../kube/metric.ts';
 import type { MetricType } from '../kube/objects/hpa.ts';
+import type { Ground } from './grounds.ts';
 
 /** @asType integer */
 export type Integer = number;
@@ -85,6 +86,8 @@ export interface Step {
 export interface Agreement {
   state: 'Agrees' | 'InputsChanged' | 'Differs' | 'NoStatus' | 'NotChecked';
   message: string;
+  /** What was worked out apart from the status, and then found to match it. */
+  checked: ('metrics' | 'proposal' | 'count' | 'conditions')[];
 }
 
 export interface LastChange {
@@ -93,6 +96,22 @@ export interface LastChange {
   to: Integer | null;
   cause: string | null;
   text: string;
+}
+
+/**
+ * `Foreseen`: announced beforehand, from the values that the controller then reported.
+ * `Reconstructed`: worked out afterwards from those values. `Unexplained`: neither.
+ */
+export type Basis = 'Foreseen' | 'Reconstructed' | 'Unexplained';
+
+export interface RescaleInSpan {
+  time: Time;
+  from: Integer;
+  to: Integer;
+  by: string;
+  basis?: Basis;
+  /** This is the one that the explanation is about. */
+  explained: boolean;
 }
 
 export interface Setting {
@@ -121,6 +140,8 @@ export interface Explanation extends HpaIdentity {
   /** The HPA is broken, capped or fought over. Resting at the minimum is not trouble. */
   trouble: boolean;
   certainty: 'Exact' | 'Inferred';
+  /** What decided the count, and where each came from. It is `Exact` if all were read or observed. */
+  grounds: Ground[];
   /** What the answer rests on that could not be read or seen. */
   inferences: string[];
   /** Permissions that would make the answer exact. */
@@ -134,6 +155,8 @@ export interface Explanation extends HpaIdentity {
   /** With `heldUntil`: the change that is waited for and its time, in a few words. */
   countdown?: string;
   lastChange: LastChange | null;
+  /** With `--at`: every change of the count within the minute or second that was named. */
+  rescales?: RescaleInSpan[];
   /** How to change the outcome, where the HPA's own spec is what holds it. Shaped like a finding's. */
   fix?: string;
   fixSteps?: FixStep[];

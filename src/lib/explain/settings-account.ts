@@ -1,20 +1,21 @@
 import { toleranceOf, windowOf, type Settings } from '../decision/settings.ts';
-import type { Trace } from '../decision/trace.ts';
 import type { Hpa } from '../kube/hpa.ts';
+import type { Case } from '../memory/case.ts';
+import type { Release } from '../memory/release.ts';
 import { formatDuration } from '../util/time.ts';
 import type { Setting } from './explanation.ts';
+import type { Ground } from './grounds.ts';
 
-/** The names of the settings that went into a decision. `timed` if a countdown is given. */
-export function settingsUsed(trace: Trace, { sources }: Settings, timed: boolean): string[] {
-  const judgedReadiness = trace.metrics.some(
-    ({ metric, pods }) => metric.name === 'cpu' && pods?.some(({ group }) => group === 'unready'),
-  );
+/** The names of the settings that went into a decision. */
+export function settingsUsed(
+  { trace }: Case,
+  grounds: Ground[],
+  release: Release | undefined,
+): string[] {
   const uses = {
     tolerance: trace.leader,
     'downscale-stabilization': trace.leader,
-    'cpu-initialization-period': judgedReadiness && sources.cpuInitializationPeriod !== 'default',
-    'initial-readiness-delay': judgedReadiness && sources.initialReadinessDelay !== 'default',
-    'sync-period': timed,
+    'sync-period': release ?? grounds.some(({ input }) => input === 'memory' || input === 'timing'),
     'kubernetes-version': true,
   };
   return Object.entries(uses).flatMap(([name, used]) => (used ? name : []));

@@ -1,46 +1,23 @@
 import { toleranceTest } from '../decision/arithmetic.ts';
 import { NO_HISTORY } from '../decision/history.ts';
-import { settle, type SyncContext } from '../decision/settle.ts';
-import type { MetricResult, Trace } from '../decision/trace.ts';
-import { isPerPod, targetUnit, type Metric } from '../kube/metric.ts';
-import { divideUp } from '../kube/quantity.ts';
+import { settle } from '../decision/settle.ts';
+import type { MetricResult } from '../decision/trace.ts';
+import { isPerPod, targetUnit } from '../kube/metric.ts';
+import type { Case } from '../memory/case.ts';
+import { usageAt } from '../memory/reported-levels.ts';
+import { firstWhere } from '../util/bounds.ts';
 import { amount } from './amount.ts';
 import type { MetricAccount, Threshold } from './explanation.ts';
-
-/** The level nearest `from` at which `holds` is true, given that it turns true once and stays so. */
-function firstWhere(
-  from: bigint,
-  to: bigint,
-  holds: (level: bigint) => boolean,
-): bigint | undefined {
-  if (holds(from)) return from;
-  if (!holds(to)) return undefined;
-  let [no, yes] = [from, to];
-  while (no - yes > 1n || yes - no > 1n) {
-    const middle = (no + yes) / 2n;
-    if (holds(middle)) yes = middle;
-    else no = middle;
-  }
-  return yes;
-}
-
-/** The least total usage at which a per-pod metric reads `level`. */
-export function usageAt({ targetType }: Metric, level: bigint, divisor: bigint): bigint {
-  return targetType === 'Utilization' ? divideUp(level * divisor, 100n) : level * divisor;
-}
 
 /** No threshold is looked for beyond this many times the target for every replica. */
 const SEARCH_RANGE = 16n;
 
 /** The metric values, found by running the decision itself, at which the count moves each way. */
-export function thresholdsOf(
-  result: MetricResult,
-  trace: Trace,
-  sync: SyncContext,
-): MetricAccount['thresholds'] {
+export function thresholdsOf(result: MetricResult, subject: Case): MetricAccount['thresholds'] {
   const { metric, proposal, proposeAt } = result;
   if (!proposal || !proposeAt) return {};
-  const { current, hpa, settings } = sync;
+  const { hpa, settings, trace } = subject;
+  const { current = 0 } = trace;
   const { divisor, level, usage } = proposal.first;
   const perPod = isPerPod(metric);
   const now = perPod ? level : usage;
@@ -74,7 +51,13 @@ export function thresholdsOf(
       .map((other) => other.proposal?.replicas ?? 0)
       .filter((count) => count < current);
     const recommended = Math.max(at(found)?.replicas ?? current, 0, ...lower);
-    const { desired } = settle(recommended, { ...sync, history: NO_HISTORY });
+    const { desired } = settle(recommended, {
+      hpa,
+      current,
+      settings,
+      history: NO_HISTORY,
+      now: subject.now,
+    });
     if (desired === current) return undefined;
     const unit = perPod ? targetUnit(metric) : metric.unit;
     return { ...amount(found, unit, sign > 0 ? 'up' : 'down'), replicas: desired };

@@ -1,7 +1,7 @@
-import type { HpaObject } from './objects/hpa.ts';
+import { timeOf } from '../util/time.ts';
 import { occurrences, type KubeEvent } from './objects/event.ts';
 import { conditionOf, type Condition } from './objects/fields.ts';
-import { timeOf } from '../util/time.ts';
+import type { HpaObject } from './objects/hpa.ts';
 
 /** What the controller last wrote about an HPA. */
 export interface LastSync {
@@ -54,6 +54,12 @@ export function readLastSync(object: HpaObject): LastSync | undefined {
   };
 }
 
+/** From 1.37 the status says which edit of the spec it is about. Undefined where it does not. */
+export function hasSeenSpec({ metadata: { generation }, status }: HpaObject): boolean | undefined {
+  const observed = status?.observedGeneration;
+  return generation === undefined || observed === undefined ? undefined : observed >= generation;
+}
+
 /** The count that the last sync left behind. */
 export function countAfter(last: LastSync): number {
   return (last.rescaled ? last.desiredReplicas : undefined) ?? last.currentReplicas;
@@ -65,6 +71,8 @@ export interface RescaleEvent {
   first: number;
   last: number;
   count: number;
+  /** It stands for rescales between its first and last whose times are lost. */
+  hidesOthers: boolean;
 }
 
 /** The HPA's SuccessfulRescale events, oldest first. Repeats of one message share an entry. */
@@ -75,6 +83,13 @@ export function rescaleEvents(events: KubeEvent[]): RescaleEvent[] {
     const times = occurrences(event);
     // The recorder folds many different messages into one; only its latest is then known.
     const combined = event.message.startsWith('(combined from similar events)');
-    return { to: Number(size), cause, ...times, ...(combined && { first: times.last, count: 1 }) };
+    const hidesOthers = times.count > (combined ? 1 : 2);
+    return {
+      to: Number(size),
+      cause,
+      hidesOthers,
+      ...times,
+      ...(combined && { first: times.last, count: 1 }),
+    };
   });
 }

@@ -1,52 +1,14 @@
 import { conclude, decide } from '../decision/decide.ts';
-import { NO_HISTORY } from '../decision/history.ts';
+import { NO_HISTORY, type History } from '../decision/history.ts';
 import type { Settings } from '../decision/settings.ts';
 import type { Trace } from '../decision/trace.ts';
 import type { ManagedFieldsEntry } from '../kube/objects/metadata.ts';
 import type { Gap } from '../snapshot/gap.ts';
 import type { Subject } from '../snapshot/subject.ts';
+import type { Proposed } from './extremes.ts';
 import { bestInput } from './from-status.ts';
-import { inferHistory, type KnownHistory } from './inferred-history.ts';
-
-/** An HPA's next sync, with what it was decided from. */
-export interface DecidedCase extends Case {
-  known: KnownHistory;
-  /** Input that we lack and that bears on the decision. */
-  gaps: Gap[];
-}
-
-/** Runs the decision on the best input there is. `observed` replaces the inferred history. */
-export function decideCase(
-  subject: Subject,
-  settings: Settings,
-  now: number,
-  observed?: KnownHistory,
-): DecidedCase {
-  const { input, gaps } = bestInput(subject, settings);
-  const current = input?.scale?.replicas;
-  let trace: Trace | undefined = input && decide(input, settings, NO_HISTORY, now);
-  const known = observed ?? inferHistory(subject, trace, settings, now);
-  if (trace?.settlement && trace.leader) {
-    const sync = {
-      hpa: subject.hpa,
-      current: current ?? 0,
-      history: known.history,
-      settings,
-      now,
-    };
-    trace = conclude({ metrics: trace.metrics, leader: trace.leader }, sync);
-  }
-  const stoppedEarly = trace?.metrics.length === 0;
-  const last = subject.hpa.lastSync;
-  // A metric that we cannot read is only known to fail if the status says so.
-  const statusHasVerdict =
-    last?.recommended === true || last?.scalingActive?.reason?.startsWith('FailedGet') === true;
-  if (!trace || (gaps.length > 0 && !stoppedEarly && !statusHasVerdict)) {
-    trace = { reason: 'Undetermined', current, desired: current, conditions: {}, metrics: [] };
-  }
-  const bearing = stoppedEarly && !subject.targetGap ? [] : gaps;
-  return { settings, now, trace, known, gaps: bearing, ...subject };
-}
+import { inferMemory } from './inferred-memory.ts';
+import type { Memory } from './memory.ts';
 
 /** One HPA, and the decision that the controller is about to make for it. */
 export interface Case extends Subject {
@@ -60,4 +22,64 @@ export interface Case extends Subject {
 export interface Witnessed {
   writer?: ManagedFieldsEntry;
   times: number[];
+}
+
+/** A case whose trace leaves out what the controller remembers. */
+export interface MemorylessCase extends Case {
+  /** Input that we lack and that the decision would use. */
+  gaps: Gap[];
+}
+
+/** An HPA's next sync, with all that it was decided from. */
+export interface DecidedCase extends MemorylessCase {
+  memory: Memory;
+}
+
+/** Runs the decision on the best input there is. */
+export function decideWithoutMemory(
+  subject: Subject,
+  settings: Settings,
+  now: number,
+): MemorylessCase {
+  const { input, gaps } = bestInput(subject, settings);
+  let trace = input && decide(input, settings, NO_HISTORY, now);
+  const stoppedEarly = trace?.metrics.length === 0;
+  const last = subject.hpa.lastSync;
+  // A metric that we cannot read is only known to fail if the status says so.
+  const statusHasVerdict =
+    last?.recommended === true || last?.scalingActive?.reason?.startsWith('FailedGet') === true;
+  if (!trace || (gaps.length > 0 && !stoppedEarly && !statusHasVerdict)) {
+    const current = input?.scale?.replicas;
+    trace = { reason: 'Undetermined', current, desired: current, conditions: {}, metrics: [] };
+  }
+  return { ...subject, settings, now, trace, gaps: stoppedEarly && !subject.targetGap ? [] : gaps };
+}
+
+/** The same sync under a history, at a time. Only what follows the metrics is done again. */
+export function traceUnder({ hpa, settings, trace }: Case, history: History, now: number): Trace {
+  const { metrics, leader, settlement, current = 0 } = trace;
+  return leader && settlement
+    ? conclude({ metrics, leader }, { hpa, current, history, settings, now })
+    : trace;
+}
+
+export function withMemory(subject: MemorylessCase, memory: Memory): DecidedCase {
+  return { ...subject, memory, trace: traceUnder(subject, memory.likely, memory.nextSync.likely) };
+}
+
+/** The next sync, by one look. */
+export function decideCase(subject: Subject, settings: Settings, now: number): DecidedCase {
+  const memoryless = decideWithoutMemory(subject, settings, now);
+  return withMemory(memoryless, inferMemory(memoryless));
+}
+
+/** Undefined for a sync that stops before it has a recommendation, and so needs no memory. */
+export function proposedBy({
+  hpa,
+  settings,
+  trace: { current, settlement },
+}: Case): Proposed | undefined {
+  return (
+    settlement && { hpa, settings, current: current ?? 0, recommended: settlement.recommended }
+  );
 }

@@ -1,29 +1,23 @@
-import type { MetricResult, Trace } from '../decision/trace.ts';
+import type { Trace } from '../decision/trace.ts';
 import type { Hpa } from '../kube/hpa.ts';
-import type { LastSync } from '../kube/last-sync.ts';
-import { formatLevel, metricLabel, reportedValue } from '../kube/metric.ts';
+import { reportedValue, type Metric } from '../kube/metric.ts';
 
-/** The inputs that the status shows to have been different at the last sync. */
-export function movedInputs(hpa: Hpa, trace: Trace, last: LastSync): string[] {
-  const moved: string[] = [];
-  if (
-    trace.current !== undefined &&
-    trace.current !== last.currentReplicas &&
-    last.desiredReplicas !== undefined
-  ) {
-    moved.push(`${last.currentReplicas} replicas`);
-  }
-  for (const result of last.recommended ? trace.metrics : []) {
-    const then = reportedValue(result.metric, hpa.object.status?.currentMetrics)?.value;
-    const first = result.proposal?.first;
-    if (then === first?.level || first?.divisor === 0n) continue;
-    moved.push(
-      then === undefined ? `no ${metricLabel(result.metric)} value` : levelText(result, then),
-    );
+/** An input that the status shows to have been different at the last sync. */
+export type MovedInput =
+  { type: 'replicas'; was: number } | { type: 'metric'; metric: Metric; was?: bigint };
+
+/** Compares a decision's inputs with those in the status of `hpa`. */
+export function movedInputs({ object, lastSync: last }: Hpa, trace: Trace): MovedInput[] {
+  if (!last) return [];
+  const moved: MovedInput[] = [];
+  const hadOtherCount = trace.current !== undefined && trace.current !== last.currentReplicas;
+  if (hadOtherCount && last.desiredReplicas !== undefined)
+    moved.push({ type: 'replicas', was: last.currentReplicas });
+  for (const { metric, proposal } of last.recommended ? trace.metrics : []) {
+    const was = reportedValue(metric, object.status?.currentMetrics)?.value;
+    // An average over no replicas is not reported as a value.
+    if (was !== proposal?.first.level && proposal?.first.divisor !== 0n)
+      moved.push({ type: 'metric', metric, was });
   }
   return moved;
-}
-
-export function levelText({ metric }: MetricResult, level: bigint): string {
-  return `${metricLabel(metric)} ${formatLevel(metric, level)}`;
 }

@@ -1,4 +1,4 @@
-import type { Explanation, MetricAccount } from '../explain/explanation.ts';
+import type { Explanation, MetricAccount, RescaleInSpan } from '../explain/explanation.ts';
 import { hpaKey, refText } from '../kube/hpa.ts';
 import { count, listOf } from '../util/words.ts';
 import { renderFinding } from './findings.ts';
@@ -81,6 +81,11 @@ function stepLines(steps: string[], width: number): string[] {
   return lines;
 }
 
+function rescaleLine({ time, from, to, by, basis, explained }: RescaleInSpan): string {
+  const note = basis === 'Unexplained' ? ', unexplained' : '';
+  return `${time} ${from} to ${to} by ${by === 'hpa' ? 'the HPA' : by}${explained ? ' (this one)' : note}`;
+}
+
 function footer(item: Explanation, style: Style): string[] {
   const steps = item.steps.map(
     ({ step, replicas, note }) => `${step} ${replicas}${note ? ` (${note})` : ''}`,
@@ -92,6 +97,7 @@ function footer(item: Explanation, style: Style): string[] {
     ...line('Steps', stepLines(steps, style.width - COLUMN)),
     ...line('Next change', item.nextChange),
     ...line('Last change', item.lastChange?.text),
+    ...line('Rescales', item.rescales?.map(rescaleLine)),
     ...line('Controller', state === 'Differs' ? style.color.yellow(message) : message),
     ...line('Inferred', item.inferences),
     ...line(

@@ -1,5 +1,6 @@
 import { explain } from '../explain/explain.ts';
 import { troubleFirst } from '../explain/trouble.ts';
+import { hpaKey } from '../kube/hpa.ts';
 import { listDocument } from '../render/data.ts';
 import type { ExplanationList } from '../render/documents.ts';
 import type { NamedTime } from '../util/named-time.ts';
@@ -18,9 +19,12 @@ export async function explainHpas(
   { at, brief }: { at?: NamedTime; brief: boolean },
   reporter: Reporter,
 ): Promise<Explained> {
-  const { subjects, decide, selection } = await load(inquiry, 'decision', reporter, at);
+  const { subjects, decide, selection, rescales } = await load(inquiry, 'decision', reporter, at);
   const { kubectlFlags } = inquiry;
-  const items = subjects.map((subject) => explain(decide(subject), { brief, kubectlFlags }));
+  const items = subjects.map((subject) => ({
+    ...explain(decide(subject), { brief, kubectlFlags }),
+    rescales: rescales?.get(hpaKey(subject.hpa)),
+  }));
   return {
     document: listDocument(
       'ExplanationList',

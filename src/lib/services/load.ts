@@ -11,6 +11,7 @@ import { UsageError } from '../util/errors.ts';
 import type { NamedTime } from '../util/named-time.ts';
 import { connect } from './connect.ts';
 import type { Inquiry, Reporter } from './inquiry.ts';
+import type { RecordedMoment } from './recorded-moment.ts';
 
 export interface Loaded {
   snapshot: Snapshot;
@@ -20,9 +21,10 @@ export interface Loaded {
   subjects: Subject[];
   /** An HPA's next sync: by the observed history in a recording, else by the inferred one. */
   decide: (subject: Subject) => DecidedCase;
+  rescales?: RecordedMoment['rescales'];
 }
 
-interface Read extends Pick<Loaded, 'snapshot' | 'selection'> {
+interface Read extends Pick<Loaded, 'snapshot' | 'selection' | 'rescales'> {
   inventory: Inventory;
   cases?: Map<string, DecidedCase>;
 }
@@ -64,8 +66,8 @@ async function fromFiles(
   const { isRecording } = await import('../sources/files/recording.ts');
   if (files.some(isRecording)) {
     const { recordedMoment } = await import('./recorded-moment.ts');
-    const { snapshot, cases } = await recordedMoment(inquiry, at, reporter);
-    return { selection, snapshot, cases, inventory: new Inventory(Store.of(snapshot)) };
+    const moment = await recordedMoment(inquiry, at, reporter);
+    return { ...moment, selection, inventory: new Inventory(Store.of(moment.snapshot)) };
   }
   const { readFiles } = await import('../sources/files/read-files.ts');
   const snapshot = await readFiles(files, selection, reporter.note);
@@ -104,7 +106,7 @@ export async function load(
     ? await fromFiles(inquiry.files, inquiry, reporter, at)
     : await fromCluster(inquiry, analysis, reporter);
   for (const note of notesOn(read, inquiry)) reporter.note(note);
-  const { snapshot, selection, inventory, cases } = read;
+  const { snapshot, selection, inventory, cases, rescales } = read;
   const settings = resolveSettings(inquiry.overrides, snapshot);
   return {
     snapshot,
@@ -112,6 +114,7 @@ export async function load(
     settings,
     decide: (subject) =>
       cases?.get(hpaKey(subject.hpa)) ?? decideCase(subject, settings, snapshot.capturedAt),
+    rescales,
     store: inventory.store,
     subjects: inventory.subjects(snapshot.selected),
   };

@@ -48,4 +48,5 @@ export async function watchRecording(
     start ??= time;
     return duration !== undefined && time - start > duration ? 'stop' : show(apply());
   });
+  await show(timeline.finish());
 }

@@ -83,6 +83,7 @@ export async function watchCluster(
   try {
     await new Session({ client, selection, hpaResource, cluster, deliver }).run(stop);
   } finally {
+    view.show(timeline.finish());
     await recorder?.close();
     view.close();
   }

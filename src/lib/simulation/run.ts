@@ -123,7 +123,7 @@ export function runLoop(
       );
     }
     previous = { demands, trace };
-    history = remember(history, trace, hpa, settings, { at: now });
+    history = remember(history, trace, hpa, settings, now);
 
     const desired = trace.desired ?? replicas;
     const unserved = ready === 0 && demands.some((demand) => demand > 0);

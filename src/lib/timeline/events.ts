@@ -1,5 +1,5 @@
 // What a watch reports. `watch -o json` prints one of these a line.
-import type { Explanation, Integer, Time } from '../explain/explanation.ts';
+import type { Basis, Explanation, Integer, Time } from '../explain/explanation.ts';
 import type { Finding } from '../findings/finding.ts';
 import { toRfc3339 } from '../util/time.ts';
 
@@ -14,6 +14,8 @@ interface Common {
 export interface DecisionEvent extends Common {
   type: 'Decision';
   explanation: Explanation;
+  /** Set on a decision that was worked out after its rescale, whose time it carries. */
+  basis?: 'Reconstructed';
 }
 
 export interface RescaledEvent extends Common {
@@ -22,7 +24,9 @@ export interface RescaledEvent extends Common {
   to: Integer;
   /** `hpa`, the other writer's field manager, or `unknown`. */
   by: string;
-  /** For the HPA's own rescales: whether our decision from the same inputs was this count. */
+  /** For the HPA's own rescales: how we came by the cause. */
+  basis?: Basis;
+  /** The basis is `Foreseen` or `Reconstructed`. */
   predicted?: boolean;
   /** It happened while disconnected, and may stand for several. */
   duringGap: boolean;

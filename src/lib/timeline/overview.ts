@@ -1,8 +1,8 @@
 import { explain } from '../explain/explain.ts';
 import type { Explanation } from '../explain/explanation.ts';
 import type { Metric } from '../kube/metric.ts';
+import type { Point } from './series.ts';
 import type { Timeline } from './timeline.ts';
-import type { Point } from './tracker.ts';
 
 export interface Watched {
   explanation: Explanation;

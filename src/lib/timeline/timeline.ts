@@ -1,19 +1,21 @@
 import { resolveSettings, type ControllerFlags, type Settings } from '../decision/settings.ts';
 import { specChanges } from '../explain/text/spec-change.ts';
-import { hpaKey, normalizeHpa } from '../kube/hpa.ts';
+import { hpaKey, normalizeHpa, type Hpa } from '../kube/hpa.ts';
 import { countAfter } from '../kube/last-sync.ts';
 import { targetKey } from '../kube/target.ts';
 import { replicaOwners } from '../kube/writers.ts';
 import type { DecidedCase } from '../memory/case.ts';
+import { SYNC_DELAY } from '../memory/memory.ts';
 import { nameOf, type Item } from '../snapshot/collections.ts';
 import type { Entry, PollRequest } from '../snapshot/entry.ts';
 import { Inventory, resolveTarget } from '../snapshot/inventory.ts';
 import { isSelected, type Selection } from '../snapshot/selection.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { byNamespaceAndName, Store } from '../snapshot/store.ts';
+import type { Subject } from '../snapshot/subject.ts';
 import { formatDuration } from '../util/time.ts';
-import { watchEvent, type WatchEvent } from './events.ts';
-import { Tracker } from './tracker.ts';
+import { watchEvent, type RescaledEvent, type WatchEvent } from './events.ts';
+import { Tracker, type TrackerContext } from './tracker.ts';
 
 type Put = Extract<Entry, { op: 'put' }>;
 
@@ -36,11 +38,20 @@ export class Timeline {
   private selection?: Selection;
   private requests: PollRequest[] = [];
   private started = false;
+  /** Something may not be watched, so its changes are seen only at the next list. */
+  private isPolling = false;
+  private readonly context: TrackerContext;
   /** Until the first decision after a gap, a change may have happened at any time during it. */
   private catchingUp = false;
 
   constructor(private readonly options: TimelineOptions) {
     this.settings = resolveSettings(options.overrides ?? {}, { cluster: {}, hpas: [] });
+    this.context = {
+      settings: () => this.settings,
+      lag: () => SYNC_DELAY + (this.isPolling ? this.settings.syncPeriod : 0),
+      kubectlFlags: options.kubectlFlags,
+      decisions: new WeakMap(),
+    };
   }
 
   /** Returns what there is to report, and what should not wait for the next regular poll. */
@@ -56,17 +67,21 @@ export class Timeline {
     this.time = time;
     switch (entry.op) {
       case 'start':
-        return this.start(entry, previous);
+        return [...this.finish(previous), ...this.start(entry, previous)];
       case 'put':
         return this.put(entry);
-      case 'remove':
+      case 'remove': {
+        const events =
+          entry.collection === 'hpas'
+            ? this.forget(hpaKey(entry), time, 'The HPA was deleted.')
+            : [];
         this.store.remove(entry.collection, entry.namespace, entry.name);
-        return entry.collection === 'hpas'
-          ? this.forget(hpaKey(entry), time, 'The HPA was deleted.')
-          : [];
+        return events;
+      }
       case 'decide':
         return this.decide(time, time - (entry.took ?? 0), entry.namespaces);
       case 'notice':
+        this.isPolling = true;
         return [watchEvent('Notice', time, entry.message)];
       case 'disconnect':
         this.disconnectedAt = time;
@@ -81,6 +96,22 @@ export class Timeline {
         ];
       }
     }
+  }
+
+  /** At the end of a run: the changes that have not been reported yet. */
+  finish(now = this.time): WatchEvent[] {
+    return [...this.trackers.values()].flatMap((tracker) => this.lastWords(tracker, now));
+  }
+
+  /** The decision behind a rescale that this timeline reported, if its cause is known. */
+  decisionBehind(event: RescaledEvent): DecidedCase | undefined {
+    return this.context.decisions.get(event);
+  }
+
+  private lastWords(tracker: Tracker, now: number | undefined): WatchEvent[] {
+    const { namespace, name } = tracker.identity;
+    const subject = tracker.inbox.holdsMove ? this.inventory.subject(namespace, name) : undefined;
+    return subject && now !== undefined ? tracker.finish(subject, now) : [];
   }
 
   /** Every watched HPA's next sync as of `now`, by what has been observed. */
@@ -99,7 +130,10 @@ export class Timeline {
     this.store = new Store();
     this.inventory = new Inventory(this.store);
     this.trackers.clear();
-    Object.assign(this, { cluster, selection, started: false, disconnectedAt: undefined });
+    this.cluster = cluster;
+    this.selection = selection;
+    this.started = this.isPolling = this.catchingUp = false;
+    this.disconnectedAt = undefined;
     this.settings = resolveSettings(this.options.overrides ?? {}, { cluster, hpas: [] });
     if (previous === undefined) return [];
     return [
@@ -140,7 +174,7 @@ export class Timeline {
         const [from, to] = [before.scale?.replicas, scale?.replicas];
         this.requests.push({ namespace, after: 'change' });
         if (from === undefined || to === undefined || from === to) continue;
-        tracker.note({
+        tracker.inbox.addMove({
           at: time,
           from,
           to,
@@ -160,14 +194,13 @@ export class Timeline {
       old && old.metadata.uid !== uid ? this.forget(key, time, 'The HPA was deleted.') : [];
     const known = this.trackers.get(key);
     const hpa = normalizeHpa(object);
-    const [was, is] = [old && normalizeHpa(old).lastSync, hpa.lastSync];
     // With the target unreadable, the status is the only sign of a rescale.
-    const blind =
-      known &&
-      is?.rescaled &&
-      is.lastScaleTime !== was?.lastScaleTime &&
-      !resolveTarget(this.store, hpa).scale;
-    const before = blind ? this.inventory.subject(namespace, name) : undefined;
+    const isNewRescale =
+      hpa.lastSync?.rescaled && object.status?.lastScaleTime !== old?.status?.lastScaleTime;
+    const before =
+      known && isNewRescale && !resolveTarget(this.store, hpa).scale
+        ? this.inventory.subject(namespace, name)
+        : undefined;
     this.store.put('hpas', object);
 
     if (
@@ -178,42 +211,46 @@ export class Timeline {
       return [...events, ...this.forget(key, time, 'The HPA no longer matches what is watched.')];
     }
     if (!known || !old) {
-      const tracker = new Tracker(
-        { namespace, name },
-        () => this.settings,
-        this.options.kubectlFlags,
-      );
+      const tracker = new Tracker({ namespace, name }, this.context);
       this.trackers.set(key, tracker);
       this.requests.push({ namespace, after: 'change' });
       return this.started
         ? [...events, tracker.event('Created', time, 'The HPA was created.')]
         : events;
     }
-    if (before && is) {
-      const [from, to] = [is.currentReplicas, countAfter(is)];
-      const scale = { replicas: from, statusReplicas: from, selector: '' };
-      known.note({
-        at: time,
-        from,
-        to,
-        before: { ...before, hpa, scale },
-        duringGap: this.catchingUp,
-      });
-      this.requests.push({ namespace, after: 'change' });
-    } else if (!this.catchingUp && JSON.stringify(old.status) !== JSON.stringify(object.status)) {
-      known.note({ at: time, status: hpa });
-      this.requests.push({ namespace, after: 'sync' });
-    }
+    if (JSON.stringify(old.status) !== JSON.stringify(object.status))
+      this.noteStatus(known, hpa, time, before);
     const edits = specChanges(normalizeHpa(old), hpa);
     if (edits.length === 0) return events;
     this.requests.push({ namespace, after: 'change' });
     return [known.event('SpecChanged', time, `Changed ${edits.join('; ')}.`)];
   }
 
+  /** `before` is given for a rescale that shows only in the status. */
+  private noteStatus({ inbox }: Tracker, hpa: Hpa, at: number, before: Subject | undefined): void {
+    const { lastSync, namespace } = hpa;
+    if (!lastSync) return;
+    if (before) {
+      const [from, to] = [lastSync.currentReplicas, countAfter(lastSync)];
+      const scale = { replicas: from, statusReplicas: from, selector: '' };
+      inbox.addMove({
+        at,
+        from,
+        to,
+        before: { ...before, scale, selectorIsValid: true },
+        duringGap: this.catchingUp,
+      });
+    }
+    if (!this.catchingUp) inbox.addStatus({ ...hpa, lastSync }, at);
+    this.requests.push({ namespace, after: inbox.holdsMove ? 'change' : 'sync' });
+  }
+
   private forget(key: string, time: number, message: string): WatchEvent[] {
     const tracker = this.trackers.get(key);
     this.trackers.delete(key);
-    return tracker && this.started ? [tracker.event('Deleted', time, message)] : [];
+    return tracker && this.started
+      ? [...this.lastWords(tracker, time), tracker.event('Deleted', time, message)]
+      : [];
   }
 
   private decide(now: number, asked: number, namespaces: string[] | undefined): WatchEvent[] {

@@ -1,251 +1,195 @@
-import { NO_HISTORY } from '../decision/history.ts';
 import type { Settings } from '../decision/settings.ts';
-import { explain } from '../explain/explain.ts';
-import type { Explanation } from '../explain/explanation.ts';
-import type { Hpa } from '../kube/hpa.ts';
-import { metricQuery } from '../kube/metric.ts';
-import type { ManagedFieldsEntry } from '../kube/objects/metadata.ts';
 import { isHpaManager, writerText } from '../kube/writers.ts';
-import { decideCase, type DecidedCase } from '../memory/case.ts';
-import { ObservedHistory } from '../memory/observed-history.ts';
+import {
+  decideWithoutMemory,
+  withMemory,
+  type DecidedCase,
+  type MemorylessCase,
+} from '../memory/case.ts';
+import { ObservedMemory } from '../memory/observed-memory.ts';
+import { reconstruct } from '../memory/reconstruction.ts';
 import type { Subject } from '../snapshot/subject.ts';
 import { formatDuration, SECOND, toRfc3339 } from '../util/time.ts';
-import type { PlainEvent, WatchEvent } from './events.ts';
+import { Announcer } from './announcer.ts';
+import type { PlainEvent, RescaledEvent, WatchEvent } from './events.ts';
+import { Inbox, type Move, type Synced } from './inbox.ts';
+import { OverdueCheck } from './overdue.ts';
 import { flapping, recent, witnessedOverwrites, type CountChange } from './patterns.ts';
+import {
+  accountFor,
+  candidatesFor,
+  polledMetricsOf,
+  surpriseAt,
+  whyUnexplained,
+  type PolledMetrics,
+  type RescaleAccount,
+} from './rescale-account.ts';
+import { plot, type Point } from './series.ts';
 
-/** Points kept for the charts. */
-const SERIES_LENGTH = 160;
-/** A predicted rescale is overdue after this many periods. */
-const OVERDUE_PERIODS = 2.5;
-
-export interface Move {
-  at: number;
-  from: number;
-  to: number;
-  /** The owner of the count just after the write. */
-  writer?: ManagedFieldsEntry;
-  /** The HPA's surroundings just before it. */
-  before: Subject;
-  duringGap: boolean;
-}
-
-export interface Point {
-  time: number;
-  replicas: number;
-  /** Each metric's level over its target. */
-  ratios: (number | undefined)[];
+/** What the trackers of one timeline share. */
+export interface TrackerContext {
+  settings: () => Settings;
+  /** How long news of a change can take to reach the watch. */
+  lag: () => number;
+  kubectlFlags?: string[];
+  /** The decision behind each rescale whose cause is known. */
+  decisions: WeakMap<RescaledEvent, DecidedCase>;
 }
 
 /** Follows one HPA: takes what happened since the last poll, and says what matters. */
 export class Tracker {
+  readonly inbox = new Inbox();
   readonly series: Point[] = [];
   /** The next sync as of the last poll. */
   decided?: DecidedCase;
-  /** The decision behind the HPA's latest rescale. */
-  lastRescale?: DecidedCase;
-  private readonly history: ObservedHistory;
-  private happenings: (Move | { at: number; status: Hpa })[] = [];
+  private readonly memory: ObservedMemory;
+  private readonly announcer: Announcer;
+  private readonly overdue = new OverdueCheck();
   private changes: CountChange[] = [];
-  /** The metrics of the last two polls, newest first. */
-  private polls: ReturnType<typeof readingsIn>[] = [];
+  /** The last two polls, newest first. */
+  private polls: PolledMetrics[] = [];
   private needsInference = true;
-  private said = { decision: '', deadline: 0, findings: [] as string[], flapping: false };
-  private movingSince?: number;
+  private isFlapping = false;
 
   constructor(
     readonly identity: { namespace: string; name: string },
-    private readonly settings: () => Settings,
-    private readonly kubectlFlags?: string[],
+    private readonly context: TrackerContext,
   ) {
-    this.history = new ObservedHistory(settings);
-  }
-
-  note(happening: Move | { at: number; status: Hpa }): void {
-    this.happenings.push(happening);
+    this.memory = new ObservedMemory(context.lag);
+    this.announcer = new Announcer(context.kubectlFlags);
   }
 
   lostTrack(): void {
     this.needsInference = true;
   }
 
-  /** The next sync as of `now`, by the history observed so far. */
+  /** The next sync as of `now`, by the memory observed so far. */
   decide(subject: Subject, now: number): DecidedCase {
-    return Object.assign(this.history.decide(subject, now), {
-      witnessed: witnessedOverwrites(this.changes),
-    });
+    return this.remembering(decideWithoutMemory(subject, this.context.settings(), now));
   }
 
   event(type: PlainEvent['type'], time: number, message: string): PlainEvent {
-    return { ...this.stamp(time), type, message };
+    return { time: toRfc3339(time), ...this.identity, type, message };
   }
 
   /** What happened after `asked`, when this poll began, waits for one that can have seen its cause. */
   poll(subject: Subject, now: number, asked: number): WatchEvent[] {
-    const late = this.happenings.filter(({ at }) => at > asked);
-    if (late.some((happening) => !('status' in happening))) return [];
-    const unheld = decideCase(subject, this.settings(), now, {
-      history: NO_HISTORY,
-      basis: 'Observed',
-    }).trace;
-    const traces = this.decided ? [unheld, this.decided.trace] : [unheld];
-    const events = this.happenings
-      .splice(0, this.happenings.length - late.length)
-      .flatMap((happening) => {
-        if (!('status' in happening)) return this.moved(happening, subject);
-        if (!this.needsInference) this.history.synced(happening.status, happening.at, traces);
-        return [];
-      });
-    if (this.needsInference) this.history.infer(subject, unheld, now);
+    const present = decideWithoutMemory(subject, this.context.settings(), now);
+    const events = this.catchUp(present, asked, true);
+    this.polls = [polledMetricsOf(subject), ...this.polls.slice(0, 1)];
+    if (this.inbox.holdsMove) return events;
+
+    if (this.needsInference) this.memory.infer(present);
+    else if (this.inbox.isEmpty) this.memory.polled(present);
     this.needsInference = false;
-    if (late.length === 0) this.history.reaffirm(subject.hpa, unheld, now);
-    this.polls = [readingsIn(subject), ...this.polls.slice(0, 1)];
     this.changes = recent(this.changes, now);
-    const decided = (this.decided = this.decide(subject, now));
-    this.plot(decided);
+    const decided = (this.decided = this.remembering(present));
+    plot(this.series, decided);
     // Right after a rescale the pods have not caught up, and no sync will see this state.
-    const settling =
-      this.changes.at(-1)?.byHpa &&
-      now - (this.changes.at(-1)?.at ?? 0) < this.settings().syncPeriod / 2;
-    return [...events, ...this.announce(decided, settling), ...this.checkOverdue(decided)];
-  }
-
-  private stamp(time: number) {
-    return { time: toRfc3339(time), ...this.identity };
-  }
-
-  private plot({ trace, now }: DecidedCase): void {
-    const previous = this.series.at(-1);
-    if (previous && now - previous.time < this.settings().syncPeriod / 2) this.series.pop();
-    this.series.push({
-      time: now,
-      replicas: trace.current ?? 0,
-      ratios: trace.metrics.map(({ proposal }) => proposal?.first.ratio),
-    });
-    if (this.series.length > SERIES_LENGTH) this.series.shift();
-  }
-
-  private moved({ at, from, to, writer, before, duringGap }: Move, subject: Subject): WatchEvent[] {
-    const last = subject.hpa.lastSync;
-    // Some kinds record no manager for a write to /scale; then only the status can claim it.
-    const byHpa = writer
-      ? isHpaManager(writer, subject.hpa)
-      : Boolean(last?.rescaled) && last?.desiredReplicas === to;
-    const who = byHpa ? 'the HPA' : writer ? writerText(writer) : 'an unknown writer';
-    const by = byHpa ? 'hpa' : (writer?.manager ?? 'unknown');
-    const message = `${from} to ${to} by ${who}${duringGap ? ', while disconnected' : ''}`;
-    const rescaled = {
-      ...this.stamp(at),
-      type: 'Rescaled',
-      message,
-      from,
-      to,
-      by,
-      duringGap,
-    } as const;
-    this.movingSince = undefined;
-    this.changes.push({ at, from, to, byHpa, writer });
-    if (!byHpa || duringGap || this.needsInference) return [rescaled];
-
-    // The metrics that the controller had are those of the poll just made, or of one just before.
-    const fresh = {
-      ...before,
-      podMetrics: before.podMetrics.map(
-        (old) => subject.store.get('podMetrics', old.metadata.namespace, old.metadata.name) ?? old,
-      ),
-    };
-    const withNewPods = { ...fresh, podMetrics: subject.podMetrics };
-    const earlier = this.polls.map((readings) => ({ ...before, ...readings }));
-    const decided = this.history.rescaled([fresh, withNewPods, ...earlier], to, at);
-    const predicted = decided.trace.desired === to;
-    this.lastRescale = decided;
-    const flaps = flapping(recent(this.changes, at));
-    const startsFlapping = flaps !== undefined && !this.said.flapping;
-    this.said.flapping = flaps !== undefined;
-    const surprise = `The controller set ${to}, where our decision was ${decided.trace.desired ?? 'none'}. It saw other inputs, or runs with other flags (see --downscale-stabilization, --sync-period, --tolerance).`;
+    const latest = this.changes.at(-1);
+    const findingsOnly =
+      latest !== undefined && latest.byHpa && now - latest.at < present.settings.syncPeriod / 2;
     return [
-      ...(predicted
-        ? this.announce(
-            Object.assign(decided, { witnessed: witnessedOverwrites(this.changes) }),
-            false,
-          )
-        : []),
-      { ...rescaled, predicted },
-      ...(predicted ? [] : [this.event('Unexpected', at, surprise)]),
-      ...(startsFlapping ? [this.event('Flapping', at, flaps)] : []),
-    ];
-  }
-
-  /** A decision is news when its count, reason or certainty changes, or its countdown jumps. */
-  private announce(decided: DecidedCase, findingsOnly = false): WatchEvent[] {
-    const { reason, currentReplicas, desiredReplicas, certainty, heldUntil, findings } = explain(
-      decided,
-      { brief: true, kubectlFlags: this.kubectlFlags },
-    );
-    const decision = [reason, currentReplicas, desiredReplicas, certainty].join();
-    const deadline = heldUntil ? Date.parse(heldUntil.latest) : 0;
-    const postponed =
-      desiredReplicas === currentReplicas &&
-      Math.abs(deadline - this.said.deadline) > 2 * this.settings().syncPeriod + SECOND;
-    const serious = findings.filter(({ severity }) => severity === 'error');
-    const keys = serious.map(({ code, actor }) => `${code} ${actor}`);
-    const events: WatchEvent[] = serious
-      .filter((_, index) => !this.said.findings.includes(keys[index] ?? ''))
-      .map((finding) => ({
-        ...this.stamp(decided.now),
-        type: 'Finding',
-        message: `${finding.code}: ${finding.message}`,
-        finding,
-      }));
-    this.said.findings = keys;
-    if (findingsOnly || (decision === this.said.decision && !postponed)) return events;
-    Object.assign(this.said, { decision, deadline });
-    const explanation = explain(decided, { kubectlFlags: this.kubectlFlags });
-    return [
-      {
-        ...this.stamp(decided.now),
-        type: 'Decision',
-        message: decisionLine(explanation),
-        explanation,
-      },
       ...events,
+      ...this.announcer.next(decided, { findingsOnly }),
+      ...this.checkOverdue(decided),
     ];
   }
 
-  private checkOverdue({ trace: { current, desired }, now }: DecidedCase): WatchEvent[] {
-    if (desired === current) {
-      this.movingSince = undefined;
+  /** Reports the changes that were still waiting for a poll or a status, since none will come. */
+  finish(subject: Subject, now: number): WatchEvent[] {
+    return this.catchUp(decideWithoutMemory(subject, this.context.settings(), now), now, false);
+  }
+
+  private remembering(present: MemorylessCase): DecidedCase {
+    const witnessed = witnessedOverwrites(this.changes);
+    return { ...withMemory(present, this.memory.forNextSync(present)), witnessed };
+  }
+
+  private catchUp(present: MemorylessCase, until: number, mayWait: boolean): WatchEvent[] {
+    const patience = Math.min(present.settings.syncPeriod / 2, 2 * SECOND) + this.context.lag();
+    const traces = this.decided ? [present.trace, this.decided.trace] : [present.trace];
+    return this.inbox.take(present.hpa, until, patience, mayWait).flatMap((happening) => {
+      if (happening.type === 'move') return this.moved(happening.move, happening.status, present);
+      if (!this.needsInference) this.memory.synced(present, happening.status, happening.at, traces);
       return [];
+    });
+  }
+
+  private moved(move: Move, status: Synced | undefined, present: MemorylessCase): WatchEvent[] {
+    const { at, from, to, writer, duringGap } = move;
+    const last = present.hpa.lastSync;
+    // Some kinds record no manager for a write to /scale; then only the status can claim it.
+    const isClaimed =
+      status !== undefined || (duringGap && last?.rescaled === true && last.desiredReplicas === to);
+    const byHpa = writer ? isHpaManager(writer, present.hpa) : isClaimed;
+    const { forecast } = this.announcer;
+    this.announcer.countChanged();
+    this.overdue.reset();
+    this.changes.push({ at, from, to, byHpa, writer });
+    const base = { time: toRfc3339(at), ...this.identity, type: 'Rescaled' } as const;
+    const line = (who: string) =>
+      `${from} to ${to} by ${who}${duringGap ? ', while disconnected' : ''}`;
+    if (!byHpa) {
+      const message = line(writer ? writerText(writer) : 'an unknown writer');
+      return [{ ...base, message, from, to, by: writer?.manager ?? 'unknown', duringGap }];
     }
-    const waited = now - (this.movingSince ??= now);
-    if (waited <= OVERDUE_PERIODS * this.settings().syncPeriod + SECOND) return [];
-    this.movingSince = Infinity;
-    this.needsInference = true;
+    const rescaled = { ...base, message: line('the HPA'), from, to, by: 'hpa', duringGap };
+    if (duringGap) return [{ ...rescaled, basis: 'Unexplained', predicted: false }];
     return [
-      this.event(
-        'Unexpected',
-        now,
-        `The controller has not scaled to ${desired ?? '?'} as predicted ${formatDuration(waited)} ago. It may have restarted or stalled, or run with other flags.`,
-      ),
+      ...this.report(rescaled, move, this.account(move, status, forecast, present)),
+      ...this.checkFlapping(at),
     ];
   }
-}
 
-function readingsIn({
-  hpa,
-  scale,
-  store,
-  podMetrics,
-}: Subject): Pick<Subject, 'podMetrics' | 'metricValues'> {
-  const queries = hpa.metrics.map((metric) => metricQuery(metric, scale?.selector ?? ''));
-  return {
-    podMetrics,
-    metricValues: new Map(
-      queries.map((query) => [query, store.get('metricValues', hpa.namespace, query)]),
-    ),
-  };
-}
+  /** Finds the cause of one of the HPA's rescales, and remembers the rescale. */
+  private account(
+    move: Move,
+    status: Synced | undefined,
+    forecast: DecidedCase | undefined,
+    present: MemorylessCase,
+  ): RescaleAccount {
+    const { settings } = present;
+    const { at, from, before } = move;
+    if (this.needsInference) this.memory.infer(decideWithoutMemory(before, settings, at));
+    const memory = this.memory.forSyncAt(at, from, settings);
+    const reconstruction =
+      status && reconstruct(candidatesFor(move, present, this.polls), status, memory, settings, at);
+    const account = accountFor(move, status, forecast, reconstruction);
+    this.memory.rescaled(account.decided ?? present, move, status);
+    // What we remembered has just been disproved.
+    this.needsInference = account.isUnexpected;
+    return account;
+  }
 
-function decisionLine({ summary, heldUntil, nextChange, certainty, action }: Explanation): string {
-  const countdown = heldUntil && nextChange && action === 'Hold' ? ` Next: ${nextChange}.` : '';
-  return `${summary}${countdown}${certainty === 'Inferred' ? ' (Inferred)' : ''}`;
+  private report(rescaled: RescaledEvent, move: Move, account: RescaleAccount): WatchEvent[] {
+    const { basis, decided, isUnexpected } = account;
+    if (basis === 'Unexplained' || !decided) {
+      const message = `${rescaled.message}; cause unknown: ${whyUnexplained(account)}`;
+      const surprise =
+        isUnexpected && decided
+          ? [this.event('Unexpected', move.at, surpriseAt(move, decided))]
+          : [];
+      return [{ ...rescaled, message, basis, predicted: false }, ...surprise];
+    }
+    const event = { ...rescaled, basis, predicted: true };
+    const behind = { ...decided, witnessed: witnessedOverwrites(this.changes) };
+    this.context.decisions.set(event, behind);
+    return [...(basis === 'Reconstructed' ? this.announcer.afterwards(behind) : []), event];
+  }
+
+  private checkFlapping(at: number): WatchEvent[] {
+    const flaps = flapping(recent(this.changes, at));
+    const isNews = flaps !== undefined && !this.isFlapping;
+    this.isFlapping = flaps !== undefined;
+    return isNews ? [this.event('Flapping', at, flaps)] : [];
+  }
+
+  private checkOverdue(decided: DecidedCase): WatchEvent[] {
+    const overdue = this.overdue.check(decided);
+    if (!overdue) return [];
+    this.needsInference = true;
+    const message = `The controller has not scaled to ${decided.trace.desired ?? '?'} as predicted ${formatDuration(overdue.waited)} ago. It may have restarted or stalled, or run with other flags.`;
+    return overdue.wasSure ? [this.event('Unexpected', decided.now, message)] : [];
+  }
 }

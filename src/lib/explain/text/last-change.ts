@@ -14,13 +14,15 @@ function plainCause(cause: string): string {
 }
 
 export function lastChangeOf(subject: Subject, now: number): LastChange | null {
-  const rescale = pastRescales(subject).at(-1);
+  const rescale = pastRescales(subject).rescales.at(-1);
   if (!rescale) return null;
   const { at } = rescale;
   const from = rescale.guessed ? undefined : rescale.from;
   // The controller gives this reason whenever the metrics did not ask for more.
   const raisedByWindow =
-    rescale.to > (rescale.from ?? Infinity) && rescale.cause?.startsWith('All metrics below');
+    rescale.from !== undefined &&
+    rescale.to > rescale.from &&
+    rescale.cause?.startsWith('All metrics below');
   const stated = rescale.cause ? plainCause(rescale.cause) : null;
   const cause =
     raisedByWindow && !subject.hpa.behavior

@@ -52,10 +52,10 @@ function stepDown(accounts: MetricAccount[], current: number, ofAll = false): st
 
 /** "down to 3 in 2m10s" */
 export function countdownOf(subject: DecidedCase, release: Release): string {
-  const { trace, known } = subject;
+  const { trace } = subject;
   const way = release.replicas < (trace.desired ?? 0) ? 'down' : 'up';
-  // Recommendations that we did not see may stop it on the way.
-  const how = known.basis === 'Inferred' && trace.settlement?.stabilizedBy ? 'toward' : 'to';
+
+  const how = trace.settlement?.stabilizedBy && release.mayStopShort ? 'toward' : 'to';
   return `${way} ${how} ${release.replicas} ${whenText(release, subject)}`;
 }
 

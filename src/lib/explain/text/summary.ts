@@ -1,3 +1,4 @@
+import { longestPeriod } from '../../decision/history.ts';
 import { activeRivals } from '../../decision/input.ts';
 import { windowOf } from '../../decision/settings.ts';
 import type { Leader, RateLimit, Settlement } from '../../decision/trace.ts';
@@ -8,9 +9,10 @@ import { refText, scaledObjectName, versionedRefText } from '../../kube/hpa.ts';
 import { metricLabel } from '../../kube/metric.ts';
 import { ownerText } from '../../kube/pod.ts';
 import { otherWriter, writerText } from '../../kube/writers.ts';
-import type { Case } from '../../memory/case.ts';
-import type { KnownHistory } from '../../memory/inferred-history.ts';
+import type { Case, DecidedCase } from '../../memory/case.ts';
+import { amountsAreKnown } from '../../memory/memory.ts';
 import { targetIsAbsent } from '../../snapshot/subject.ts';
+import { isExact } from '../../util/bounds.ts';
 import { unique } from '../../util/lists.ts';
 import { formatDuration, SECOND } from '../../util/time.ts';
 import { capitalize, count, listOf, withoutPeriod } from '../../util/words.ts';
@@ -30,7 +32,7 @@ function whoSetIt({ hpa, workload, trace }: Case): string {
   return writer ? ` It was set to ${trace.current ?? 0} by ${writerText(writer)}.` : '';
 }
 
-function beforeMetrics(subject: Case): string {
+function beforeMetrics(subject: DecidedCase): string {
   const { hpa, trace, targetGap, scale } = subject;
   const last = hpa.lastSync;
   const target = refText(hpa.target);
@@ -65,7 +67,7 @@ function beforeMetrics(subject: Case): string {
   }
 }
 
-function failureStory(subject: Case): string {
+function failureStory(subject: DecidedCase): string {
   const { metrics, leader, settlement } = subject.trace;
   const failed = metrics.filter(({ failure }) => failure);
   const [first] = failed;
@@ -80,9 +82,19 @@ function failureStory(subject: Case): string {
   return `${cause} On ${metricLabel(leader.metric)} alone it would go down to ${wanted}, but a ${rule}`;
 }
 
-function rateRule({ allows, policy }: RateLimit, { hpa, trace }: Case, way: string): string {
+function rateRule(
+  { allows, policy }: RateLimit,
+  { hpa, trace, memory }: DecidedCase,
+  way: 'up' | 'down',
+): string {
   if (!hpa.behavior) return `one step allows ${allows} (double the count, or 4 if that is more)`;
   if (!policy) return `scaling ${way} is switched off (selectPolicy: Disabled)`;
+  const direction = way === 'up' ? 'scaleUp' : 'scaleDown';
+  // Which of several policies binds depends on the sizes of earlier rescales.
+  const isKnown = amountsAreKnown(memory.rescales, longestPeriod(hpa, direction), memory.nextSync);
+  if (!isKnown && hpa.behavior[direction].policies.length > 1) {
+    return `its scale-${way} policies allow ${allows === trace.current ? 'no more' : `only about ${allows}`} for now`;
+  }
   const size = policy.type === 'Pods' ? count(policy.value, 'pod') : `${policy.value}%`;
   const rule = `the scale-${way} policy of ${size} per ${formatDuration(policy.periodSeconds * SECOND)}`;
   return allows === trace.current
@@ -90,12 +102,12 @@ function rateRule({ allows, policy }: RateLimit, { hpa, trace }: Case, way: stri
     : `${rule} allows only ${allows} for now`;
 }
 
-function windowRule(settlement: Settlement, subject: Case, basis: KnownHistory['basis']): string {
+function windowRule(settlement: Settlement, subject: DecidedCase): string {
   const up = settlement.stabilizedBy === 'ScaleUpStabilized';
   const window = formatDuration(
     windowOf(subject.hpa, up ? 'scaleUp' : 'scaleDown', subject.settings),
   );
-  if (basis === 'FirstSync') {
+  if (subject.memory.isFirstSync) {
     return `a new HPA keeps the count it finds for one scale-${up ? 'up' : 'down'} window (${window})`;
   }
   return `the scale-${up ? 'up' : 'down'} window keeps the ${up ? 'lowest' : 'highest'} recommendation of the last ${window}`;
@@ -106,17 +118,12 @@ function restsAtMinimum({ hpa, trace: { current, desired, leader, settlement } }
   return settlement.recommended < hpa.minReplicas && leader.proposal.first.ratio <= 1;
 }
 
-function afterMetrics(
-  leader: Leader,
-  settlement: Settlement,
-  subject: Case,
-  basis: KnownHistory['basis'],
-): string {
+function afterMetrics(leader: Leader, settlement: Settlement, subject: DecidedCase): string {
   const { hpa, trace } = subject;
   const { recommended, stabilized, rateLimit, stabilizedBy, limitedBy } = settlement;
   const about = leader.proposal.rule.kind === 'reported' ? 'about ' : '';
   const wants = `${reading(leader)} and wants ${about}${recommended}`;
-  const window = stabilizedBy && windowRule(settlement, subject, basis);
+  const window = stabilizedBy && windowRule(settlement, subject);
   if (restsAtMinimum(subject)) {
     return `${reading(leader)}, which needs no more than the minimum of ${hpa.minReplicas}.`;
   }
@@ -129,12 +136,15 @@ function afterMetrics(
     limit = rateRule(rateLimit, subject, limitedBy === 'ScaleUpLimit' ? 'up' : 'down');
   // A window is beside the point when the metric alone already runs into the limit.
   const limitedAnyway = (recommended - settlement.desired) * (stabilized - settlement.desired) > 0;
+  const isSeen = subject.memory.recommendations.some(
+    ({ amount }) => isExact(amount) && amount.least === stabilized,
+  );
   return window && !limitedAnyway
-    ? `${wants}; ${window}${basis === 'Inferred' ? '' : ` (${stabilized})`}, and ${limit}.`
+    ? `${wants}; ${window}${isSeen ? ` (${stabilized})` : ''}, and ${limit}.`
     : `${wants}, but ${limit}.`;
 }
 
-function foreignStory(subject: Case): string {
+function foreignStory(subject: DecidedCase): string {
   const { foreignPods, trace } = subject;
   const without =
     foreignPods.length > 0 && trace.metrics.length > 0
@@ -147,12 +157,7 @@ function foreignStory(subject: Case): string {
   return `${foreignPods.length} of the selected pods ${one ? 'belongs' : 'belong'} to ${owners}; without ${one ? 'it' : 'them'} the answer is ${without}.`;
 }
 
-function cause(
-  subject: Case,
-  accounts: MetricAccount[],
-  basis: KnownHistory['basis'],
-  reassures: boolean,
-): string[] {
+function cause(subject: DecidedCase, accounts: MetricAccount[], reassures: boolean): string[] {
   const { metrics, leader, settlement, reason } = subject.trace;
   if (metrics.length === 0) return [beforeMetrics(subject)];
   const account = accounts.find(({ decides }) => decides);
@@ -167,7 +172,7 @@ function cause(
   let main = [holdStory(leader, subject, account)];
   if (settlement.limitedBy ?? settlement.stabilizedBy)
     main = [
-      afterMetrics(leader, settlement, subject, basis),
+      afterMetrics(leader, settlement, subject),
       reassures && restsAtMinimum(subject) ? 'Resting at the minimum is normal.' : '',
       caveat,
     ];
@@ -178,18 +183,14 @@ function cause(
 
 /** The answer, for someone woken at 3 a.m.: what happens, and the whole cause. */
 export function summarize(
-  subject: Case,
+  subject: DecidedCase,
   accounts: MetricAccount[],
-  basis: KnownHistory['basis'],
   findings: Finding[],
 ): Explanation['summaryParts'] {
   const errors = findings.filter(({ severity }) => severity === 'error');
   const errorMessage = (code: Finding['code']) =>
     errors.find((finding) => finding.code === code)?.message;
-  const sentences = [
-    ...cause(subject, accounts, basis, errors.length === 0),
-    foreignStory(subject),
-  ];
+  const sentences = [...cause(subject, accounts, errors.length === 0), foreignStory(subject)];
   const parts = (lead: string, ...rest: (string | undefined)[]) => ({
     lead: `${lead}:`,
     rest: rest.filter(Boolean).join(' '),

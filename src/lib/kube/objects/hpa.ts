@@ -128,6 +128,7 @@ export const hpaObject = v.object({
       currentReplicas: optionalCount,
       desiredReplicas: optionalCount,
       lastScaleTime: optionalTime,
+      observedGeneration: optional(v.number()),
       currentMetrics: optional(v.array(metricStatus)),
       conditions,
     }),

@@ -1,0 +1,59 @@
+import { refText } from '../../kube/hpa.ts';
+import { isManifest } from '../../kube/target.ts';
+import type { Case, DecidedCase } from '../../memory/case.ts';
+import { POD_METRICS, type Gap } from '../../snapshot/gap.ts';
+import { isFirstHand } from '../../snapshot/origin.ts';
+import { unique } from '../../util/lists.ts';
+import { listOf, withoutPeriod } from '../../util/words.ts';
+import type { Explanation } from '../explanation.ts';
+import type { Ground } from '../grounds.ts';
+
+function nameOfGap({ about }: Gap, { hpa }: Case): string {
+  if (about.type === 'Target') return refText(hpa.target);
+  if (about.type === 'Metric') return `the metric ${about.name}`;
+  return about.type === 'List' && about.resource === POD_METRICS ? 'the pod metrics' : 'the pods';
+}
+
+/** "the pods (not permitted)" */
+function describeGap(gap: Gap, subject: Case): string {
+  const why = { Forbidden: 'not permitted', NotInFiles: 'not in the files' }[gap.cause as string];
+  return `${nameOfGap(gap, subject)} (${why ?? withoutPeriod(gap.message)})`;
+}
+
+function unread(subject: DecidedCase): string {
+  return listOf(unique(subject.gaps.map((gap) => describeGap(gap, subject))));
+}
+
+export function undetermined(subject: DecidedCase): Explanation['summaryParts'] {
+  const rest = isManifest(subject.hpa.object)
+    ? 'this is a manifest, with no status, pods or metrics. Run this against the cluster, or on a snapshot or a dump of hpa,deploy,rs,pods,podmetrics.'
+    : `could not read ${unread(subject) || "the target's live count"}, and the HPA's status does not hold the answer either.`;
+  return { lead: 'Cannot tell:', rest };
+}
+
+function sentenceOn({ input }: Ground, subject: DecidedCase): string | undefined {
+  switch (input) {
+    case 'readings':
+      if (subject.trace.reason === 'Undetermined') return undefined;
+      return subject.gaps.length > 0
+        ? `Could not read ${unread(subject)}, so the HPA's status stands in.`
+        : "No poll saw the values that the controller had, so they are taken from the HPA's status.";
+    case 'memory':
+      return 'Only the controller knows its recent recommendations and rescales; they are inferred from the status and events.';
+    case 'timing':
+      return 'A window or period ends at about the time of this sync, so the change can come one sync sooner or later.';
+    case 'rivals':
+      return 'Other HPAs could not be listed, so one that shares these pods would be missed.';
+    case 'recovery':
+      return 'The count shown is what the next sync sets if the failure that the controller reports is over.';
+    case 'rules':
+      return subject.settings.approximation;
+  }
+}
+
+/** A sentence on each ground that we do not have at first hand. */
+export function inferencesOf(grounds: Ground[], subject: DecidedCase): string[] {
+  return grounds
+    .filter(({ origin }) => !isFirstHand(origin))
+    .flatMap((ground) => sentenceOn(ground, subject) ?? []);
+}

@@ -1,0 +1,104 @@
+// Works out afterwards why the HPA rescaled. Inputs are chosen by the values in the controller's own
+// status, never by the count that they give, so that the count remains a check.
+import { decide } from '../decision/decide.ts';
+import { NO_HISTORY } from '../decision/history.ts';
+import { decisionInput } from '../decision/input.ts';
+import type { Settings } from '../decision/settings.ts';
+import type { DecisionInput, Reading, Trace } from '../decision/trace.ts';
+import type { Hpa } from '../kube/hpa.ts';
+import { countAfter, type LastSync } from '../kube/last-sync.ts';
+import { reportedValue } from '../kube/metric.ts';
+import type { Subject } from '../snapshot/subject.ts';
+import { isWithin } from '../util/bounds.ts';
+import { proposedBy, withMemory, type DecidedCase, type MemorylessCase } from './case.ts';
+import { extremeHistory, onlyFrom, possibleCounts } from './extremes.ts';
+import type { Memory } from './memory.ts';
+import { movedInputs } from './moved-inputs.ts';
+import { proposalAtLevel, readingByFormula } from './reported-levels.ts';
+
+export interface Reconstruction {
+  /** Our decision from the controller's values. */
+  decided: DecidedCase;
+  /** `possible`: it differs from the real one, but by no more than memory that we did not see could explain. */
+  fit: 'same' | 'possible' | 'other';
+}
+
+function caseOf(
+  subject: Subject,
+  input: DecisionInput,
+  settings: Settings,
+  at: number,
+): MemorylessCase {
+  return {
+    ...subject,
+    settings,
+    now: at,
+    gaps: [],
+    trace: decide(input, settings, NO_HISTORY, at),
+  };
+}
+
+/** No poll of ours saw the controller's values, so they are taken from its status, with our pods. */
+function atReportedLevels(ours: MemorylessCase, status: Hpa): MemorylessCase {
+  const { trace, settings, now } = ours;
+  const input = decisionInput(ours, settings);
+  const readings = trace.metrics.map((result): Reading => {
+    const level = reportedValue(result.metric, status.object.status?.currentMetrics)?.value;
+    if (level === undefined)
+      return {
+        kind: 'failed',
+        failure: { cause: 'Reported', detail: 'the status holds no value for it' },
+      };
+    const proposal = proposalAtLevel(result, level);
+    if (!proposal) return readingByFormula(ours, result.metric, level, trace.current ?? 0);
+    return { kind: 'reported', level, replicas: proposal.replicas, verdict: proposal.verdict };
+  });
+  return caseOf(ours, { ...input, readings }, settings, now);
+}
+
+/** Whether a decision sets the count that a rescale's status reports, and for the same reason. */
+export function endsAsReported({ desired, settlement }: Trace, last: LastSync): boolean {
+  const sameLimit = !settlement || !last.scalingLimited || settlement.limitedBy === last.limitedBy;
+  return desired === last.desiredReplicas && sameLimit;
+}
+
+/** `candidates` hold the pods as they were before the rescale, each with the metrics of one poll around it. */
+export function reconstruct(
+  candidates: [Subject, ...Subject[]],
+  status: Hpa & { lastSync: LastSync },
+  memory: Memory,
+  settings: Settings,
+  at: number,
+): Reconstruction {
+  const decideFrom = (subject: Subject) =>
+    caseOf(subject, decisionInput(subject, settings), settings, at);
+  const matched = candidates
+    .map(decideFrom)
+    .find(({ trace }) => movedInputs(status, trace).length === 0);
+  const decided = withMemory(
+    matched ?? atReportedLevels(decideFrom(candidates[0]), status),
+    memory,
+  );
+  const proposed = proposedBy(decided);
+  if (endsAsReported(decided.trace, status.lastSync)) return { decided, fit: 'same' };
+  if (
+    !proposed ||
+    !isWithin(countAfter(status.lastSync), possibleCounts(memory, memory.nextSync, proposed))
+  ) {
+    return { decided, fit: 'other' };
+  }
+  // Our guess at the memory was wrong. What we saw of it ourselves may still account for the step.
+  const seen = onlyFrom(memory, (origin) => origin === 'observed');
+  for (const lean of ['fewer', 'more'] as const) {
+    const likely = extremeHistory(seen, lean, proposed);
+    for (const time of [memory.nextSync.earliest, memory.nextSync.latest]) {
+      const redone = withMemory(decided, {
+        ...memory,
+        likely,
+        nextSync: { ...memory.nextSync, likely: time },
+      });
+      if (endsAsReported(redone.trace, status.lastSync)) return { decided: redone, fit: 'same' };
+    }
+  }
+  return { decided, fit: 'possible' };
+}

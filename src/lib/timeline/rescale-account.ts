@@ -1,0 +1,89 @@
+import type { Basis } from '../explain/explanation.ts';
+import { metricQuery } from '../kube/metric.ts';
+import type { DecidedCase } from '../memory/case.ts';
+import { movedInputs } from '../memory/moved-inputs.ts';
+import { endsAsReported, type Reconstruction } from '../memory/reconstruction.ts';
+import type { Subject } from '../snapshot/subject.ts';
+import type { Move, Synced } from './inbox.ts';
+
+/** What can be said of one of the HPA's own rescales. */
+export interface RescaleAccount {
+  basis: Basis;
+  /** Our decision from the controller's values, where there is one. For an unexplained rescale it gives another count. */
+  decided?: DecidedCase;
+  /** Nothing that we may have missed could account for it. */
+  isUnexpected: boolean;
+}
+
+/** The metrics of one poll. */
+export type PolledMetrics = Pick<Subject, 'podMetrics' | 'metricValues'>;
+
+export function polledMetricsOf({ hpa, scale, store, podMetrics }: Subject): PolledMetrics {
+  const queries = hpa.metrics.map((metric) => metricQuery(metric, scale?.selector ?? ''));
+  const values = queries.map(
+    (query) => [query, store.get('metricValues', hpa.namespace, query)] as const,
+  );
+  return { podMetrics, metricValues: new Map(values) };
+}
+
+/** The pods from before a rescale, with the metrics of the poll just made and of those before it. */
+export function candidatesFor(
+  { before }: Move,
+  present: Subject,
+  earlier: PolledMetrics[],
+): [Subject, ...Subject[]] {
+  const samples = before.podMetrics.map(
+    (old) => present.store.get('podMetrics', old.metadata.namespace, old.metadata.name) ?? old,
+  );
+  return [
+    { ...before, podMetrics: samples },
+    { ...before, podMetrics: present.podMetrics },
+    ...earlier.map((metrics) => ({ ...before, ...metrics })),
+  ];
+}
+
+function wasForeseen(
+  { from, to }: Move,
+  status: Synced | undefined,
+  { trace }: DecidedCase,
+): boolean {
+  if (trace.current !== from || trace.desired !== to) return false;
+  return (
+    !status || (movedInputs(status, trace).length === 0 && endsAsReported(trace, status.lastSync))
+  );
+}
+
+export function accountFor(
+  move: Move,
+  status: Synced | undefined,
+  forecast: DecidedCase | undefined,
+  reconstruction: Reconstruction | undefined,
+): RescaleAccount {
+  const fits = reconstruction?.fit === 'same';
+  if (forecast && wasForeseen(move, status, forecast)) {
+    return {
+      basis: 'Foreseen',
+      decided: fits ? reconstruction.decided : forecast,
+      isUnexpected: false,
+    };
+  }
+  return {
+    basis: fits ? 'Reconstructed' : 'Unexplained',
+    decided: reconstruction?.decided,
+    isUnexpected: reconstruction?.fit === 'other',
+  };
+}
+
+/** Why no cause is given, as a clause. */
+export function whyUnexplained({ decided, isUnexpected }: RescaleAccount): string {
+  if (!decided) return 'no status of that sync was seen';
+  return isUnexpected
+    ? 'the values in its status do not lead to that'
+    : 'the step depends on recommendations or rescales that were not seen';
+}
+
+export function surpriseAt({ to }: Move, { trace }: DecidedCase): string {
+  const ours =
+    trace.desired === to ? 'the same count for another reason' : (trace.desired ?? 'none');
+  return `The controller set ${to}, where our decision was ${ours}. It saw other pods, or runs with other flags (see --downscale-stabilization, --sync-period, --tolerance).`;
+}
