@@ -4,7 +4,14 @@ import type { PodFacts } from '../kube/pod.ts';
 import { podRequest } from './requests.ts';
 import type { Rules } from './rules.ts';
 import type { Settings } from './settings.ts';
-import type { CountedPod, MetricFailure, PodGroup, PodTally, Sample } from './trace.ts';
+import type {
+  CountedPod,
+  MetricFailure,
+  PodGroup,
+  PodTally,
+  Sample,
+  StartUpPeriod,
+} from './trace.ts';
 
 /** Whether a cpu sample is distrusted because it may include the pod's start-up. */
 function mayBeStartUp(pod: PodFacts, sample: Sample, settings: Settings, now: number): boolean {
@@ -16,6 +23,15 @@ function mayBeStartUp(pod: PodFacts, sample: Sample, settings: Settings, now: nu
     return notReady || sample.measuredFrom < changedAt;
   }
   return notReady && changedAt < startedAt + settings.initialReadinessDelay;
+}
+
+function periodsThatJudge(
+  { ready, startedAt }: PodFacts,
+  sample: Sample,
+): StartUpPeriod[] | undefined {
+  if (!ready || startedAt === undefined) return undefined;
+  if (ready.status === 'False') return ['cpuInitializationPeriod', 'initialReadinessDelay'];
+  return sample.measuredFrom < (ready.since ?? 0) ? ['cpuInitializationPeriod'] : undefined;
 }
 
 /** The usage assumed for a pod without a sample when the others suggest scaling down. */
@@ -76,7 +92,14 @@ export function tallyPods(
       tally.missing.assumedUsage += assumedUsage(metric, request, settings.rules);
     }
     const hasRequest = needsRequests && typeof found === 'bigint';
-    return { pod, group, usage: sample?.value, request: hasRequest ? request : undefined };
+    const isJudged = isCpu && sample && group !== 'ignored' && pod.phase !== 'Pending';
+    return {
+      pod,
+      group,
+      usage: sample?.value,
+      request: hasRequest ? request : undefined,
+      judgedBy: isJudged ? periodsThatJudge(pod, sample) : undefined,
+    };
   });
 
   if (tally.strays > 0 && !needsRequests) {

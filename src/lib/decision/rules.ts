@@ -39,15 +39,19 @@ export type Rules = Record<keyof typeof RULE_CHANGES, boolean>;
 export type FeatureGates = Record<string, boolean>;
 
 export function rulesFor(minor: number, gates: FeatureGates): Rules {
-  const applies = ({ since, gate }: RuleChange): boolean => {
-    if (minor < since) return false;
-    if (!gate || (gate.lockedSince !== undefined && minor >= gate.lockedSince)) return true;
-    return (
-      gates[gate.name] ??
-      gates[minor >= gate.onSince ? 'AllBeta' : 'AllAlpha'] ??
-      minor >= gate.onSince
-    );
+  const applies = (rule: keyof Rules): boolean => {
+    const { since, gate }: RuleChange = RULE_CHANGES[rule];
+    if (!gate || !openGate(rule, minor)) return minor >= since;
+    const isBeta = minor >= gate.onSince;
+    return gates[gate.name] ?? gates[isBeta ? 'AllBeta' : 'AllAlpha'] ?? isBeta;
   };
-  const entries = Object.entries(RULE_CHANGES).map(([name, change]) => [name, applies(change)]);
-  return Object.fromEntries(entries) as Rules;
+  const rules = Object.keys(RULE_CHANGES) as (keyof Rules)[];
+  return Object.fromEntries(rules.map((rule) => [rule, applies(rule)])) as Rules;
+}
+
+/** The name of the gate that can switch a rule in this version, if one can. */
+export function openGate(rule: keyof Rules, minor: number): string | undefined {
+  const { since, gate }: RuleChange = RULE_CHANGES[rule];
+  const isLocked = gate?.lockedSince !== undefined && minor >= gate.lockedSince;
+  return minor < since || isLocked ? undefined : gate?.name;
 }

@@ -55,7 +55,11 @@ export interface CountedPod {
   group: PodGroup;
   request?: bigint;
   usage?: bigint;
+  /** Which of the two start-up periods could put it in another group. */
+  judgedBy?: StartUpPeriod[];
 }
+
+export type StartUpPeriod = 'cpuInitializationPeriod' | 'initialReadinessDelay';
 
 /** A per-pod metric reduced to sums, from which its proposal follows in constant time. */
 export interface PodTally {

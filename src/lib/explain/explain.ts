@@ -10,7 +10,7 @@ import { certaintyOf, groundsOf } from './grounds.ts';
 import { metricAccount } from './metric-account.ts';
 import { permissionsFor } from './permissions.ts';
 import { remedyOf } from './remedy.ts';
-import { settingsAccount, settingsUsed } from './settings-account.ts';
+import { gatesUsed, settingsAccount, settingsUsed } from './settings-account.ts';
 import { agreementOf } from './text/agreement.ts';
 import { headlineOf } from './text/headline.ts';
 import { inferencesOf, undetermined } from './text/inferences.ts';
@@ -98,7 +98,9 @@ export function explain(
     lastChange: brief ? null : lastChangeOf(subject, now),
     ...(remedy && wordFix(remedy, kubectlFlags)),
     agreement: agreementOf(subject),
-    settings: brief ? [] : settingsAccount(hpa, settings, settingsUsed(subject, grounds, release)),
+    settings: brief
+      ? []
+      : settingsAccount(hpa, settings, settingsUsed(subject, grounds, release), gatesUsed(subject)),
     controllerFlagsVisible: settings.controllerVisible,
     findings,
   };

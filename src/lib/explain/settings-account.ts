@@ -1,3 +1,4 @@
+import { openGate, type FeatureGates, type Rules } from '../decision/rules.ts';
 import { toleranceOf, windowOf, type Settings } from '../decision/settings.ts';
 import type { Hpa } from '../kube/hpa.ts';
 import type { Case } from '../memory/case.ts';
@@ -6,24 +7,59 @@ import { formatDuration } from '../util/time.ts';
 import type { Setting } from './explanation.ts';
 import type { Ground } from './grounds.ts';
 
+/** The rules behind a feature gate that this HPA's decision meets. */
+function gatedRules({ hpa, pods, trace }: Case): (keyof Rules)[] {
+  const { scaleUp, scaleDown } = hpa.behavior ?? {};
+  const isUsed = {
+    perHpaTolerance: (scaleUp?.tolerance ?? scaleDown?.tolerance) !== undefined,
+    containerMetricsEnabled: hpa.metrics.some(({ type }) => type === 'ContainerResource'),
+    podLevelRequests: pods.some(({ spec }) => spec.resources?.requests),
+    scalesFromZero: trace.current === 0,
+  };
+  return (Object.keys(isUsed) as (keyof typeof isUsed)[]).filter((rule) => isUsed[rule]);
+}
+
+/** The gates that could change this decision, as they are taken to be. */
+export function gatesUsed(subject: Case): FeatureGates {
+  const { rules, kubernetesVersion } = subject.settings;
+  const gates = gatedRules(subject).flatMap((rule) => {
+    const gate = openGate(rule, kubernetesVersion);
+    return gate ? [[gate, rules[rule]] as const] : [];
+  });
+  return Object.fromEntries(gates);
+}
+
 /** The names of the settings that went into a decision. */
 export function settingsUsed(
-  { trace }: Case,
+  subject: Case,
   grounds: Ground[],
   release: Release | undefined,
 ): string[] {
+  const { trace } = subject;
+  const judgedBy = trace.metrics.flatMap(({ pods = [] }) =>
+    pods.flatMap((pod) => pod.judgedBy ?? []),
+  );
   const uses = {
     tolerance: trace.leader,
     'downscale-stabilization': trace.leader,
+    'cpu-initialization-period': judgedBy.includes('cpuInitializationPeriod'),
+    'initial-readiness-delay': judgedBy.includes('initialReadinessDelay'),
     'sync-period': release ?? grounds.some(({ input }) => input === 'memory' || input === 'timing'),
+    'feature-gates': Object.keys(gatesUsed(subject)).length > 0,
     'kubernetes-version': true,
   };
   return Object.entries(uses).flatMap(([name, used]) => (used ? name : []));
 }
 
 /** The settings in force for one HPA, and where each came from. */
-export function settingsAccount(hpa: Hpa, settings: Settings, used: string[]): Setting[] {
-  const { sources, featureGates } = settings;
+export function settingsAccount(
+  hpa: Hpa,
+  settings: Settings,
+  used: string[],
+  assumedGates: FeatureGates = {},
+): Setting[] {
+  const { sources } = settings;
+  const featureGates = { ...assumedGates, ...settings.featureGates };
   const tolerance = (way: 'scaleUp' | 'scaleDown') =>
     Number(toleranceOf(hpa, way, settings).toPrecision(9));
   const [up, down] = [tolerance('scaleUp'), tolerance('scaleDown')];
