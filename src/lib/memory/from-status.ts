@@ -2,9 +2,9 @@ import { decisionInput, metricGap } from '../decision/input.ts';
 import type { Settings } from '../decision/settings.ts';
 import type { DecisionInput, Reading } from '../decision/trace.ts';
 import { countAfter, type LastSync } from '../kube/last-sync.ts';
-import type { Metric } from '../kube/metric.ts';
+import { isPerPod, type Metric } from '../kube/metric.ts';
 import { isManifest } from '../kube/target.ts';
-import type { Gap } from '../snapshot/gap.ts';
+import { aboutMetric, gapOf, type Gap } from '../snapshot/gap.ts';
 import { targetIsAbsent, type Subject } from '../snapshot/subject.ts';
 import { countsPods, reportedReadings, type ReportedReading } from './reported-levels.ts';
 
@@ -31,14 +31,38 @@ function usableReports(
   return reports.map((report, index) => (isBlamed(index) && !marked ? undefined : report));
 }
 
-/** The gap that keeps us from computing a metric that the controller may well be computing. */
-function ourGap(subject: Subject, metric: Metric, controllerHasValue: boolean): Gap | undefined {
-  if (subject.targetGap) return subject.targetGap;
-  if (countsPods(metric) && subject.podsGap) return subject.podsGap;
-  const gap = metricGap(subject, metric);
-  if (gap?.cause === 'Forbidden' || gap?.cause === 'NotInFiles') return gap;
-  const outage = gap?.cause === 'Failed' || gap?.cause === 'TimedOut';
-  return outage && controllerHasValue ? gap : undefined;
+/** Stands for an answer without a value, for a metric that does have pods to measure if it needs any. */
+function emptyAnswer(
+  { hpa, scale, pods }: Subject,
+  metric: Metric,
+  reading: Reading,
+): Gap | undefined {
+  const isEmpty =
+    (reading.kind === 'podUsage' && reading.items.length === 0) ||
+    (reading.kind === 'values' && reading.values.length === 0);
+  if (!isEmpty || (isPerPod(metric) && pods.length === 0)) return undefined;
+  return gapOf(hpa.namespace, aboutMetric(metric, scale?.selector ?? ''), 'Empty', {
+    message: 'the answer is empty',
+  });
+}
+
+/** What keeps us from computing a metric. */
+function gapFor(subject: Subject, metric: Metric, reading: Reading | undefined): Gap | undefined {
+  const podsGap = countsPods(metric) ? subject.podsGap : undefined;
+  return (
+    subject.targetGap ??
+    podsGap ??
+    metricGap(subject, metric) ??
+    (reading && emptyAnswer(subject, metric, reading))
+  );
+}
+
+/** A failure or an empty answer from a metrics API is the controller's too, unless its status has a value. */
+function isOursAlone(gap: Gap, subject: Subject, controllerHasValue: boolean): boolean {
+  const isAboutMetric = gap !== subject.targetGap && gap !== subject.podsGap;
+  return (
+    !isAboutMetric || controllerHasValue || gap.cause === 'Forbidden' || gap.cause === 'NotInFiles'
+  );
 }
 
 export function bestInput(subject: Subject, settings: Settings): BestInput {
@@ -46,10 +70,10 @@ export function bestInput(subject: Subject, settings: Settings): BestInput {
   const input = decisionInput(subject, settings);
   if (targetIsAbsent(targetGap)) return { input, gaps: [] };
   const last = hpa.lastSync;
-  const lacksSomething = hpa.metrics.some((metric) => ourGap(subject, metric, true));
-  const reported = last && lacksSomething ? usableReports(subject, last, settings) : [];
-  const gapsByMetric = hpa.metrics.map((metric, i) =>
-    ourGap(subject, metric, reported[i] !== undefined),
+  const found = hpa.metrics.map((metric, index) => gapFor(subject, metric, input.readings[index]));
+  const reported = last && found.some(Boolean) ? usableReports(subject, last, settings) : [];
+  const gapsByMetric = found.map((gap, index) =>
+    gap && isOursAlone(gap, subject, reported[index] !== undefined) ? gap : undefined,
   );
   const gaps = gapsByMetric.filter((gap) => gap !== undefined);
   // The manifest of a workload says nothing about how many replicas it has now.

@@ -77,6 +77,8 @@ export const gap = v.pipe(
       'TimedOut',
       'NotInFiles',
       'Malformed',
+      /** The answer held nothing. */
+      'Empty',
     ]),
     message: v.nullish(text, ''),
     permission: optionalText,

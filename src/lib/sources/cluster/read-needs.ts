@@ -14,6 +14,9 @@ import { ApiError } from './api-error.ts';
 import { resourceOf } from './discovery.ts';
 import { isRefusal, type Reader } from './reader.ts';
 
+/** Served from 1.37, in the same shape, and by some adapters alone. */
+const NEWER_POD_METRICS = 'metrics.k8s.io/v1';
+
 /** A kind that a tool adds may be absent, or served in another version. */
 function isAddOn({ apiVersion }: ApiResource): boolean {
   return !['', 'apps', 'metrics.k8s.io'].includes(groupOf(apiVersion));
@@ -26,7 +29,10 @@ async function list(
   // A refusal comes before the server looks for the kind, so only discovery tells "absent" from "denied".
   const served = isAddOn(resource) ? await resourceOf(reader, resource) : resource;
   if (served === undefined || served instanceof ApiError) return served;
-  const listed = await reader.list(collection, served, query);
+  let listed = await reader.list(collection, served, query);
+  if (collection === 'podMetrics' && listed instanceof ApiError && listed.status === 404) {
+    listed = await reader.list(collection, { ...served, apiVersion: NEWER_POD_METRICS }, query);
+  }
   return listed instanceof ApiError ? listed : undefined;
 }
 
