@@ -20,7 +20,9 @@ import type {
 export function wakesFromZero(hpa: Hpa, rules: Rules): boolean {
   if (!rules.zeroNeedsCondition) return hpa.minReplicas === 0;
   const parkedItself = conditionOf(hpa.object, 'ScaledToZero')?.status === 'True';
-  return rules.scalesFromZero && parkedItself && !hpa.metrics.every(isPerPod);
+  // With its minimum since raised, it looks at any metric, even one that cannot work without pods.
+  const hasReason = hpa.minReplicas > 0 || !hpa.metrics.every(isPerPod);
+  return rules.scalesFromZero && parkedItself && hasReason;
 }
 
 function largestProposal(metrics: MetricResult[]): Leader | undefined {

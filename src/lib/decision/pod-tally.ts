@@ -52,6 +52,7 @@ export function tallyPods(
   const isCpu = isResourceMetric(metric) && metric.name === 'cpu';
   const groupOf = (pod: PodFacts, sample: Sample | undefined): PodGroup => {
     if (pod.terminating || pod.phase === 'Failed') return 'ignored';
+    if (pod.phase === 'Succeeded' && settings.rules.succeededPodsAreIgnored) return 'ignored';
     if (pod.phase === 'Pending') return 'unready';
     if (!sample) return 'missing';
     return isCpu && mayBeStartUp(pod, sample, settings, now) ? 'unready' : 'ready';

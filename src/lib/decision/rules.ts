@@ -33,6 +33,7 @@ export const RULE_CHANGES = {
   scalesFromZero: { since: 36, gate: { name: 'HPAScaleToZero', onSince: 37 } },
   everyCountSaturates: { since: 38 },
   podRequestsOmitOverhead: { since: 38 },
+  succeededPodsAreIgnored: { since: 38 },
 } satisfies Record<string, RuleChange>;
 
 export type Rules = Record<keyof typeof RULE_CHANGES, boolean>;

@@ -30,7 +30,7 @@ function stateOf(
 function noteOn({ group, pod }: CountedPod, { settings, now }: Case): string | undefined {
   if (group === 'ready') return undefined;
   if (group === 'missing') return 'no sample';
-  if (group === 'ignored') return pod.terminating ? 'terminating' : 'failed';
+  if (group === 'ignored') return pod.terminating ? 'terminating' : pod.phase.toLowerCase();
   if (pod.phase === 'Pending') return 'Pending';
   if (pod.ready?.status === 'True') return 'just Ready';
   return now - (pod.startedAt ?? now) < settings.cpuInitializationPeriod

@@ -24,7 +24,10 @@ const controllerPod = v.object({ spec: v.object({ containers: v.array(commandLin
 /** Of a kube-controller-manager pod, only the flags that bear on HPAs. */
 export function controllerFlagsIn(pod: unknown): StringMap | undefined {
   const parsed = v.safeParse(controllerPod, pod);
-  const all = parsed.success ? parsed.output.spec.containers.flatMap(flagsIn) : [];
+  const containers = parsed.success ? parsed.output.spec.containers : [];
+  // On OpenShift other controllers share the pod, with flags of their own.
+  const own = containers.filter(({ name }) => name === 'kube-controller-manager');
+  const all = (own.length > 0 ? own : containers).flatMap(flagsIn);
   // With no flags at all they are in a file or a script, and nothing is known about them.
   if (all.length === 0) return undefined;
   const gates = all.flatMap(([name, value]) => (name === 'feature-gates' ? value : []));

@@ -1,23 +1,23 @@
 import * as v from 'valibot';
-import { RESOURCES } from '../../snapshot/collections.ts';
 import { controllerFlagsIn } from '../../kube/controller-flags.ts';
+import { RESOURCES } from '../../snapshot/collections.ts';
 import type { Snapshot } from '../../snapshot/snapshot.ts';
 import { orError, type Reader } from './reader.ts';
 
-/** kubeadm and its descendants use the first label, kOps the second. */
-const CONTROLLER_LABELS = ['component=kube-controller-manager', 'k8s-app=kube-controller-manager'];
+/** Where the controller's pod is under kubeadm and its descendants, under kOps, and on OpenShift 4. */
+const CONTROLLER_PODS = [
+  { namespace: 'kube-system', labelSelector: 'component=kube-controller-manager' },
+  { namespace: 'kube-system', labelSelector: 'k8s-app=kube-controller-manager' },
+  { namespace: 'openshift-kube-controller-manager', labelSelector: 'app=kube-controller-manager' },
+];
 
 /** The server's version and the controller's flags, where visible. Neither is required. */
 export async function readClusterFacts(reader: Reader): Promise<Snapshot['cluster']> {
   const pods: object[] = [];
   const [version] = await Promise.all([
     orError(reader.client.get('/version')),
-    ...CONTROLLER_LABELS.map((labelSelector) =>
-      orError(
-        reader.pages(RESOURCES.pods, { namespace: 'kube-system', labelSelector }, (pod) =>
-          pods.push(pod),
-        ),
-      ),
+    ...CONTROLLER_PODS.map((query) =>
+      orError(reader.pages(RESOURCES.pods, query, (pod) => pods.push(pod))),
     ),
   ]);
   return {
