@@ -4,15 +4,15 @@ import pLimit from 'p-limit';
 import { messageOf } from '../../util/errors.ts';
 import { SECOND } from '../../util/time.ts';
 import { ApiError, timedOut } from './api-error.ts';
-import { canRenew, loadCredentials, type Credentials } from './connection/credentials.ts';
+import type { Credentials } from './connection/credentials.ts';
 import type { UserEntry } from './connection/kubeconfig-files.ts';
 import type { Connection } from './connection/kubeconfig.ts';
+import { Login } from './connection/login.ts';
 import { Transport, type Response } from './connection/transport.ts';
 import { JSON_TYPE, PROTOBUF, readObject, statusError, type Decoder } from './response.ts';
 
 const DEFAULT_REQUEST_TIMEOUT = 10 * SECOND;
 const MAX_IN_FLIGHT = 24;
-const RETRY_LOGIN_AFTER = 5 * SECOND;
 const MAX_ATTEMPTS = 6;
 /** Below this, a difference from the server's clock is the Date header's own rounding and delay. */
 const NOTICEABLE_SKEW = 5 * SECOND;
@@ -24,17 +24,21 @@ export class Client {
   private readonly limits = new Map<string, ReturnType<typeof pLimit>>();
   /** Per API group: when it last answered, and the time-out that showed it to be dead. */
   private readonly health = new Map<string, { answeredAt?: number; dead?: ApiError }>();
-  private credentials?: Promise<Credentials>;
+  private readonly login: Login;
   private skew = 0;
-  loggedIn = false;
 
   constructor(
     readonly connection: Connection,
     /** The kubeconfig's user as it is now, which a new login changes. */
-    private readonly userNow: () => UserEntry,
+    userNow: () => UserEntry,
     readonly timeout = DEFAULT_REQUEST_TIMEOUT,
   ) {
     this.transport = new Transport(new URL(connection.cluster.server));
+    this.login = new Login(connection, userNow);
+  }
+
+  get loggedIn(): boolean {
+    return this.login.settled;
   }
 
   /** The time by the server's clock, which is the one that pods' ages must be measured with. */
@@ -84,26 +88,6 @@ export class Client {
     this.transport.reset();
   }
 
-  private adoptNewLogin(): boolean {
-    const user = this.userNow();
-    const changed = JSON.stringify(user) !== JSON.stringify(this.connection.user);
-    this.connection.user = user;
-    return changed;
-  }
-
-  /** Renews at most once for all the requests that found the same credential stale. */
-  private renew(stale: Promise<Credentials> | undefined): Promise<Credentials> {
-    if (this.credentials === undefined || this.credentials === stale) {
-      this.loggedIn = false;
-      this.credentials = loadCredentials(this.connection).finally(() => (this.loggedIn = true));
-      // A failed login is shared by the requests of that moment, and tried afresh by later ones.
-      this.credentials.catch(() =>
-        setTimeout(() => (this.credentials = undefined), RETRY_LOGIN_AFTER).unref(),
-      );
-    }
-    return this.credentials;
-  }
-
   private async request<T>(
     path: string,
     accept: string,
@@ -112,16 +96,13 @@ export class Client {
     if (SECRETS.test(path)) throw new Error(`refusing to read ${path}`);
     let mayRenew = true;
     for (let attempt = 1; ; attempt++) {
-      let used = this.renew(undefined);
-      if ((await used).expires <= Date.now()) used = this.renew(used);
-      const outcome = await this.attempt(path, accept, await used, read);
+      const credentials = await this.login.credentials();
+      const outcome = await this.attempt(path, accept, credentials, read);
       if ('value' in outcome) return outcome.value;
       const { error, retryAfter } = outcome;
       if (error.status === 401 && mayRenew) {
         mayRenew = false;
-        if (!this.adoptNewLogin() && !canRenew(this.connection) && used === this.credentials)
-          throw error;
-        await this.renew(used);
+        if (!(await this.login.renew(credentials))) throw error;
       } else if (
         retryAfter !== undefined &&
         attempt < MAX_ATTEMPTS &&
