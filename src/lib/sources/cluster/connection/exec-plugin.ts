@@ -62,6 +62,10 @@ export async function runExecPlugin(
   if (exitCode !== 0) throw failure(`failed with exit code ${exitCode ?? 'none'}`);
   const parsed = v.safeParse(credential, parseJsonOrSkip(output));
   const status = parsed.success ? parsed.output.status : undefined;
-  if (!status || !(status.token ?? status.clientKeyData)) throw failure('printed no credential');
+  // A plugin written in Go may print the fields that it does not use as empty strings.
+  const { token, clientCertificateData: certificate, clientKeyData: key } = status ?? {};
+  if (Boolean(certificate) !== Boolean(key))
+    throw failure('printed only one of a certificate and its key');
+  if (!status || (!token && !key)) throw failure('printed no credential');
   return status;
 }

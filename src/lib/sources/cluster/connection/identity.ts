@@ -15,6 +15,18 @@ const base64 = (pem: string | undefined) => pem && Buffer.from(pem).toString('ba
 /** kubectl sends no credentials in the clear. */
 const isAnonymous = ({ cluster }: Connection) => cluster.server.startsWith('http:');
 
+/** The file wins, since it is the one that gets rotated. The inline token stands in for it. */
+function tokenFrom(file: string, inline: string | undefined): string {
+  try {
+    const token = readFileSync(file, 'utf8').trim();
+    if (!token) throw new Error(`${file} is empty`);
+    return token;
+  } catch (error) {
+    if (inline) return inline;
+    throw error;
+  }
+}
+
 async function fromPlugin(exec: ExecEntry, { cluster }: Connection): Promise<Identity> {
   const { runExecPlugin } = await import('./exec-plugin.ts');
   const issued = await runExecPlugin(exec, cluster);
@@ -34,7 +46,7 @@ export async function loadIdentity(connection: Connection): Promise<Identity> {
   if (isAnonymous(connection)) return { user: {} };
   const { exec, tokenFile, as, ...plain } = connection.user;
   if (tokenFile) {
-    const token = readFileSync(tokenFile, 'utf8').trim();
+    const token = tokenFrom(tokenFile, plain.token);
     return { user: { ...plain, token }, expires: Date.now() + MINUTE };
   }
   if (plain['auth-provider']) return { user: plain, expires: Date.now() + MINUTE };
