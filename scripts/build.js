@@ -7,15 +7,15 @@ import { build } from 'esbuild';
  * its generated API classes use them. Each becomes a bundle of its own, loaded on first use.
  */
 const DEFERRED = {
-  'openid-client': ['discovery', 'refreshTokenGrant'],
   'jsonpath-plus': ['JSONPath'],
   'socks-proxy-agent': ['SocksProxyAgent'],
 };
-/** Imported for code that is never called here: generated API classes, and oclif's plugin loader. */
+/** Imported for code that is never called here: generated API classes, oidc, oclif's plugin loader. */
 const UNUSED = {
   ...Object.fromEntries(
     ['minimatch', 'semver', 'tinyglobby', 'lilconfig', 'wsl-utils'].map((name) => [name, []]),
   ),
+  'openid-client': ['discovery', 'refreshTokenGrant'],
   'node-fetch': ['Headers'],
   './gen/index.js': ['createConfiguration', 'ServerConfiguration'],
 };

@@ -7,7 +7,7 @@ import {
   loginPlugin,
   reachable,
 } from '../support/connecting.js';
-import { tempFile } from '../support/run.js';
+import { tempDirectory, tempFile } from '../support/run.js';
 
 describe('a tokenFile', () => {
   test.each([
@@ -55,4 +55,73 @@ describe("a login plugin's output", () => {
       stderr: expect.stringContaining(message),
     });
   });
+});
+
+describe('an auth-provider', () => {
+  const idToken = (exp) =>
+    ['{}', JSON.stringify({ exp }), 'signature']
+      .map((part) => Buffer.from(part).toString('base64url'))
+      .join('.');
+  const [expired, valid] = [idToken(1e9), idToken(4e9)];
+  const oidc = (token, issuer) => ({
+    'auth-provider': {
+      name: 'oidc',
+      config: {
+        'id-token': token,
+        'refresh-token': 'once',
+        'client-id': 'k',
+        'idp-issuer-url': issuer,
+      },
+    },
+  });
+  const accepting = (token, onRefusal) => (_, response, request) => {
+    if (request.headers.authorization === `Bearer ${token}`) return false;
+    onRefusal?.();
+    return response.json({}, 401);
+  };
+
+  test.each([
+    ['is valid', valid],
+    ["has expired only by this machine's clock", expired],
+  ])('oidc: a token that %s works', async (_, token) => {
+    const server = await reachable(undefined, accepting(token));
+    expectSuccess(await server.explain({ user: oidc(token) }));
+  });
+
+  test.each([
+    ['has expired', expired],
+    ['is missing', undefined],
+  ])('oidc: a token that %s is left to kubectl, with its refresh token', async (problem, token) => {
+    const [server, issuer] = [await reachable(undefined, accepting(valid)), await reachable(null)];
+    expectRefusal(
+      await server.explain({ user: oidc(token, `http://127.0.0.1:${issuer.port}`) }),
+      `id-token ${problem}`,
+      /any kubectl command/,
+    );
+    expect(issuer.requests).toEqual([]);
+  });
+
+  test('oidc: a token that kubectl has renewed meanwhile is picked up', async () => {
+    const directory = tempDirectory();
+    const renew = () => server.kubeconfig({ user: oidc(valid), directory });
+    const server = await reachable(undefined, accepting(valid, renew));
+    expectSuccess(await server.explain({ user: oidc(expired), directory }));
+    expect(server.authorizations()).toEqual([`Bearer ${expired}`, `Bearer ${valid}`]);
+  });
+
+  test('gcp: the saved access token is sent', async () => {
+    const server = await reachable();
+    const user = { 'auth-provider': { name: 'gcp', config: { 'access-token': 'saved' } } };
+    expectSuccess(await server.explain({ user }));
+    expect(server.authorizations()).toEqual(['Bearer saved']);
+  });
+
+  const { exec } = execUser(loginPlugin({ token: 'a' }));
+  test.each([
+    [{ 'auth-provider': { name: 'exec' } }, /auth-provider "exec" is unknown/],
+    [{ 'auth-provider': { name: 'other', config: { exec } } }, /config must map names to text/],
+    [{ ...oidc(valid), exec }, /both exec and auth-provider/],
+  ])('that kubectl refuses runs nothing: %#', async (user, message) =>
+    expectRefusal(await (await reachable()).explain({ user }), message),
+  );
 });

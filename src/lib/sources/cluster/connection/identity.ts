@@ -1,6 +1,7 @@
 // Turns what the client library does not handle like kubectl into a plain token or certificate.
 import { readFileSync } from 'node:fs';
 import { MINUTE, timeOf } from '../../../util/time.ts';
+import { fromAuthProvider } from './auth-provider.ts';
 import type { ExecEntry, UserEntry } from './kubeconfig-files.ts';
 import type { Connection } from './kubeconfig.ts';
 
@@ -44,12 +45,12 @@ async function fromPlugin(exec: ExecEntry, { cluster }: Connection): Promise<Ide
 
 export async function loadIdentity(connection: Connection): Promise<Identity> {
   if (isAnonymous(connection)) return { user: {} };
-  const { exec, tokenFile, as, ...plain } = connection.user;
+  const { exec, tokenFile, as, 'auth-provider': provider, ...plain } = connection.user;
   if (tokenFile) {
     const token = tokenFrom(tokenFile, plain.token);
     return { user: { ...plain, token }, expires: Date.now() + MINUTE };
   }
-  if (plain['auth-provider']) return { user: plain, expires: Date.now() + MINUTE };
+  if (provider && !plain.token) return fromAuthProvider(provider, plain);
   const own =
     plain.token ??
     plain.username ??

@@ -9,6 +9,7 @@ import {
   optionalFlag,
   optionalText,
   optionalTexts,
+  stringMap,
   text,
 } from '../../../kube/objects/fields.ts';
 import { messageOf, UserError } from '../../../util/errors.ts';
@@ -36,6 +37,7 @@ const execSchema = v.object({
   provideClusterInfo: optionalFlag,
   interactiveMode: optionalText,
 });
+const authProviderSchema = v.object({ name: text, config: optional(stringMap) });
 export const userSchema = v.object({
   token: optionalText,
   tokenFile: optionalText,
@@ -50,7 +52,7 @@ export const userSchema = v.object({
   'as-groups': optionalTexts,
   'as-user-extra': optional(v.record(v.string(), v.array(text))),
   exec: optional(execSchema),
-  'auth-provider': v.optional(v.unknown()),
+  'auth-provider': optional(authProviderSchema),
 });
 export const contextSchema = v.object({
   cluster: optionalText,
@@ -70,6 +72,7 @@ const fileSchema = v.nullish(
 
 export type ClusterEntry = v.InferOutput<typeof clusterSchema>;
 export type UserEntry = v.InferOutput<typeof userSchema>;
+export type AuthProviderEntry = v.InferOutput<typeof authProviderSchema>;
 export type ExecEntry = v.InferOutput<typeof execSchema>;
 
 export type ConfigFile = v.InferOutput<typeof fileSchema> & { file: string };

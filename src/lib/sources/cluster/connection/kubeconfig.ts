@@ -102,6 +102,7 @@ function checkConsistent(cluster: ClusterEntry, user: UserEntry): void {
   ) {
     refuse('give a certificate authority and also skip TLS verification');
   }
+  if (user.exec && user['auth-provider']) refuse('give both exec and auth-provider');
   if (!user.as && (user['as-groups']?.length ?? user['as-uid'] ?? user['as-user-extra'])) {
     refuse('impersonate a group, uid or extra without a user (--as)');
   }

@@ -1,4 +1,5 @@
 import { SECOND } from '../../../util/time.ts';
+import { expiredOidcToken } from './auth-provider.ts';
 import { loadCredentials, type Credentials } from './credentials.ts';
 import { canRenew } from './identity.ts';
 import type { UserEntry } from './kubeconfig-files.ts';
@@ -27,7 +28,11 @@ export class Login {
   /** After a 401: whether there are other credentials to try. */
   async renew(refused: Credentials): Promise<boolean> {
     const changed = this.adoptNewLogin();
-    if (!changed && refused === this.latest && !canRenew(this.connection)) return false;
+    if (!changed && refused === this.latest && !canRenew(this.connection)) {
+      const expired = expiredOidcToken(this.connection.user);
+      if (expired) throw expired;
+      return false;
+    }
     await this.replace(refused);
     return true;
   }
