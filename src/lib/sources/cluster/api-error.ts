@@ -17,6 +17,14 @@ export function timedOut(limit: number): ApiError {
   return new ApiError('timeout', `no answer within ${formatDuration(limit)}`);
 }
 
+function stepAfterDenial(message: string, permission: string): string {
+  const impersonating = message.includes('impersonate');
+  if (!impersonating && message.includes('at the cluster scope'))
+    return 'Name a namespace with -n, or ask for the read-only ClusterRole in deploy/rbac.yaml.';
+  const needed = impersonating ? 'impersonate that user' : permission;
+  return `Ask for permission to ${needed}; deploy/rbac.yaml has a read-only ClusterRole.`;
+}
+
 /** The message for a failure that leaves nothing to answer with. */
 export function asUserError(
   { status, message }: ApiError,
@@ -30,14 +38,7 @@ export function asUserError(
     );
   }
   if (status === 403) {
-    const allNamespaces =
-      message.includes('at the cluster scope') && !message.includes('impersonate');
-    return new UserError(
-      `permission denied: ${message}`,
-      allNamespaces
-        ? 'Name a namespace with -n, or ask for the read-only ClusterRole in deploy/rbac.yaml.'
-        : `Ask for permission to ${message.includes('impersonate') ? 'impersonate that user' : permission}; deploy/rbac.yaml has a read-only ClusterRole.`,
-    );
+    return new UserError(`permission denied: ${message}`, stepAfterDenial(message, permission));
   }
   if (status === 'timeout') {
     return new UserError(
@@ -54,7 +55,7 @@ export function asUserError(
   return /certificate|cert's/i.test(message)
     ? new UserError(
         `cannot trust ${server}: ${message}`,
-        'Check certificate-authority and tls-server-name in the kubeconfig.',
+        "Check certificate-authority and tls-server-name in the kubeconfig; if it has no authority, name the authority's file in SSL_CERT_FILE.",
       )
     : new UserError(
         `cannot reach ${server}: ${message}`,

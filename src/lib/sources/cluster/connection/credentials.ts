@@ -5,10 +5,14 @@ import { loadIdentity } from './identity.ts';
 import type { UserEntry } from './kubeconfig-files.ts';
 import type { Connection } from './kubeconfig.ts';
 import { proxyFromEnvironment } from './proxy.ts';
+import { serverTls, type TlsSettings } from './tls-settings.ts';
 
 /** TLS material, an agent and headers for one identity, until `expires`. */
 export interface Credentials {
-  options: RequestOptions;
+  /** Absent for plain HTTP. */
+  tls?: TlsSettings;
+  clientCertificate?: string;
+  agent: RequestOptions['agent'];
   headers: Record<string, string | string[]>;
   proxied: boolean;
   expires?: number;
@@ -51,12 +55,14 @@ export async function loadCredentials(connection: Connection): Promise<Credentia
     );
     const applied: RequestOptions = {};
     await config.applyToHTTPSOptions(applied);
-    const { headers, auth, ...options } = applied;
-    Object.assign(options.agent ?? {}, { keepAlive: true });
+    const { headers, auth, agent, cert } = applied;
+    Object.assign(agent ?? {}, { keepAlive: true });
     const bearer = (headers as Record<string, string | undefined> | undefined)?.Authorization;
     const authorization = bearer ?? (auth && `Basic ${Buffer.from(auth).toString('base64')}`);
     return {
-      options,
+      tls: server.protocol === 'https:' ? serverTls(cluster, applied) : undefined,
+      clientCertificate: (cert as Buffer | undefined)?.toString(),
+      agent,
       headers: {
         ...(authorization && { authorization }),
         ...impersonationHeaders(connection.user),

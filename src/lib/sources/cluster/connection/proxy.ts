@@ -1,5 +1,8 @@
 import { BlockList, isIP } from 'node:net';
 
+/** A URL's host as sockets take it: an IPv6 address has no brackets. */
+export const hostOf = ({ hostname }: URL): string => hostname.replace(/^\[|\]$/g, '');
+
 const family = (address: string) => (isIP(address) === 6 ? 'ipv6' : 'ipv4');
 
 function inRange(host: string, range: string): boolean {
@@ -29,7 +32,7 @@ export function proxyFromEnvironment(
   const secure = server.protocol === 'https:';
   const proxy = secure ? env.HTTPS_PROXY || env.https_proxy : env.HTTP_PROXY || env.http_proxy;
   if (!proxy) return undefined;
-  const host = server.hostname.replace(/^\[|\]$/g, '');
+  const host = hostOf(server);
   const port = server.port || (secure ? '443' : '80');
   const listed = (env.NO_PROXY || env.no_proxy || '').toLowerCase().split(',');
   const never = host === 'localhost' || host === '::1' || inRange(host, '127.0.0.0/8');

@@ -2,10 +2,10 @@ import { once } from 'node:events';
 import http from 'node:http';
 import http2 from 'node:http2';
 import https from 'node:https';
-import { isIP } from 'node:net';
 import type { Readable } from 'node:stream';
 import tls from 'node:tls';
 import type { Credentials } from './credentials.ts';
+import { hostOf } from './proxy.ts';
 
 export interface Response {
   status: number;
@@ -47,8 +47,10 @@ export class Transport {
     return new Promise((resolve, reject) => {
       // A request still waiting for a proxy's tunnel does not react to the signal by itself.
       signal.addEventListener('abort', () => reject(new Error('aborted')), { once: true });
-      request(this.server, { ...credentials.options, path: fullPath, headers, signal }, (body) =>
-        resolve({ status: body.statusCode ?? 0, headers: body.headers, body }),
+      request(
+        this.server,
+        { ...credentials.tls, agent: credentials.agent, path: fullPath, headers, signal },
+        (body) => resolve({ status: body.statusCode ?? 0, headers: body.headers, body }),
       )
         .on('error', reject)
         .end();
@@ -61,32 +63,18 @@ export class Transport {
     this.session = this.socket = undefined;
   }
 
-  private connect({ options }: Credentials, signal: AbortSignal) {
+  private connect(credentials: Credentials, signal: AbortSignal) {
     // A renewed client certificate takes effect only on a new connection.
-    const certificate = (options.cert as Buffer | undefined)?.toString();
-    if (certificate !== this.certificate) this.session = undefined;
-    this.certificate = certificate;
-    return (this.session ??= this.open(options, signal));
+    if (credentials.clientCertificate !== this.certificate) this.session = undefined;
+    this.certificate = credentials.clientCertificate;
+    return (this.session ??= this.open(credentials, signal));
   }
 
-  private async open(options: https.RequestOptions, signal: AbortSignal) {
-    const host = this.server.hostname.replace(/^\[|\]$/g, '');
-    const {
-      ca,
-      cert,
-      key,
-      rejectUnauthorized = true,
-      servername = isIP(host) ? undefined : host,
-    } = options;
-    const port = Number(this.server.port || 443);
+  private async open(credentials: Credentials, signal: AbortSignal) {
     const socket = tls.connect({
-      host,
-      port,
-      servername,
-      ca,
-      cert,
-      key,
-      rejectUnauthorized,
+      ...credentials.tls,
+      host: hostOf(this.server),
+      port: Number(this.server.port || 443),
       ALPNProtocols: ['h2', 'http/1.1'],
     });
     const forget = (): void => {
