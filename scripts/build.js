@@ -3,19 +3,22 @@ import { rmSync } from 'node:fs';
 import { build } from 'esbuild';
 
 /**
- * The client library imports these at its top, though only a legacy auth provider, a SOCKS proxy or
- * its generated API classes use them. Each becomes a bundle of its own, loaded on first use.
+ * Only a proxy or a legacy auth provider needs these, though the client library and the agent's file
+ * import them at the top. Each becomes a bundle of its own, loaded on first use.
  */
 const DEFERRED = {
   'jsonpath-plus': ['JSONPath'],
+  'http-proxy-agent': ['HttpProxyAgent'],
+  'https-proxy-agent': ['HttpsProxyAgent'],
   'socks-proxy-agent': ['SocksProxyAgent'],
 };
-/** Imported for code that is never called here: generated API classes, oidc, oclif's plugin loader. */
+/** Imported for code that is never called here, such as generated API classes and oclif's plugins. */
 const UNUSED = {
   ...Object.fromEntries(
     ['minimatch', 'semver', 'tinyglobby', 'lilconfig', 'wsl-utils'].map((name) => [name, []]),
   ),
   'openid-client': ['discovery', 'refreshTokenGrant'],
+  hpagent: ['HttpProxyAgent', 'HttpsProxyAgent'],
   'node-fetch': ['Headers'],
   './gen/index.js': ['createConfiguration', 'ServerConfiguration'],
 };
@@ -31,7 +34,7 @@ const lightImports = {
   setup(bundler) {
     bundler.onResolve({ filter: /./ }, ({ path, importer, namespace }) => {
       if (namespace === 'light') return { path, external: true };
-      const replaced = /client-node|@oclif/.test(importer) && (DEFERRED[path] ?? UNUSED[path]);
+      const replaced = DEFERRED[path] ?? (/client-node|@oclif/.test(importer) && UNUSED[path]);
       return replaced ? { path, namespace: 'light' } : undefined;
     });
     bundler.onLoad({ filter: /./, namespace: 'light' }, ({ path }) => ({

@@ -1,5 +1,6 @@
 // Proxies for tests. Whatever host is asked for, they connect to one port on loopback.
 import http from 'node:http';
+import https from 'node:https';
 import net from 'node:net';
 import { listen } from './certificates.js';
 
@@ -23,14 +24,37 @@ function splice(client, port) {
   return upstream;
 }
 
-export function httpProxy(port) {
+/** With an `identity` it speaks TLS itself. `refuseWith` is a status to answer every tunnel with. */
+export function httpProxy(port, { identity, refuseWith } = {}) {
   const asked = [];
-  const server = http.createServer().on('connect', (request, client) => {
+  const server = identity ? https.createServer(identity) : http.createServer();
+  server.on('connect', (request, client) => {
     asked.push(request.url);
+    if (refuseWith) return client.end(`HTTP/1.1 ${refuseWith} No\r\nContent-Length: 0\r\n\r\n`);
     client.write('HTTP/1.1 200 OK\r\n\r\n');
     splice(client, port);
   });
-  return started(server, 'http', asked);
+  server.on('request', ({ url, headers }, response) => {
+    asked.push(url);
+    const { pathname, search } = new URL(url);
+    http
+      .get({ host: '127.0.0.1', port, path: pathname + search, headers }, (answer) =>
+        answer.pipe(response.writeHead(answer.statusCode, answer.headers)),
+      )
+      .on('error', () => response.destroy());
+  });
+  return started(server, identity ? 'https' : 'http', asked);
+}
+
+/** The HOST:PORT of a SOCKS5 request. */
+function destination(request) {
+  const [type, bytes] = [request[3], request.subarray(4, -2)];
+  const host = {
+    1: () => bytes.join('.'),
+    3: () => bytes.subarray(1).toString(),
+    4: () => new URL(`http://[${bytes.toString('hex').match(/.{4}/g).join(':')}]`).host,
+  }[type]();
+  return `${host}:${request.readUInt16BE(request.length - 2)}`;
 }
 
 export function socksProxy(port) {
@@ -39,7 +63,7 @@ export function socksProxy(port) {
     client.once('data', () => {
       client.write(Buffer.from([5, 0]));
       client.once('data', (request) => {
-        asked.push(request);
+        asked.push(destination(request));
         client.write(Buffer.from([5, 0, 0, 1, 127, 0, 0, 1, 0, 0]));
         splice(client, port);
       });

@@ -1,6 +1,8 @@
+import type { Agent } from 'node:http';
 import type { RequestOptions } from 'node:https';
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { messageOf, UserError } from '../../../util/errors.ts';
+import { agentFor } from './agent.ts';
 import { loadIdentity } from './identity.ts';
 import type { UserEntry } from './kubeconfig-files.ts';
 import type { Connection } from './kubeconfig.ts';
@@ -12,7 +14,7 @@ export interface Credentials {
   /** Absent for plain HTTP. */
   tls?: TlsSettings;
   clientCertificate?: string;
-  agent: RequestOptions['agent'];
+  agent: Agent;
   headers: Record<string, string | string[]>;
   proxied: boolean;
   expires?: number;
@@ -31,38 +33,40 @@ function impersonationHeaders(user: UserEntry): Credentials['headers'] {
   };
 }
 
+/** Has the client library read the certificates, and run the gcp and azure auth providers. */
+async function libraryOptions(
+  cluster: Connection['cluster'],
+  user: UserEntry,
+): Promise<RequestOptions> {
+  // The library would make an agent for the proxy, and refuse plain HTTP that is not marked insecure.
+  const direct = { ...cluster, 'proxy-url': undefined, 'insecure-skip-tls-verify': true };
+  const config = new KubeConfig();
+  config.loadFromString(
+    JSON.stringify({
+      clusters: [{ name: 'chosen', cluster: direct }],
+      users: [{ name: 'chosen', user }],
+      contexts: [{ name: 'chosen', context: { cluster: 'chosen', user: 'chosen' } }],
+      'current-context': 'chosen',
+    }),
+  );
+  const options: RequestOptions = {};
+  await config.applyToHTTPSOptions(options);
+  return options;
+}
+
 export async function loadCredentials(connection: Connection): Promise<Credentials> {
   const { cluster } = connection;
   const server = new URL(cluster.server);
   const proxy = cluster['proxy-url'] ?? proxyFromEnvironment(server, process.env);
   try {
     const { user, expires } = await loadIdentity(connection);
-    // The library refuses plain HTTP unless it is told that there is nothing to verify.
-    const insecure = cluster['insecure-skip-tls-verify'] ?? server.protocol === 'http:';
-    const config = new KubeConfig();
-    config.loadFromString(
-      JSON.stringify({
-        clusters: [
-          {
-            name: 'chosen',
-            cluster: { ...cluster, 'proxy-url': proxy, 'insecure-skip-tls-verify': insecure },
-          },
-        ],
-        users: [{ name: 'chosen', user }],
-        contexts: [{ name: 'chosen', context: { cluster: 'chosen', user: 'chosen' } }],
-        'current-context': 'chosen',
-      }),
-    );
-    const applied: RequestOptions = {};
-    await config.applyToHTTPSOptions(applied);
-    const { headers, auth, agent, cert } = applied;
-    Object.assign(agent ?? {}, { keepAlive: true });
+    const { headers, auth, ca, cert, key } = await libraryOptions(cluster, user);
     const bearer = (headers as Record<string, string | undefined> | undefined)?.Authorization;
     const authorization = bearer ?? (auth && `Basic ${Buffer.from(auth).toString('base64')}`);
     return {
-      tls: server.protocol === 'https:' ? serverTls(cluster, applied) : undefined,
+      tls: server.protocol === 'https:' ? serverTls(cluster, { ca, cert, key }) : undefined,
       clientCertificate: (cert as Buffer | undefined)?.toString(),
-      agent,
+      agent: agentFor(cluster, proxy, { ca }),
       headers: {
         ...(authorization && { authorization }),
         ...impersonationHeaders(connection.user),

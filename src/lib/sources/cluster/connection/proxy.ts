@@ -4,18 +4,21 @@ import { BlockList, isIP } from 'node:net';
 export const hostOf = ({ hostname }: URL): string => hostname.replace(/^\[|\]$/g, '');
 
 const family = (address: string) => (isIP(address) === 6 ? 'ipv6' : 'ipv4');
+const bitsOf = (address: string) => (isIP(address) === 6 ? 128 : 32);
 
 function inRange(host: string, range: string): boolean {
   const [network = '', bits] = range.split('/');
   if (!isIP(host) || !isIP(network) || !/^\d+$/.test(bits ?? '')) return false;
-  if (Number(bits) > (isIP(network) === 6 ? 128 : 32)) return false;
+  if (Number(bits) > bitsOf(network)) return false;
   const list = new BlockList();
   list.addSubnet(network, Number(bits), family(network));
   return list.check(host, family(host));
 }
 
 function exempts(entry: string, host: string, port: string): boolean {
-  if (entry === '*' || entry === host || inRange(host, entry)) return true;
+  // An address has many spellings, and the last group of an IPv6 one is not a port.
+  if (isIP(entry)) return inRange(host, `${entry}/${bitsOf(entry)}`);
+  if (entry === '*' || inRange(host, entry)) return true;
   const [, name = '', onlyPort = port] = /^\[?(.*?)\]?(?::(\d+))?$/.exec(entry) ?? [];
   const domain = name.replace(/^\*\./, '.');
   const matches = domain.startsWith('.')

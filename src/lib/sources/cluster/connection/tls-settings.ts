@@ -32,3 +32,10 @@ export function serverTls(
     checkServerIdentity: (_, certificate) => tls.checkServerIdentity(name, certificate),
   };
 }
+
+/** How to check an https:// proxy, whose authority may be the kubeconfig's or the system's. */
+export function proxyTls(cluster: Connection['cluster'], { ca = [] }: TlsMaterial): TlsSettings {
+  if (cluster['insecure-skip-tls-verify']) return { rejectUnauthorized: false };
+  const system = systemAuthorities();
+  return { secureContext: tls.createSecureContext({ ...system, ca: [ca, system.ca].flat() }) };
+}

@@ -53,6 +53,10 @@ export class Transport {
         (body) => resolve({ status: body.statusCode ?? 0, headers: body.headers, body }),
       )
         .on('error', reject)
+        .on('proxyConnect', ({ statusCode }: { statusCode: number }) => {
+          // The agent goes on to pass the proxy's refusal off as the server's answer.
+          if (statusCode !== 200) reject(new Error(`the proxy answered ${statusCode}`));
+        })
         .end();
     });
   }
