@@ -34,7 +34,7 @@ export async function reachable(identity = (usual ??= certificate('server')), in
 }
 
 /** A login plugin that prints this status, and says on standard error that it ran. */
-export function loginPlugin(status, name = 'login', directory) {
+export function loginPlugin(status, name = 'test-login', directory) {
   const script = `#!${process.execPath}
     console.error('the plugin ran');
     console.log(${JSON.stringify(JSON.stringify({ kind: 'ExecCredential', status }))});`;

@@ -1,10 +1,11 @@
-import { spawn } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { isatty } from 'node:tty';
+import spawn from 'cross-spawn';
 import * as v from 'valibot';
 import { optionalText, optionalTime } from '../../../kube/objects/fields.ts';
 import { UserError } from '../../../util/errors.ts';
 import { parseJsonOrSkip } from '../../../util/json.ts';
+import { findProgram } from './find-program.ts';
 import type { ClusterEntry, ExecEntry } from './kubeconfig-files.ts';
 
 const credential = v.object({
@@ -25,22 +26,41 @@ function clusterInfo({ extensions, 'certificate-authority': file, ...cluster }: 
   };
 }
 
-/** Runs a login plugin as kubectl does: its prompts reach the user, and it is told where it is. */
-export async function runExecPlugin(
-  exec: ExecEntry,
-  cluster: ClusterEntry,
-): Promise<ExecCredential> {
-  const { command, args = [], apiVersion, interactiveMode, installHint } = exec;
-  const failure = (
-    problem: string,
-    nextStep = 'Log in to the cluster again, and check that kubectl itself works.',
-  ) => new UserError(`the login plugin "${command}" ${problem}`, nextStep);
+function failure(
+  { command }: ExecEntry,
+  problem: string,
+  nextStep = 'Log in to the cluster again, and check that kubectl itself works.',
+): UserError {
+  return new UserError(`the login plugin "${command}" ${problem}`, nextStep);
+}
+
+const notInstalled = (exec: ExecEntry) =>
+  failure(exec, 'is not installed', exec.installHint ?? 'Install it, or put it on PATH.');
+
+function programOf(exec: ExecEntry): string {
+  const found = findProgram(exec.command);
+  if ('file' in found) return found.file;
+  if (found.problem === 'missing') throw notInstalled(exec);
+  throw failure(
+    exec,
+    'was found relative to the current directory, where kubectl does not run it either',
+    'Give its full path in the kubeconfig, or run this from another directory.',
+  );
+}
+
+async function outputOf(program: string, exec: ExecEntry, cluster: ClusterEntry): Promise<string> {
+  const { args = [], apiVersion, interactiveMode } = exec;
   const interactive = interactiveMode !== 'Never' && isatty(0);
   if (interactiveMode === 'Always' && !interactive) {
-    throw failure('needs a terminal on standard input', 'Run this in a terminal, or log in first.');
+    throw failure(
+      exec,
+      'needs a terminal on standard input',
+      'Run this in a terminal, or log in first.',
+    );
   }
   const spec = { interactive, ...(exec.provideClusterInfo && { cluster: clusterInfo(cluster) }) };
-  const child = spawn(command, args, {
+  // Node's own spawn refuses a .cmd file, which is how az and gcloud are installed on Windows.
+  const child = spawn(program, args, {
     stdio: [interactive ? 'inherit' : 'ignore', 'pipe', 'inherit'],
     env: {
       ...process.env,
@@ -49,23 +69,27 @@ export async function runExecPlugin(
     },
   });
   let output = '';
-  child.stdout.setEncoding('utf8').on('data', (chunk: string) => (output += chunk));
+  child.stdout?.setEncoding('utf8').on('data', (chunk: string) => (output += chunk));
   const exitCode = await new Promise<number | null>((resolve, reject) => {
     child.on('close', resolve).on('error', ({ code, message }: NodeJS.ErrnoException) => {
-      reject(
-        code === 'ENOENT'
-          ? failure('is not installed', installHint ?? 'Install it, or put it on PATH.')
-          : failure(`could not start: ${message}`),
-      );
+      reject(code === 'ENOENT' ? notInstalled(exec) : failure(exec, `could not start: ${message}`));
     });
   });
-  if (exitCode !== 0) throw failure(`failed with exit code ${exitCode ?? 'none'}`);
+  if (exitCode !== 0) throw failure(exec, `failed with exit code ${exitCode ?? 'none'}`);
+  return output;
+}
+
+/** Runs a login plugin as kubectl does: its prompts reach the user, and it is told where it is. */
+export async function runExecPlugin(
+  exec: ExecEntry,
+  cluster: ClusterEntry,
+): Promise<ExecCredential> {
+  const output = await outputOf(programOf(exec), exec, cluster);
   const parsed = v.safeParse(credential, parseJsonOrSkip(output));
-  const status = parsed.success ? parsed.output.status : undefined;
-  // A plugin written in Go may print the fields that it does not use as empty strings.
-  const { token, clientCertificateData: certificate, clientKeyData: key } = status ?? {};
-  if (Boolean(certificate) !== Boolean(key))
-    throw failure('printed only one of a certificate and its key');
-  if (!status || (!token && !key)) throw failure('printed no credential');
+  const status: ExecCredential = parsed.success ? parsed.output.status : {};
+  // A plugin may print the fields that it does not use as empty strings.
+  if (Boolean(status.clientCertificateData) !== Boolean(status.clientKeyData))
+    throw failure(exec, 'printed only one of a certificate and its key');
+  if (!status.token && !status.clientKeyData) throw failure(exec, 'printed no credential');
   return status;
 }

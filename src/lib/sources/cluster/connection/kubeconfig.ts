@@ -75,7 +75,7 @@ function userOf(
   for (const field of ['tokenFile', 'client-certificate', 'client-key'] as const)
     user[field] = found?.resolve(user[field]);
   // A bare command is looked up on PATH; only one with a directory is relative to the file.
-  if (user.exec && path.basename(user.exec.command) !== user.exec.command) {
+  if (user.exec?.command.includes(path.sep)) {
     user.exec = { ...user.exec, command: found?.resolve(user.exec.command) ?? '' };
   }
   const flags = defined(options.user);
