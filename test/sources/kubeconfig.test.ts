@@ -1,4 +1,6 @@
+import path from 'node:path';
 import { expect, test } from 'vitest';
+import { kubeDirectory } from '../../src/lib/sources/cluster/connection/home.ts';
 import { resolveConnection } from '../../src/lib/sources/cluster/connection/kubeconfig.ts';
 import { proxyFromEnvironment } from '../../src/lib/sources/cluster/connection/proxy.ts';
 import { tempDirectory, tempFile } from '../support/run.js';
@@ -48,3 +50,25 @@ test.each([
     proxied ? 'http://proxy:3128' : undefined,
   );
 });
+
+test.each([
+  [['HOME', 'HOMEPATH', 'USERPROFILE'], [], 'HOME'],
+  [['HOMEPATH', 'USERPROFILE'], ['HOME'], 'HOMEPATH'],
+  [['USERPROFILE'], ['HOME', 'HOMEPATH'], 'USERPROFILE'],
+  [[], ['HOME', 'HOMEPATH', 'USERPROFILE'], 'HOME'],
+  [[], ['HOMEPATH', 'USERPROFILE'], 'USERPROFILE'],
+])(
+  'on Windows, with a kubeconfig in %j and none in %j, the home is %s',
+  (configured, bare, home) => {
+    const drive = tempDirectory();
+    for (const name of configured) tempFile(`${name}/.kube/config`, '', drive);
+    for (const name of bare) tempFile(`${name}/other`, '', drive);
+    const env = {
+      HOME: path.join(drive, 'HOME'),
+      USERPROFILE: path.join(drive, 'USERPROFILE'),
+      HOMEDRIVE: drive,
+      HOMEPATH: '/HOMEPATH',
+    };
+    expect(kubeDirectory(env, 'win32')).toBe(path.join(drive, home, '.kube'));
+  },
+);

@@ -1,7 +1,6 @@
 // Reads and merges kubeconfig files as kubectl does. The client library's own loader lets the last
 // file's context win, and drops fields such as tokenFile and as-groups.
 import { existsSync, readFileSync } from 'node:fs';
-import { homedir } from 'node:os';
 import path from 'node:path';
 import * as v from 'valibot';
 import {
@@ -17,6 +16,7 @@ import { unique } from '../../../util/lists.ts';
 import { parseWith } from '../../../util/schema.ts';
 import { listOf, nearNames } from '../../../util/words.ts';
 import { decodeText, parseYaml } from '../../text.ts';
+import { kubeDirectory } from './home.ts';
 
 export const clusterSchema = v.object({
   server: optionalText,
@@ -94,7 +94,7 @@ function inFile<T>(file: string, read: () => T): T {
 export function readConfigFiles(explicit: string | undefined, env: Environment): ConfigFile[] {
   const listed = env.KUBECONFIG
     ? env.KUBECONFIG.split(path.delimiter)
-    : [path.join(homedir(), '.kube', 'config')];
+    : [path.join(kubeDirectory(env), 'config')];
   const files = explicit ? [explicit] : unique(listed).filter((file) => file && existsSync(file));
   return files.map((file) =>
     inFile(file, () => ({
