@@ -138,6 +138,7 @@ export const connectionFlags = {
     ...shown,
     summary: 'The limit for each request (10s); 0 for none',
   }),
+  kuberc: textFlag('FILE')({ ...rare, summary: 'The kuberc that limits login plugins' }),
   cluster: textFlag('NAME')({ ...rare, summary: "The kubeconfig's cluster" }),
   user: textFlag('NAME')({ ...rare, summary: "The kubeconfig's user" }),
   server: textFlag('URL')({ ...rare, char: 's', summary: "The API server's address" }),

@@ -40,6 +40,7 @@ export function connectionOptions(flags: CommonFlags): ConnectionOptions {
   );
   return {
     kubeconfig: flags.kubeconfig,
+    kuberc: flags.kuberc,
     contextName: flags.context,
     clusterName: flags.cluster,
     userName: flags.user,

@@ -4,6 +4,8 @@ import { isRecord, parseJsonOrSkip } from '../../../util/json.ts';
 import { MINUTE, SECOND } from '../../../util/time.ts';
 import type { Identity } from './identity.ts';
 import type { AuthProviderEntry, UserEntry } from './kubeconfig-files.ts';
+import type { Kuberc } from './kuberc.ts';
+import { checkShellAllowed } from './plugin-policy.ts';
 
 /**
  * Renewing may use up the refresh token, so whoever does it must save the next one. That is left to
@@ -22,7 +24,11 @@ function hasExpired(idToken: string): boolean {
 }
 
 /** `user` holds the entry's other fields, such as a client certificate. */
-export function fromAuthProvider(provider: AuthProviderEntry, user: UserEntry): Identity {
+export function fromAuthProvider(
+  provider: AuthProviderEntry,
+  user: UserEntry,
+  kuberc: Kuberc | undefined,
+): Identity {
   const { name, config } = provider;
   if (name === 'oidc') {
     // Even one that looks expired is sent: it is the server's clock that counts.
@@ -37,6 +43,7 @@ export function fromAuthProvider(provider: AuthProviderEntry, user: UserEntry): 
       'kubectl refuses this too. Use a login plugin (exec) instead.',
     );
   }
+  if (config?.['cmd-path']) checkShellAllowed(config['cmd-path'], kuberc);
   return { user: { ...user, 'auth-provider': provider }, expires: Date.now() + MINUTE };
 }
 

@@ -7,6 +7,8 @@ import { UserError } from '../../../util/errors.ts';
 import { parseJsonOrSkip } from '../../../util/json.ts';
 import { findProgram } from './find-program.ts';
 import type { ClusterEntry, ExecEntry } from './kubeconfig-files.ts';
+import type { Connection } from './kubeconfig.ts';
+import { checkPluginAllowed } from './plugin-policy.ts';
 
 const credential = v.object({
   status: v.object({
@@ -82,8 +84,9 @@ async function outputOf(program: string, exec: ExecEntry, cluster: ClusterEntry)
 /** Runs a login plugin as kubectl does: its prompts reach the user, and it is told where it is. */
 export async function runExecPlugin(
   exec: ExecEntry,
-  cluster: ClusterEntry,
+  { cluster, kuberc }: Connection,
 ): Promise<ExecCredential> {
+  checkPluginAllowed(exec.command, kuberc);
   const output = await outputOf(programOf(exec), exec, cluster);
   const parsed = v.safeParse(credential, parseJsonOrSkip(output));
   const status: ExecCredential = parsed.success ? parsed.output.status : {};

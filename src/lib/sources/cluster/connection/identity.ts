@@ -28,9 +28,9 @@ function tokenFrom(file: string, inline: string | undefined): string {
   }
 }
 
-async function fromPlugin(exec: ExecEntry, { cluster }: Connection): Promise<Identity> {
+async function fromPlugin(exec: ExecEntry, connection: Connection): Promise<Identity> {
   const { runExecPlugin } = await import('./exec-plugin.ts');
-  const issued = await runExecPlugin(exec, cluster);
+  const issued = await runExecPlugin(exec, connection);
   const expires = timeOf(issued.expirationTimestamp);
   return {
     user: {
@@ -50,7 +50,7 @@ export async function loadIdentity(connection: Connection): Promise<Identity> {
     const token = tokenFrom(tokenFile, plain.token);
     return { user: { ...plain, token }, expires: Date.now() + MINUTE };
   }
-  if (provider && !plain.token) return fromAuthProvider(provider, plain);
+  if (provider && !plain.token) return fromAuthProvider(provider, plain, connection.kuberc);
   const own =
     plain.token ??
     plain.username ??

@@ -14,10 +14,12 @@ import {
   type Environment,
   type UserEntry,
 } from './kubeconfig-files.ts';
+import { locateKuberc, type Kuberc } from './kuberc.ts';
 
 /** kubectl's connection flags. `cluster` and `user` override the fields of the chosen entries. */
 export interface ConnectionOptions {
   kubeconfig?: string;
+  kuberc?: string;
   contextName?: string;
   clusterName?: string;
   userName?: string;
@@ -32,6 +34,8 @@ export interface Connection {
   user: UserEntry;
   namespace: string;
   contextName?: string;
+  /** Says which login plugins may run. Absent when it is turned off. */
+  kuberc?: Kuberc;
 }
 
 function defined<T extends object>(fields: T | undefined): Partial<T> {
@@ -179,5 +183,6 @@ export function resolveConnection(
     user,
     namespace: context?.namespace || pod?.namespace || 'default',
     contextName,
+    kuberc: locateKuberc(options.kuberc, env),
   };
 }
