@@ -1,6 +1,5 @@
 import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import pLimit from 'p-limit';
 import { messageOf } from '../../util/errors.ts';
 import { SECOND } from '../../util/time.ts';
 import { ApiError, timedOut } from './api-error.ts';
@@ -9,10 +8,10 @@ import type { UserEntry } from './connection/kubeconfig-files.ts';
 import type { Connection } from './connection/kubeconfig.ts';
 import { Login } from './connection/login.ts';
 import { Transport, type Response } from './connection/transport.ts';
+import { GroupQueues } from './group-queues.ts';
 import { JSON_TYPE, PROTOBUF, readObject, statusError, type Decoder } from './response.ts';
 
 const DEFAULT_REQUEST_TIMEOUT = 10 * SECOND;
-const MAX_IN_FLIGHT = 24;
 const MAX_ATTEMPTS = 6;
 /** Below this, a difference from the server's clock is the Date header's own rounding and delay. */
 const NOTICEABLE_SKEW = 5 * SECOND;
@@ -21,9 +20,7 @@ const SECRETS = /^\/api\/v1\/(watch\/)?(namespaces\/[^/]+\/)?secrets\b/;
 /** The only way to the cluster. It can send nothing but GET, and refuses to ask for a Secret. */
 export class Client {
   private readonly transport: Transport;
-  private readonly limits = new Map<string, ReturnType<typeof pLimit>>();
-  /** Per API group: when it last answered, and the time-out that showed it to be dead. */
-  private readonly health = new Map<string, { answeredAt?: number; dead?: ApiError }>();
+  private readonly groups = new GroupQueues();
   private readonly login: Login;
   private skew = 0;
 
@@ -46,32 +43,11 @@ export class Client {
     return Date.now() + this.skew;
   }
 
-  /** An API group that timed out is not waited for again, and cannot starve the others. */
   get(path: string, decodeProtobuf?: Decoder): Promise<unknown> {
-    const group = /^\/apis\/([^/?]*)/.exec(path)?.[1] ?? '';
-    const limit = this.limits.get(group) ?? pLimit(MAX_IN_FLIGHT);
-    const health = this.health.get(group) ?? {};
-    this.limits.set(group, limit);
-    this.health.set(group, health);
-    return limit(async () => {
-      if (health.dead) throw health.dead;
-      const started = Date.now();
-      try {
-        const body = await this.request(
-          path,
-          decodeProtobuf ? `${PROTOBUF}, ${JSON_TYPE}` : JSON_TYPE,
-          (response) => readObject(response, decodeProtobuf),
-        );
-        // The aggregator answers for a group's name even when the adapter behind it is dead.
-        if (path !== `/apis/${group}`) health.answeredAt = Date.now();
-        return body;
-      } catch (error) {
-        const silent = error instanceof ApiError && error.status === 'timeout';
-        if (silent && group.includes('.') && (health.answeredAt ?? 0) <= started)
-          health.dead = error;
-        throw error;
-      }
-    });
+    const accept = decodeProtobuf ? `${PROTOBUF}, ${JSON_TYPE}` : JSON_TYPE;
+    return this.groups.run(path, () =>
+      this.request(path, accept, (response) => readObject(response, decodeProtobuf)),
+    );
   }
 
   /** A response's body as it arrives, for a watch. */
@@ -80,7 +56,7 @@ export class Client {
   }
 
   forgetDeadGroups(): void {
-    this.health.clear();
+    this.groups.forgetDead();
   }
 
   /** Drops the connection; a later request makes a new one. */

@@ -1,0 +1,38 @@
+import pLimit from 'p-limit';
+import { ApiError } from './api-error.ts';
+
+const MAX_IN_FLIGHT = 24;
+
+/** A queue for each API group. One that timed out is not waited for again, and starves no other. */
+export class GroupQueues {
+  private readonly limits = new Map<string, ReturnType<typeof pLimit>>();
+  /** When each last answered, and the time-out that showed it to be dead. */
+  private readonly health = new Map<string, { answeredAt?: number; dead?: ApiError }>();
+
+  run<T>(path: string, request: () => Promise<T>): Promise<T> {
+    const group = /^\/apis\/([^/?]*)/.exec(path)?.[1] ?? '';
+    const limit = this.limits.get(group) ?? pLimit(MAX_IN_FLIGHT);
+    const health = this.health.get(group) ?? {};
+    this.limits.set(group, limit);
+    this.health.set(group, health);
+    return limit(async () => {
+      if (health.dead) throw health.dead;
+      const started = Date.now();
+      try {
+        const body = await request();
+        // The aggregator answers for a group's name even when the adapter behind it is dead.
+        if (path !== `/apis/${group}`) health.answeredAt = Date.now();
+        return body;
+      } catch (error) {
+        const silent = error instanceof ApiError && error.status === 'timeout';
+        const answeredSince = health.answeredAt !== undefined && health.answeredAt > started;
+        if (silent && group.includes('.') && !answeredSince) health.dead = error;
+        throw error;
+      }
+    });
+  }
+
+  forgetDead(): void {
+    this.health.clear();
+  }
+}
