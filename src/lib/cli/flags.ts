@@ -136,7 +136,7 @@ export const connectionFlags = {
     'DURATION',
   )({
     ...shown,
-    summary: 'The limit for each request (10s); 0 for none',
+    summary: "Each request's limit (10s of silence); 0 for none",
   }),
   kuberc: textFlag('FILE')({ ...rare, summary: 'The kuberc that limits login plugins' }),
   cluster: textFlag('NAME')({ ...rare, summary: "The kubeconfig's cluster" }),

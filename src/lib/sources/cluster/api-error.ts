@@ -1,5 +1,4 @@
 import { UserError } from '../../util/errors.ts';
-import { formatDuration } from '../../util/time.ts';
 
 /** A request that did not succeed. `status` is the HTTP status, or why there was none. */
 export class ApiError extends Error {
@@ -11,10 +10,6 @@ export class ApiError extends Error {
   ) {
     super(message);
   }
-}
-
-export function timedOut(limit: number): ApiError {
-  return new ApiError('timeout', `no answer within ${formatDuration(limit)}`);
 }
 
 function stepAfterDenial(message: string, permission: string): string {

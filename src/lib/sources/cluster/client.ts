@@ -1,21 +1,47 @@
 import type { Readable } from 'node:stream';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../util/errors.ts';
 import { SECOND } from '../../util/time.ts';
-import { ApiError, timedOut } from './api-error.ts';
+import { ApiError } from './api-error.ts';
 import type { Credentials } from './connection/credentials.ts';
 import type { UserEntry } from './connection/kubeconfig-files.ts';
 import type { Connection } from './connection/kubeconfig.ts';
 import { Login } from './connection/login.ts';
-import { Transport, type Response } from './connection/transport.ts';
+import { Transport } from './connection/transport.ts';
 import { GroupQueues } from './group-queues.ts';
-import { JSON_TYPE, PROTOBUF, readObject, statusError, type Decoder } from './response.ts';
+import {
+  JSON_TYPE,
+  PROTOBUF,
+  readObject,
+  statusError,
+  type Answer,
+  type Decoder,
+} from './response.ts';
+import { TimeLimit, type Watchdog } from './time-limit.ts';
 
-const DEFAULT_REQUEST_TIMEOUT = 10 * SECOND;
 const MAX_ATTEMPTS = 6;
+const RETRY_BROKEN_AFTER = 100;
 /** Below this, a difference from the server's clock is the Date header's own rounding and delay. */
 const NOTICEABLE_SKEW = 5 * SECOND;
+/** It broke in mid-answer, or the other side closed a kept-alive one just as it was used. */
+const BROKEN_CONNECTION = /ECONNRESET|EPIPE|HTTP2_(GOAWAY|INVALID|STREAM)/;
 const SECRETS = /^\/api\/v1\/(watch\/)?(namespaces\/[^/]+\/)?secrets\b/;
+
+type Read<T> = (answer: Answer) => Promise<T>;
+interface Failure {
+  error: ApiError;
+  /** Absent when another attempt would not help. */
+  retryAfter?: number;
+}
+
+function asFailure(thrown: unknown): Failure {
+  if (thrown instanceof ApiError) return { error: thrown };
+  const { code = '' } = thrown as NodeJS.ErrnoException;
+  const broken = BROKEN_CONNECTION.test(code);
+  return {
+    error: new ApiError('unreachable', messageOf(thrown) || code),
+    retryAfter: broken ? RETRY_BROKEN_AFTER : undefined,
+  };
+}
 
 /** The only way to the cluster. It can send nothing but GET, and refuses to ask for a Secret. */
 export class Client {
@@ -28,7 +54,8 @@ export class Client {
     readonly connection: Connection,
     /** The kubeconfig's user as it is now, which a new login changes. */
     userNow: () => UserEntry,
-    readonly timeout = DEFAULT_REQUEST_TIMEOUT,
+    /** As in `ConnectionOptions.requestTimeout`. */
+    private readonly timeout?: number,
   ) {
     this.transport = new Transport(new URL(connection.cluster.server));
     this.login = new Login(connection, userNow);
@@ -64,28 +91,23 @@ export class Client {
     this.transport.reset();
   }
 
-  private async request<T>(
-    path: string,
-    accept: string,
-    read: (response: Response) => Promise<T>,
-  ): Promise<T> {
+  private async request<T>(path: string, accept: string, read: Read<T>): Promise<T> {
     if (SECRETS.test(path)) throw new Error(`refusing to read ${path}`);
+    const limit = new TimeLimit(this.timeout);
     let mayRenew = true;
     for (let attempt = 1; ; attempt++) {
       const credentials = await this.login.credentials();
-      const outcome = await this.attempt(path, accept, credentials, read);
+      const outcome = await limit
+        .watch((watchdog) => this.attempt(path, accept, credentials, read, watchdog))
+        .catch(asFailure);
       if ('value' in outcome) return outcome.value;
       const { error, retryAfter } = outcome;
       if (error.status === 401 && mayRenew) {
         mayRenew = false;
-        if (!(await this.login.renew(credentials))) throw error;
-      } else if (
-        retryAfter !== undefined &&
-        attempt < MAX_ATTEMPTS &&
-        retryAfter <= (this.timeout || Infinity)
-      ) {
-        await sleep(retryAfter);
-      } else throw error;
+        if (await this.login.renew(credentials)) continue;
+      }
+      if (retryAfter === undefined || attempt >= MAX_ATTEMPTS) throw error;
+      if (!(await limit.pause(retryAfter))) throw error;
     }
   }
 
@@ -93,42 +115,28 @@ export class Client {
     path: string,
     accept: string,
     credentials: Credentials,
-    read: (response: Response) => Promise<T>,
-  ): Promise<{ value: T } | { error: ApiError; retryAfter?: number }> {
-    const deadline = new AbortController();
-    const timer = this.timeout > 0 ? setTimeout(() => deadline.abort(), this.timeout) : undefined;
+    read: Read<T>,
+    { signal, heard }: Watchdog,
+  ): Promise<{ value: T } | Failure> {
+    const plain = this.connection.cluster['disable-compression'] || path.includes('watch=true');
     const headers = {
       accept,
       'user-agent': 'kubectl-hpa',
-      'accept-encoding':
-        this.connection.cluster['disable-compression'] || path.includes('watch=true')
-          ? 'identity'
-          : 'gzip',
+      'accept-encoding': plain ? 'identity' : 'gzip',
     };
-    try {
-      const response = await this.transport.get(path, credentials, headers, deadline.signal);
-      const {
-        status,
-        headers: { date, 'retry-after': wait },
-      } = response;
-      const skew = Date.parse(date ?? '') - Date.now();
-      if (!isNaN(skew)) this.skew = Math.abs(skew) > NOTICEABLE_SKEW ? skew : 0;
-      if (status === 200) return { value: await read(response) };
-      const error = await statusError(response);
-      const asksToWait = (status === 429 || status >= 500) && /^\d+$/.test(wait ?? '');
-      return { error, retryAfter: asksToWait ? Number(wait) * SECOND : undefined };
-    } catch (thrown) {
-      if (deadline.signal.aborted) return { error: timedOut(this.timeout) };
-      if (thrown instanceof ApiError) return { error: thrown };
-      const { code = '' } = thrown as NodeJS.ErrnoException;
-      const error = new ApiError('unreachable', messageOf(thrown) || code);
-      // A kept-alive connection may have been closed by the other side just as it was used.
-      return {
-        error,
-        retryAfter: /ECONNRESET|EPIPE|HTTP2_(GOAWAY|INVALID|STREAM)/.test(code) ? 100 : undefined,
-      };
-    } finally {
-      clearTimeout(timer);
-    }
+    const answer = { ...(await this.transport.get(path, credentials, headers, signal)), heard };
+    heard();
+    const {
+      status,
+      headers: { date, 'retry-after': wait },
+    } = answer;
+    const skew = Date.parse(date ?? '') - Date.now();
+    if (!isNaN(skew)) this.skew = Math.abs(skew) > NOTICEABLE_SKEW ? skew : 0;
+    if (status === 200) return { value: await read(answer) };
+    const asksToWait = (status === 429 || status >= 500) && /^\d+$/.test(wait ?? '');
+    return {
+      error: await statusError(answer),
+      retryAfter: asksToWait ? Number(wait) * SECOND : undefined,
+    };
   }
 }

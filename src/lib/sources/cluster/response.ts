@@ -8,9 +8,17 @@ export const PROTOBUF = 'application/vnd.kubernetes.protobuf';
 
 export type Decoder = (bytes: Buffer) => unknown;
 
-async function readBody({ body, headers }: Response): Promise<Buffer> {
+export interface Answer extends Response {
+  /** Called for each part of the body as it arrives. */
+  heard: () => void;
+}
+
+async function readBody({ body, headers, heard }: Answer): Promise<Buffer> {
   const chunks: Buffer[] = [];
-  for await (const chunk of body) chunks.push(chunk as Buffer);
+  for await (const chunk of body) {
+    heard();
+    chunks.push(chunk as Buffer);
+  }
   const bytes = Buffer.concat(chunks);
   if (headers['content-encoding'] !== 'gzip') return bytes;
   const { gunzipSync } = await import('node:zlib');
@@ -26,14 +34,14 @@ function decode(bytes: Buffer, { headers }: Response, decodeProtobuf?: Decoder):
     : parseJsonOrSkip(bytes.toString());
 }
 
-export async function readObject(response: Response, decodeProtobuf?: Decoder): Promise<unknown> {
+export async function readObject(response: Answer, decodeProtobuf?: Decoder): Promise<unknown> {
   const parsed = decode(await readBody(response), response, decodeProtobuf);
   if (!isRecord(parsed))
     throw new ApiError(response.status, 'the answer is not JSON from a Kubernetes API');
   return parsed;
 }
 
-export async function statusError(response: Response): Promise<ApiError> {
+export async function statusError(response: Answer): Promise<ApiError> {
   const bytes = await readBody(response);
   const body = decode(bytes, response, decodeStatus);
   const { message, metadata } = isRecord(body) ? body : ({} as Record<string, unknown>);

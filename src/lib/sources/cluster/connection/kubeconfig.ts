@@ -25,7 +25,7 @@ export interface ConnectionOptions {
   userName?: string;
   cluster?: ClusterEntry;
   user?: UserEntry;
-  /** Milliseconds; 0 means none. */
+  /** Milliseconds for a whole request; 0 means no limit. Without it, only silence is limited. */
   requestTimeout?: number;
 }
 
