@@ -9,6 +9,7 @@ import { Login } from './connection/login.ts';
 import { Transport } from './connection/transport.ts';
 import { GroupQueues } from './group-queues.ts';
 import {
+  CutShort,
   JSON_TYPE,
   PROTOBUF,
   readObject,
@@ -23,7 +24,7 @@ const RETRY_BROKEN_AFTER = 100;
 /** Below this, a difference from the server's clock is the Date header's own rounding and delay. */
 const NOTICEABLE_SKEW = 5 * SECOND;
 /** It broke in mid-answer, or the other side closed a kept-alive one just as it was used. */
-const BROKEN_CONNECTION = /ECONNRESET|EPIPE|HTTP2_(GOAWAY|INVALID|STREAM)/;
+const BROKEN_CONNECTION = /ECONNRESET|EPIPE|PREMATURE_CLOSE|HTTP2_(GOAWAY|INVALID|SESSION|STREAM)/;
 const SECRETS = /^\/api\/v1\/(watch\/)?(namespaces\/[^/]+\/)?secrets\b/;
 
 type Read<T> = (answer: Answer) => Promise<T>;
@@ -36,7 +37,7 @@ interface Failure {
 function asFailure(thrown: unknown): Failure {
   if (thrown instanceof ApiError) return { error: thrown };
   const { code = '' } = thrown as NodeJS.ErrnoException;
-  const broken = BROKEN_CONNECTION.test(code);
+  const broken = thrown instanceof CutShort || BROKEN_CONNECTION.test(code);
   return {
     error: new ApiError('unreachable', messageOf(thrown) || code),
     retryAfter: broken ? RETRY_BROKEN_AFTER : undefined,
@@ -49,6 +50,7 @@ export class Client {
   private readonly groups = new GroupQueues();
   private readonly login: Login;
   private skew = 0;
+  private timesClosed = 0;
 
   constructor(
     readonly connection: Connection,
@@ -88,12 +90,14 @@ export class Client {
 
   /** Drops the connection; a later request makes a new one. */
   close(): void {
+    this.timesClosed++;
     this.transport.reset();
   }
 
   private async request<T>(path: string, accept: string, read: Read<T>): Promise<T> {
     if (SECRETS.test(path)) throw new Error(`refusing to read ${path}`);
     const limit = new TimeLimit(this.timeout);
+    const { timesClosed } = this;
     let mayRenew = true;
     for (let attempt = 1; ; attempt++) {
       const credentials = await this.login.credentials();
@@ -107,7 +111,8 @@ export class Client {
         if (await this.login.renew(credentials)) continue;
       }
       if (retryAfter === undefined || attempt >= MAX_ATTEMPTS) throw error;
-      if (!(await limit.pause(retryAfter))) throw error;
+      // After close(), a new connection would keep a finished command from exiting.
+      if (!(await limit.pause(retryAfter)) || this.timesClosed !== timesClosed) throw error;
     }
   }
 

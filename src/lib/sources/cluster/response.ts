@@ -1,3 +1,4 @@
+import Pbf from 'pbf';
 import { isRecord, parseJsonOrSkip } from '../../util/json.ts';
 import { ApiError } from './api-error.ts';
 import type { Response } from './connection/transport.ts';
@@ -13,6 +14,32 @@ export interface Answer extends Response {
   heard: () => void;
 }
 
+/**
+ * The body ended too soon. Only its content shows that for sure: Node ends a cancelled HTTP/2 stream
+ * like a finished one, and so may a proxy whose own upstream died.
+ */
+export class CutShort extends Error {
+  constructor() {
+    super('the answer was cut short');
+  }
+}
+
+const SHORTEST_GZIP = 18;
+const PROTOBUF_PREFIX = 'k8s\0';
+const ENVELOPE_BODY = 2;
+
+async function gunzip(bytes: Buffer): Promise<Buffer> {
+  if (bytes.length < SHORTEST_GZIP) throw new CutShort();
+  const { gunzipSync } = await import('node:zlib');
+  // A gzip stream ends with its original size, which lets it be unpacked into one buffer.
+  const chunkSize = Math.min(bytes.readUInt32LE(bytes.length - 4), 2 ** 26) + 64;
+  try {
+    return gunzipSync(bytes, { chunkSize });
+  } catch (error) {
+    throw (error as NodeJS.ErrnoException).code === 'Z_BUF_ERROR' ? new CutShort() : error;
+  }
+}
+
 async function readBody({ body, headers, heard }: Answer): Promise<Buffer> {
   const chunks: Buffer[] = [];
   for await (const chunk of body) {
@@ -20,33 +47,57 @@ async function readBody({ body, headers, heard }: Answer): Promise<Buffer> {
     chunks.push(chunk as Buffer);
   }
   const bytes = Buffer.concat(chunks);
-  if (headers['content-encoding'] !== 'gzip') return bytes;
-  const { gunzipSync } = await import('node:zlib');
-  // A gzip stream ends with its original size, which lets it be unpacked into one buffer.
-  return gunzipSync(bytes, {
-    chunkSize: Math.min(bytes.readUInt32LE(bytes.length - 4), 2 ** 26) + 64,
-  });
+  return headers['content-encoding'] === 'gzip' ? gunzip(bytes) : bytes;
+}
+
+/** The decoder reads past the end without complaint, and would make up a shorter list. */
+function isWholeEnvelope(bytes: Buffer): boolean {
+  const pbf = new Pbf(bytes.subarray(PROTOBUF_PREFIX.length));
+  try {
+    const fields = pbf.readFields((number, seen: number[]) => void seen.push(number), []);
+    return fields.includes(ENVELOPE_BODY) && pbf.pos === pbf.length;
+  } catch {
+    return false;
+  }
 }
 
 function decode(bytes: Buffer, { headers }: Response, decodeProtobuf?: Decoder): unknown {
-  return decodeProtobuf && headers['content-type'] === PROTOBUF
-    ? decodeProtobuf(bytes)
-    : parseJsonOrSkip(bytes.toString());
-}
-
-export async function readObject(response: Answer, decodeProtobuf?: Decoder): Promise<unknown> {
-  const parsed = decode(await readBody(response), response, decodeProtobuf);
-  if (!isRecord(parsed))
-    throw new ApiError(response.status, 'the answer is not JSON from a Kubernetes API');
+  if (decodeProtobuf && headers['content-type'] === PROTOBUF) {
+    if (!isWholeEnvelope(bytes)) throw new CutShort();
+    return decodeProtobuf(bytes);
+  }
+  const text = bytes.toString();
+  const parsed = parseJsonOrSkip(text);
+  const onlyBegun = parsed === undefined && /^\s*(\{|$)/.test(text);
+  if (onlyBegun) throw new CutShort();
   return parsed;
 }
 
-export async function statusError(response: Answer): Promise<ApiError> {
-  const bytes = await readBody(response);
-  const body = decode(bytes, response, decodeStatus);
-  const { message, metadata } = isRecord(body) ? body : ({} as Record<string, unknown>);
-  const token =
-    isRecord(metadata) && typeof metadata.continue === 'string' ? metadata.continue : undefined;
-  const summary = typeof message === 'string' ? message : bytes.toString('utf8', 0, 200).trim();
-  return new ApiError(response.status, summary || `HTTP ${response.status}`, token);
+export async function readObject(answer: Answer, decodeProtobuf?: Decoder): Promise<unknown> {
+  const parsed = decode(await readBody(answer), answer, decodeProtobuf);
+  if (!isRecord(parsed))
+    throw new ApiError(answer.status, 'the answer is not JSON from a Kubernetes API');
+  return parsed;
+}
+
+async function readStatus(answer: Answer): Promise<{ summary?: string; token?: string }> {
+  try {
+    const bytes = await readBody(answer);
+    const body = decode(bytes, answer, decodeStatus);
+    const { message, metadata }: Record<string, unknown> = isRecord(body) ? body : {};
+    return {
+      summary: typeof message === 'string' ? message : bytes.toString('utf8', 0, 200).trim(),
+      token:
+        isRecord(metadata) && typeof metadata.continue === 'string' ? metadata.continue : undefined,
+    };
+  } catch (error) {
+    // The status is the answer, and the body only explains it.
+    if (error instanceof CutShort) return {};
+    throw error;
+  }
+}
+
+export async function statusError(answer: Answer): Promise<ApiError> {
+  const { summary, token } = await readStatus(answer);
+  return new ApiError(answer.status, summary || `HTTP ${answer.status}`, token);
 }

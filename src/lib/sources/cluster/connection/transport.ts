@@ -16,6 +16,9 @@ export interface Response {
 /** Node's 64 KiB default would cost a round trip for every 64 KiB of a list. */
 const FLOW_WINDOW = 2 ** 24;
 
+/** With the code that HTTP/1.1 gives the same fault. */
+const hungUp = () => Object.assign(new Error('the connection closed'), { code: 'ECONNRESET' });
+
 /** GET requests to one server: over one HTTP/2 connection where it can, else kept-alive HTTP/1.1. */
 export class Transport {
   private session?: Promise<http2.ClientHttp2Session | undefined>;
@@ -37,7 +40,7 @@ export class Transport {
     if (session) {
       const stream = session.request({ ':path': fullPath, ...headers }, { signal });
       return new Promise((resolve, reject) => {
-        stream.on('error', reject).on('close', () => reject(new Error('the connection closed')));
+        stream.on('error', reject).on('close', () => reject(hungUp()));
         stream.on('response', (received) =>
           resolve({ status: received[':status'] ?? 0, headers: received, body: stream }),
         );
