@@ -1,10 +1,12 @@
 // Each case gives the real kubectl and the plugin the same kubeconfig, flags and environment. Nobody
 // here may list HPAs, so the server's refusal tells who each of them arrived as, and where.
 import { chmodSync, readFileSync } from 'node:fs';
+import http from 'node:http';
 import path from 'node:path';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { listen, signed } from '../support/certificates.js';
 import { busy } from '../support/objects.js';
-import { httpProxy, relay, socksProxy } from '../support/proxies.js';
+import { gateway, httpProxy, relay, socksProxy } from '../support/proxies.js';
 import { run, start, succeed, tempDirectory, tempFile, until } from '../support/run.js';
 import { ControlPlane } from './harness/control-plane.js';
 import { stage } from './harness/stage.js';
@@ -24,8 +26,8 @@ function arrival({ code, stdout, stderr }) {
   return user ? `${user} in ${namespace}` : 'refused';
 }
 
-async function both(expected, { files, flags = [], env }) {
-  const options = { env: { KUBECONFIG: files.join(path.delimiter), ...env }, cwd: plane.directory };
+async function both(expected, { files, flags = [], env, cwd = plane.directory }) {
+  const options = { env: { KUBECONFIG: files.join(path.delimiter), ...env }, cwd };
   const theirs = await plane.kubectl(['get', 'hpa', ...flags], options);
   const ours = await plane.kubectl(['hpa', 'explain', ...flags], options);
   expect(arrival(theirs), theirs.stderr).toBe(expected);
@@ -87,6 +89,17 @@ describe('kubeconfig files', () => {
     });
   });
 
+  test('a tokenFile wins over a token, unless it is missing or empty', async () => {
+    await both('bob in default', {
+      files: [config({ ...alice, tokenFile: tempFile('token', 'bob-token') })],
+    });
+    await both('alice in default', { files: [config({ ...alice, tokenFile: '/nonexistent' })] });
+    await both('alice in default', {
+      files: [config({ ...alice, tokenFile: tempFile('token', '') })],
+    });
+    await both('refused', { files: [config({ tokenFile: tempFile('token', '') })] });
+  });
+
   test('client certificates work inline and from files', async () => {
     const { cert, key } = plane.clientIdentity;
     await both('erin in default', {
@@ -111,6 +124,82 @@ describe('kubeconfig files', () => {
     await both('refused', { files: [config(admin, { 'insecure-skip-tls-verify': true })] });
     await both('refused', { files: [config(admin)], flags: ['--as-group=ops'] });
     await both('refused', { files: [config(admin)], flags: ['--context=other'] });
+  });
+});
+
+describe('authorities', () => {
+  const root = signed('root');
+  const issuer = signed('intermediate', { issuer: root });
+  const other = signed('other', { issuer: root });
+  const leaf = signed('gateway', { issuer, names: ['127.0.0.1', '2001:db8::1', 'api.invalid'] });
+  const fileOf = ({ cert }) => tempFile('ca.pem', cert);
+  let front;
+  beforeAll(async () => {
+    front = await gateway(plane.port, plane.identity.cert, {
+      ...leaf,
+      cert: leaf.cert + issuer.cert,
+    });
+  });
+  afterAll(() => front?.close());
+  const trusting = (authority, cluster) => [
+    config(alice, {
+      server: front.url,
+      'certificate-authority': authority && fileOf(authority),
+      ...cluster,
+    }),
+  ];
+
+  test("the kubeconfig's may be an intermediate, and is the only one", async () => {
+    await both('alice in default', { files: trusting(issuer) });
+    await both('alice in default', { files: trusting(leaf) });
+    await both('refused', { files: trusting(other), env: { SSL_CERT_FILE: fileOf(root) } });
+  });
+
+  test('without one, SSL_CERT_FILE and SSL_CERT_DIR count', async () => {
+    const files = trusting(undefined);
+    await both('alice in default', { files, env: { SSL_CERT_FILE: fileOf(root) } });
+    await both('alice in default', { files, env: { SSL_CERT_FILE: fileOf(issuer) } });
+    await both('alice in default', {
+      files,
+      env: { SSL_CERT_DIR: `/nonexistent:${path.dirname(fileOf(root))}` },
+    });
+    await both('refused', { files, env: { SSL_CERT_FILE: fileOf(other) } });
+  });
+
+  test("without one, the system's store counts", async ({ skip }) => {
+    // A private mount namespace gives both a store without touching this machine's.
+    const withStore = (command, options) =>
+      run(
+        'unshare',
+        [
+          '--map-root-user',
+          '--mount',
+          'sh',
+          '-c',
+          `mount --bind ${path.dirname(fileOf(root))} /etc/ssl/certs && ${command}`,
+        ],
+        options,
+      );
+    if ((await withStore('true').catch(() => ({}))).code !== 0)
+      skip('no mount namespaces here; test/sources/trust.test.ts covers the rules');
+    const env = { PATH: plane.env.PATH, KUBECONFIG: trusting(undefined)[0] };
+    for (const command of ['get hpa', 'hpa explain'])
+      expect(arrival(await withStore(`kubectl ${command}`, { env }))).toBe('alice in default');
+  });
+
+  test.each([
+    ['HTTP', httpProxy],
+    ['SOCKS', socksProxy],
+  ])('a server behind a %s proxy is checked by its own name or address', async (_, startProxy) => {
+    const proxy = await startProxy(front.port);
+    onTestFinished(proxy.close);
+    const at = (host) => ({
+      files: trusting(root, { server: `https://${host}:6443`, 'proxy-url': proxy.url }),
+    });
+    await both('alice in default', at('[2001:db8::1]'));
+    expect(new Set(proxy.asked)).toEqual(new Set(['[2001:db8::1]:6443']));
+    await both('alice in default', at('api.invalid'));
+    await both('refused', at('[2001:db8::2]'));
   });
 });
 
@@ -212,10 +301,10 @@ describe('login plugins', () => {
       console.error('Open the browser to log in');
       const statuses = JSON.parse(process.argv[2]);
       console.log(JSON.stringify({ kind: 'ExecCredential', apiVersion: 'client.authentication.k8s.io/v1', status: statuses[run] ?? statuses.at(-1) }));`;
-    chmodSync(tempFile('login', script, directory), 0o755);
+    chmodSync(tempFile('test-login', script, directory), 0o755);
     const entry = {
       apiVersion: 'client.authentication.k8s.io/v1',
-      command: './login',
+      command: './test-login',
       args: [JSON.stringify(statuses)],
       env: [{ name: 'LOG', value: log }],
       interactiveMode: 'IfAvailable',
@@ -223,6 +312,7 @@ describe('login plugins', () => {
     };
     const file = tempFile('config', plane.config({ exec: entry, ...user }), directory);
     return {
+      directory,
       files: [file],
       runs: () => readFileSync(log, 'utf8').split('\n').filter(Boolean).map(JSON.parse),
     };
@@ -247,16 +337,29 @@ describe('login plugins', () => {
     expect(runs()).toHaveLength(2);
   });
 
-  test('may issue a client certificate', () =>
+  test('may issue a client certificate, with an empty token', () =>
     both(
       'erin in default',
       login([
         {
+          token: '',
           clientCertificateData: plane.clientIdentity.cert,
           clientKeyData: plane.clientIdentity.key,
         },
       ]),
     ));
+
+  test("are looked up on the user's PATH, and never in the current directory", async () => {
+    const bare = { command: 'test-login' };
+    const { files, directory } = login([alice], bare);
+    await both('alice in default', { files, env: { PATH: `${plane.env.PATH}:${directory}` } });
+    await both('refused', { files, env: { PATH: `${plane.env.PATH}:.` }, cwd: directory });
+    const env = [
+      { name: 'PATH', value: directory },
+      { name: 'LOG', value: tempFile('runs', '') },
+    ];
+    await both('refused', login([alice], { ...bare, env }));
+  });
 
   test('are skipped when there is a token', async () => {
     const { files, runs } = login([admin], {}, alice);
@@ -274,17 +377,37 @@ describe('login plugins', () => {
     );
   });
 
-  test('a legacy oidc auth-provider sends its id-token', async () => {
-    const token = ['{}', JSON.stringify({ exp: 4e9 }), '']
+  test('an expired oidc token works again after the kubectl command that is advised', async () => {
+    const grants = [];
+    const issuer = http.createServer((request, response) => {
+      if (request.method === 'POST') grants.push(request.url);
+      const tokens = { access_token: 'unused', id_token: 'alice-token', refresh_token: 'second' };
+      response
+        .writeHead(200, { 'content-type': 'application/json' })
+        .end(
+          JSON.stringify(request.method === 'POST' ? tokens : { token_endpoint: `${url}/token` }),
+        );
+    });
+    const url = `http://127.0.0.1:${await listen(issuer)}`;
+    onTestFinished(() => issuer.close().closeAllConnections());
+    const expired = ['{}', JSON.stringify({ exp: 1e9 }), '']
       .map((part) => Buffer.from(part).toString('base64url'))
       .join('.');
-    const { stderr } = await plane.plugin([
-      'explain',
-      '--kubeconfig',
-      config({ 'auth-provider': { name: 'oidc', config: { 'id-token': token } } }),
-    ]);
-    // Without the token the server would answer 403 for the anonymous user.
-    expect(stderr).toContain('rejected the credential');
+    const settings = {
+      'id-token': expired,
+      'refresh-token': 'first',
+      'client-id': 'k',
+      'idp-issuer-url': url,
+    };
+    const options = {
+      env: { KUBECONFIG: config({ 'auth-provider': { name: 'oidc', config: settings } }) },
+    };
+    expect((await plane.kubectl(['hpa', 'explain'], options)).stderr).toContain(
+      'such as kubectl version',
+    );
+    expect(grants).toEqual([]);
+    await succeed(plane.kubectl(['version'], options));
+    expect(arrival(await plane.kubectl(['hpa', 'explain'], options))).toBe('alice in default');
   });
 });
 

@@ -2,6 +2,7 @@
 import http from 'node:http';
 import https from 'node:https';
 import net from 'node:net';
+import tls from 'node:tls';
 import { listen } from './certificates.js';
 
 async function started(server, scheme, asked) {
@@ -12,11 +13,11 @@ async function started(server, scheme, asked) {
     server.close();
     sockets.forEach((socket) => socket.destroy());
   };
-  return { url: `${scheme}://127.0.0.1:${port}`, asked, sockets, close };
+  return { port, url: `${scheme}://127.0.0.1:${port}`, asked, sockets, close };
 }
 
-function splice(client, port) {
-  const upstream = net.connect(port, '127.0.0.1').on('error', () => client.destroy());
+function splice(client, port, upstream = net.connect(port, '127.0.0.1')) {
+  upstream.on('error', () => client.destroy());
   client
     .on('close', () => upstream.destroy())
     .pipe(upstream)
@@ -78,4 +79,16 @@ export async function relay(port) {
   const server = net.createServer((client) => asked.push([client, splice(client, port)]));
   const freeze = () => asked.flat().forEach((socket) => socket.unpipe());
   return { ...(await started(server, 'https', asked)), freeze };
+}
+
+/** Shows another certificate in front of a TLS server whose own is `ca`, as a gateway does. */
+export function gateway(port, ca, identity) {
+  const server = tls.createServer(identity, (client) =>
+    splice(
+      client.on('error', () => {}),
+      port,
+      tls.connect({ host: '127.0.0.1', port, ca }),
+    ),
+  );
+  return started(server, 'https', []);
 }
