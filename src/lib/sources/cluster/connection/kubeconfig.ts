@@ -1,7 +1,7 @@
 // From the kubeconfig, the flags and the environment to the same cluster, user and namespace as kubectl's.
-import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { UserError } from '../../../util/errors.ts';
+import { inCluster } from './in-cluster.ts';
 import {
   clusterSchema,
   contextSchema,
@@ -112,28 +112,12 @@ function checkConsistent(cluster: ClusterEntry, user: UserEntry): void {
   }
 }
 
-function inCluster(env: Environment, directory: string): Connection | undefined {
-  const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port } = env;
-  const [tokenFile = '', authority = '', namespaceFile = ''] = ['token', 'ca.crt', 'namespace'].map(
-    (name) => path.join(directory, name),
-  );
-  if (!host || !port || !existsSync(tokenFile)) return undefined;
-  const mounted = existsSync(namespaceFile) ? readFileSync(namespaceFile, 'utf8').trim() : '';
-  return {
-    cluster: {
-      server: `https://${host.includes(':') ? `[${host}]` : host}:${port}`,
-      'certificate-authority': authority,
-    },
-    user: { tokenFile },
-    namespace: env.POD_NAMESPACE || mounted || 'default',
-  };
-}
-
 function withScheme(server: string, cluster: ClusterEntry, user: UserEntry): string {
   const usesTls = Object.keys({ ...cluster, ...user }).some((field) =>
     /certificate|insecure/.test(field),
   );
-  const url = server.includes('://') ? server : `${usesTls ? 'https' : 'http'}://${server}`;
+  const scheme = usesTls ? 'https' : 'http';
+  const url = server.includes('://') ? server : `${scheme}://${server}`;
   if (!/^https?:/.test(url) || !URL.canParse(url)) {
     throw new UserError(`"${server}" is not a server address`, 'Write it as https://HOST:PORT.');
   }
