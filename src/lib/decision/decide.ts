@@ -11,8 +11,10 @@ import type {
   ConditionReasons,
   DecisionInput,
   Leader,
+  LimitReason,
   MetricResult,
   Reason,
+  Settlement,
   Trace,
 } from './trace.ts';
 
@@ -82,6 +84,15 @@ export function decide(
   return conclude({ metrics, leader }, { hpa, current, history, settings, now });
 }
 
+/** With `behavior`, a count that rises from zero meets the minimum only after the condition is written. */
+function reportedLimit(
+  { limitedBy, stabilized, rateLimited }: Settlement,
+  { hpa, current }: SyncContext,
+): LimitReason | undefined {
+  if (limitedBy !== 'TooFewReplicas' || !hpa.behavior || current > 0) return limitedBy;
+  return rateLimited < stabilized ? 'ScaleUpLimit' : undefined;
+}
+
 /** The rest of a sync whose metrics gave a recommendation. Only this part depends on history. */
 export function conclude(
   { metrics, leader }: Pick<Trace, 'metrics'> & { leader: Leader },
@@ -104,7 +115,7 @@ export function conclude(
     conditions: {
       AbleToScale: desired === current ? (stabilizedBy ?? 'ReadyForNewScale') : 'SucceededRescale',
       ScalingActive: 'ValidMetricFound',
-      ScalingLimited: limitedBy ?? 'DesiredWithinRange',
+      ScalingLimited: reportedLimit(settlement, sync) ?? 'DesiredWithinRange',
     },
     metrics,
     leader,

@@ -67,8 +67,16 @@ function sameOutcome(trace: Trace, last: LastSync): boolean {
     ScalingActive: last.scalingActive,
     ScalingLimited: last.scalingLimited,
   };
+  // A sync that stops early says no more with AbleToScale than that it read the scale.
+  const saysOnlyAble =
+    trace.conditions.AbleToScale === 'SucceededGetScale' &&
+    last.ableToScale?.status === 'True' &&
+    !last.rescaled;
   const sameReasons = (Object.keys(trace.conditions) as (keyof typeof written)[]).every(
-    (type) => !last.ableToScale || written[type]?.reason === trace.conditions[type],
+    (type) =>
+      !last.ableToScale ||
+      written[type]?.reason === trace.conditions[type] ||
+      (type === 'AbleToScale' && saysOnlyAble),
   );
   // A sync that stops early leaves the old desired count in place.
   const setsDesired = trace.settlement !== undefined || trace.desired !== trace.current;

@@ -1,5 +1,6 @@
 import { changeHpa, fix, kubectl, objectArgument, type FixStep } from '../findings/fix.ts';
 import { scaledObjectName } from '../kube/hpa.ts';
+import { isPerPod } from '../kube/metric.ts';
 import type { Case } from '../memory/case.ts';
 
 /** The remedy, where it is the HPA's own spec or a parked target that holds the count. */
@@ -13,7 +14,9 @@ export function remedyOf({ trace, hpa, scale }: Case): FixStep[] | undefined {
       ...changeHpa(hpa, { maxReplicas: max }, { maxReplicaCount: max }),
     );
   }
-  if (trace.reason === 'ScalingDisabled' && !scaledObjectName(hpa)) {
+  const lacksPodsToMeasure =
+    trace.current === 0 && trace.metrics.length > 0 && hpa.metrics.every(isPerPod);
+  if ((trace.reason === 'ScalingDisabled' || lacksPodsToMeasure) && !scaledObjectName(hpa)) {
     const replicas = `--replicas=${Math.max(1, hpa.minReplicas)}`;
     return fix(
       'If it is not parked on purpose, start it, and the HPA takes over again:',

@@ -57,8 +57,12 @@ function atReportedLevels(ours: MemorylessCase, status: Hpa): MemorylessCase {
 }
 
 /** Whether a decision sets the count that a rescale's status reports, and for the same reason. */
-export function endsAsReported({ desired, settlement }: Trace, last: LastSync): boolean {
-  const sameLimit = !settlement || !last.scalingLimited || settlement.limitedBy === last.limitedBy;
+export function endsAsReported(
+  { desired, settlement, conditions }: Trace,
+  last: LastSync,
+): boolean {
+  const sameLimit =
+    !settlement || !last.scalingLimited || conditions.ScalingLimited === last.scalingLimited.reason;
   return desired === last.desiredReplicas && sameLimit;
 }
 
