@@ -3,6 +3,7 @@ import { groupOf, optional, text, type ObjectReference } from '../../kube/object
 import type { ApiResource } from '../../kube/target.ts';
 import { unique } from '../../util/lists.ts';
 import { parseWith } from '../../util/schema.ts';
+import { asList } from './answers.ts';
 import { ApiError } from './api-error.ts';
 import { apiPath } from './paths.ts';
 import { orError, type Reader } from './reader.ts';
@@ -12,9 +13,11 @@ const apiGroup = v.object({
   versions: v.array(groupVersion),
   preferredVersion: optional(groupVersion),
 });
-const resourceList = v.object({
-  resources: v.nullish(v.array(v.object({ name: text, kind: text })), []),
-});
+const resourceList = v.pipe(
+  v.unknown(),
+  v.transform((answer) => asList(answer, 'resources')),
+  v.object({ resources: v.nullish(v.array(v.object({ name: text, kind: text })), []) }),
+);
 
 function discover<Schema extends v.GenericSchema>(
   reader: Reader,

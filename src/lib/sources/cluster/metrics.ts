@@ -10,6 +10,7 @@ import { podSelectorOf } from '../../snapshot/needs/inputs.ts';
 import type { Store } from '../../snapshot/store.ts';
 import { unique } from '../../util/lists.ts';
 import { parseWith } from '../../util/schema.ts';
+import { asList } from './answers.ts';
 import { ApiError } from './api-error.ts';
 import { resourceOf, versionsOf } from './discovery.ts';
 import { apiPath } from './paths.ts';
@@ -81,7 +82,7 @@ export function readMetric(
   const fetchValues = async () =>
     parseWith(
       valueList,
-      await reader.client.get(await metricPath(reader, namespace, metric, podSelector)),
+      asList(await reader.client.get(await metricPath(reader, namespace, metric, podSelector))),
     );
   return reader.once(`${namespace} ${name}`, async () => {
     const answer = await orError(fetchValues());

@@ -7,7 +7,9 @@ import { aboutList, gapOf, type Gap, type Topic } from '../../snapshot/gap.ts';
 import { Inventory } from '../../snapshot/inventory.ts';
 import type { Query } from '../../snapshot/needs/need.ts';
 import { Store } from '../../snapshot/store.ts';
+import { isRecord } from '../../util/json.ts';
 import { InvalidField, parseWith } from '../../util/schema.ts';
+import { asList, asObject } from './answers.ts';
 import { ApiError } from './api-error.ts';
 import type { Client } from './client.ts';
 import { resourcePath } from './paths.ts';
@@ -22,7 +24,13 @@ const listPage = v.object({
   /** From the protobuf decoder, in place of `items`. JSON cannot hold a function. */
   admitted: v.optional(v.custom<() => Iterable<object>>((value) => typeof value === 'function')),
   metadata: v.nullish(v.object({ continue: optionalText, resourceVersion: optionalText }), {}),
-  items: v.nullish(v.custom<object[]>(Array.isArray), []),
+  items: v.nullish(
+    v.custom<object[]>(
+      (items) => Array.isArray(items) && items.every(isRecord),
+      'must be a list of objects',
+    ),
+    [],
+  ),
 });
 
 export type ReadingClient = Pick<Client, 'get' | 'now' | 'connection'>;
@@ -89,7 +97,7 @@ export class Reader {
         pending = fetchPage(answer.continueToken);
         continue;
       }
-      const { metadata, items, admitted } = parseWith(listPage, answer);
+      const { metadata, items, admitted } = parseWith(listPage, asList(answer));
       if (metadata.continue) {
         pending = fetchPage(metadata.continue);
         // Two turns of the event loop let that request out before the work below blocks it.
@@ -148,7 +156,7 @@ export class Reader {
   ) {
     const path = resourcePath(resource, { namespace }, name);
     return this.once(`${collection} ${path}`, () =>
-      orError(this.client.get(path).then((raw) => this.keep(collection, resource, raw as object))),
+      orError(this.client.get(path).then((raw) => this.keep(collection, resource, asObject(raw)))),
     );
   }
 

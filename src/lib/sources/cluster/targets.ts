@@ -12,6 +12,7 @@ import { aboutTarget, gapOf, type Gap } from '../../snapshot/gap.ts';
 import { throughout, type Scope } from '../../snapshot/needs/inputs.ts';
 import type { ListNeed } from '../../snapshot/needs/need.ts';
 import { groupBy } from '../../util/lists.ts';
+import { asObject } from './answers.ts';
 import { ApiError } from './api-error.ts';
 import { resourceOf } from './discovery.ts';
 import { resourcePath } from './paths.ts';
@@ -41,8 +42,8 @@ async function readScale(
 ): Promise<void> {
   const { namespace, target } = hpa;
   const path = resourcePath(resource, { namespace }, target.name, 'scale');
-  const answer = await reader.once(path, () => orError(reader.client.get(path)));
-  if (!(answer instanceof ApiError)) reader.keep('scales', resource, answer as object);
+  const answer = await reader.once(path, () => orError(reader.client.get(path).then(asObject)));
+  if (!(answer instanceof ApiError)) reader.keep('scales', resource, answer);
   else if (answer.status === 404) await noteAbsent(reader, hpa, 'NotFound', resource);
   else reader.note(namespace, aboutTarget(target), answer, permission);
 }
