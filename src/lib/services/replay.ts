@@ -1,7 +1,7 @@
 import { hpaKey } from '../kube/hpa.ts';
 import type { HpaObject } from '../kube/objects/hpa.ts';
 import type { Entry } from '../snapshot/entry.ts';
-import { selectHpas, type Selection } from '../snapshot/selection.ts';
+import { isSelected, selectHpas, type Selection } from '../snapshot/selection.ts';
 import { readRecording } from '../sources/files/recording.ts';
 import type { WatchEvent } from '../timeline/events.ts';
 import { Timeline } from '../timeline/timeline.ts';
@@ -24,9 +24,13 @@ export async function replay(
   each: (entry: Entry, apply: () => WatchEvent[]) => Promise<unknown> | 'stop' | undefined,
 ): Promise<void> {
   const seen = new Map<string, HpaObject>();
+  let recorded: Selection | undefined;
   for await (const entry of readRecording(file, note)) {
-    if (entry.op === 'put' && entry.collection === 'hpas')
-      seen.set(hpaKey(entry.item.metadata), entry.item as HpaObject);
+    if (entry.op === 'start') recorded = entry.selection;
+    // A neighbour of the watched HPAs is in the recording too, without its pods and metrics.
+    const hpa =
+      entry.op === 'put' && entry.collection === 'hpas' ? (entry.item as HpaObject) : undefined;
+    if (hpa && recorded && isSelected(hpa, recorded)) seen.set(hpaKey(hpa.metadata), hpa);
     const next = each(entry, () => timeline.apply(entry).events);
     if (next === 'stop') break;
     if (next) await next;
