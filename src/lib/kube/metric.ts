@@ -127,8 +127,15 @@ export function metricLabel({ name, container, describedObject }: Metric): strin
   return describedObject ? `${name} on ${describedObject.kind}/${describedObject.name}` : name;
 }
 
+export const RESOURCE_METRICS_API = 'metrics.k8s.io';
+export const METRICS_APIS = [
+  RESOURCE_METRICS_API,
+  'custom.metrics.k8s.io',
+  'external.metrics.k8s.io',
+];
+
 export function metricsApiGroup(metric: Metric): string {
-  if (isResourceMetric(metric)) return 'metrics.k8s.io';
+  if (isResourceMetric(metric)) return RESOURCE_METRICS_API;
   return metric.type === 'External' ? 'external.metrics.k8s.io' : 'custom.metrics.k8s.io';
 }
 

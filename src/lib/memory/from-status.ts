@@ -61,7 +61,9 @@ function gapFor(subject: Subject, metric: Metric, reading: Reading | undefined):
 function isOursAlone(gap: Gap, subject: Subject, controllerHasValue: boolean): boolean {
   const isAboutMetric = gap !== subject.targetGap && gap !== subject.podsGap;
   return (
-    !isAboutMetric || controllerHasValue || gap.cause === 'Forbidden' || gap.cause === 'NotInFiles'
+    !isAboutMetric ||
+    controllerHasValue ||
+    ['Forbidden', 'NotInFiles', 'NotAsked'].includes(gap.cause)
   );
 }
 

@@ -49,7 +49,10 @@ async function fromCluster(
     client.loggedIn &&
     `Reading ${new URL(client.connection.cluster.server).host}: ${reader.objectsRead} objects`;
   try {
-    const snapshot = await during(progress, collect(reader, selection, analysis));
+    const snapshot = await during(
+      progress,
+      collect(reader, selection, analysis, inquiry.overrides),
+    );
     return { selection, snapshot, inventory: reader.inventory };
   } finally {
     client.close();

@@ -12,13 +12,24 @@ import {
   type Snapshot,
 } from './snapshot.ts';
 
+/** A poll that is complete. */
+export interface Poll {
+  /** How many milliseconds ago it began. */
+  took?: number;
+  /** Undefined if it covered all. */
+  namespaces?: string[];
+  /** Metrics APIs that have yet to answer, so that it says nothing of the HPAs that use them. */
+  awaiting?: string[];
+  /** It is the late answer of this metrics API, and concerns only the HPAs that use it. */
+  only?: string;
+}
+
 /** One thing that a watch takes in. A recording is these, one a line; `time` is epoch milliseconds. */
 export type Entry = { time: number } & (
   | { op: 'start'; cluster: Snapshot['cluster']; selection: Selection }
   | { op: 'put'; collection: CollectionName; item: Item }
   | { op: 'remove'; collection: CollectionName; namespace: string; name: string }
-  /** A poll that began `took` milliseconds ago is complete, in these namespaces or in all. */
-  | { op: 'decide'; took?: number; namespaces?: string[] }
+  | ({ op: 'decide' } & Poll)
   | { op: 'disconnect' | 'notice'; message: string }
   | { op: 'reconnect' }
 );
@@ -54,6 +65,8 @@ const line = v.variant('op', [
     time,
     took: v.optional(v.number()),
     namespaces: optionalTexts,
+    awaiting: optionalTexts,
+    only: optionalText,
   }),
   v.object({ op: v.picklist(['disconnect', 'notice']), time, message: text }),
   v.object({ op: v.literal('reconnect'), time }),

@@ -79,6 +79,8 @@ export const gap = v.pipe(
       'Malformed',
       /** The answer held nothing. */
       'Empty',
+      /** We chose not to read it; the message says why. */
+      'NotAsked',
     ]),
     message: v.nullish(text, ''),
     permission: optionalText,

@@ -2,12 +2,13 @@ import { resolveSettings, type ControllerFlags, type Settings } from '../decisio
 import { specChanges } from '../explain/text/spec-change.ts';
 import { hpaKey, normalizeHpa, type Hpa } from '../kube/hpa.ts';
 import { countAfter } from '../kube/last-sync.ts';
+import { metricsApiGroup } from '../kube/metric.ts';
 import { targetKey } from '../kube/target.ts';
 import { replicaOwners } from '../kube/writers.ts';
 import type { DecidedCase } from '../memory/case.ts';
 import { SYNC_DELAY } from '../memory/memory.ts';
 import { nameOf, type Item } from '../snapshot/collections.ts';
-import type { Entry, PollRequest } from '../snapshot/entry.ts';
+import type { Entry, Poll, PollRequest } from '../snapshot/entry.ts';
 import { Inventory, resolveTarget } from '../snapshot/inventory.ts';
 import { isSelected, type Selection } from '../snapshot/selection.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
@@ -79,7 +80,7 @@ export class Timeline {
         return events;
       }
       case 'decide':
-        return this.decide(time, time - (entry.took ?? 0), entry.namespaces);
+        return this.decide(time, entry);
       case 'notice':
         this.isPolling = true;
         return [watchEvent('Notice', time, entry.message)];
@@ -253,7 +254,7 @@ export class Timeline {
       : [];
   }
 
-  private decide(now: number, asked: number, namespaces: string[] | undefined): WatchEvent[] {
+  private decide(now: number, { took = 0, namespaces, awaiting = [], only }: Poll): WatchEvent[] {
     const hpas = this.store.list('hpas');
     this.settings = resolveSettings(this.options.overrides ?? {}, { cluster: this.cluster, hpas });
     const due = hpas
@@ -262,7 +263,15 @@ export class Timeline {
     const events = due.flatMap(({ metadata }) => {
       const tracker = this.trackers.get(hpaKey(metadata));
       const subject = tracker && this.inventory.subject(metadata.namespace, metadata.name);
-      return tracker && subject ? tracker.poll(subject, now, asked) : [];
+      if (!tracker || !subject) return [];
+      const apis = subject.hpa.metrics.map(metricsApiGroup);
+      const isPolled =
+        !apis.some((api) => awaiting.includes(api)) && (only === undefined || apis.includes(only));
+      const reported = isPolled ? tracker.poll(subject, now, now - took) : [];
+      // An early poll that was asked for meanwhile has passed this slow API over.
+      if (isPolled && only && tracker.inbox.holdsMove)
+        this.requests.push({ namespace: metadata.namespace, after: 'change' });
+      return reported;
     });
     this.started = true;
     this.catchingUp = this.disconnectedAt !== undefined;

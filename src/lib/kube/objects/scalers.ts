@@ -30,8 +30,17 @@ export const scaledObject = v.object({
     advanced: optional(
       v.object({ horizontalPodAutoscalerConfig: optional(v.object({ name: optionalText })) }),
     ),
+    fallback: optional(v.object({ failureThreshold: optionalCount, replicas: optionalCount })),
   }),
-  status: optional(v.object({ hpaName: optionalText })),
+  status: optional(
+    v.object({
+      hpaName: optionalText,
+      /** By metric name. */
+      health: optional(
+        v.record(v.string(), v.object({ status: optionalText, numberOfFailures: optionalCount })),
+      ),
+    }),
+  ),
   origin: filePosition,
 });
 

@@ -1,5 +1,5 @@
 // What a decision needs, apart from its target and its custom and external metrics.
-import type { Hpa } from '../../kube/hpa.ts';
+import { scaledObjectName, type Hpa } from '../../kube/hpa.ts';
 import { isResourceMetric } from '../../kube/metric.ts';
 import { parseSelector } from '../../kube/selector.ts';
 import { unique } from '../../util/lists.ts';
@@ -91,4 +91,13 @@ export function podNeeds(scope: Scope, store: Store): ListNeed[] {
 export function podMetricsNeeds(scope: Scope, store: Store): ListNeed[] {
   const hpas = scope.hpas.filter(({ metrics }) => metrics.some(isResourceMetric));
   return perPodNeeds('podMetrics', { ...scope, hpas }, store);
+}
+
+/** A ScaledObject says whether reading its metrics would bring on its fallback. */
+export function scaledObjectNeeds(scope: Scope): ListNeed[] {
+  const hpas = scope.hpas.filter(
+    (hpa) => scaledObjectName(hpa) && !hpa.metrics.every(isResourceMetric),
+  );
+  const need = { ...throughout({ ...scope, hpas }, listNeed('scaledObjects', {})), optional: true };
+  return hpas.length > 0 ? [need] : [];
 }

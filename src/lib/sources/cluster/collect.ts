@@ -1,3 +1,4 @@
+import { resolveSettings, type ControllerFlags } from '../../decision/settings.ts';
 import { hpaKey, normalizeHpa, type Hpa } from '../../kube/hpa.ts';
 import { DEPLOYMENTS } from '../../kube/target.ts';
 import {
@@ -5,6 +6,7 @@ import {
   neighbourhoodOf,
   podMetricsNeeds,
   podNeeds,
+  scaledObjectNeeds,
   scalingEventsNeeds,
   scopeOf,
   selectsAll,
@@ -15,7 +17,8 @@ import { selectHpas, type Selection } from '../../snapshot/selection.ts';
 import type { Snapshot } from '../../snapshot/snapshot.ts';
 import { readClusterFacts } from './cluster-facts.ts';
 import { readHpas } from './hpas.ts';
-import { readAdapterMetrics, readFailedApis } from './metrics.ts';
+import { planMetrics, type PlannedMetric } from './metric-plan.ts';
+import { readFailedApis, readPlannedMetrics } from './metrics.ts';
 import { readNeeds, readSurroundings } from './read-needs.ts';
 import type { Reader } from './reader.ts';
 import { readTargets } from './targets.ts';
@@ -36,13 +39,24 @@ function readAhead(reader: Reader, selection: Selection, analysis: Analysis): vo
     reader.list(need.collection, need.resource, need.query).catch(() => undefined);
 }
 
-async function readDecisionInputs(reader: Reader, scope: Scope, all: Hpa[]): Promise<void> {
+async function readDecisionInputs(
+  reader: Reader,
+  scope: Scope,
+  neighbourhood: Hpa[],
+  plan: () => Promise<PlannedMetric[]>,
+): Promise<void> {
   const { store } = reader;
   const { hpas } = scope;
-  await readTargets(reader, neighbourhoodOf(scope, all), new Set(hpas), scope.namespace);
+  const scaledObjects = readNeeds(reader, scaledObjectNeeds(scope));
+  scaledObjects.catch(() => undefined);
+  await readTargets(reader, neighbourhood, new Set(hpas), scope.namespace);
+  const pods = readNeeds(reader, podNeeds(scope, store));
+  // Only the pods show whether a neighbour stops the controller short of its metrics.
+  const knownEnough = Promise.all([scaledObjects, neighbourhood.length > 1 && pods]);
   await Promise.all([
-    readNeeds(reader, [...podNeeds(scope, store), ...podMetricsNeeds(scope, store)]),
-    readAdapterMetrics(reader, hpas, store),
+    pods,
+    readNeeds(reader, podMetricsNeeds(scope, store)),
+    knownEnough.then(plan).then((planned) => readPlannedMetrics(reader, planned)),
   ]);
   await readFailedApis(reader, hpas, store);
 }
@@ -52,6 +66,7 @@ export async function collect(
   reader: Reader,
   selection: Selection,
   analysis: Analysis,
+  overrides: Partial<ControllerFlags>,
 ): Promise<Snapshot> {
   const { store, client } = reader;
   const hpasRead = readHpas(reader, selection);
@@ -71,9 +86,16 @@ export async function collect(
   const events = hpaEventsNeed(selection, scope.hpas);
   if (analysis === 'description') await readNeeds(reader, [events]);
   else {
+    const plan = async () => {
+      const settings = resolveSettings(overrides, {
+        cluster: await facts,
+        hpas: store.list('hpas'),
+      });
+      return planMetrics(scope.hpas, reader.inventory, settings, analysis);
+    };
     await Promise.all([
       readNeeds(reader, [events, ...scalingEventsNeeds(scope, client.now())]),
-      readDecisionInputs(reader, scope, all),
+      readDecisionInputs(reader, scope, neighbourhoodOf(scope, all), plan),
     ]);
     await readSurroundings(reader, reader.inventory.subjects(selected), selection, analysis);
   }

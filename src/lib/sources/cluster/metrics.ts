@@ -1,18 +1,18 @@
 import * as v from 'valibot';
 import type { Hpa } from '../../kube/hpa.ts';
-import { isResourceMetric, metricQuery, metricsApiGroup, type Metric } from '../../kube/metric.ts';
+import { metricQuery, metricsApiGroup, type Metric } from '../../kube/metric.ts';
 import { groupOf, optional, optionalText, quantity } from '../../kube/objects/fields.ts';
 import { knownTargetKind, resourceName } from '../../kube/target.ts';
 import { RESOURCES } from '../../snapshot/collections.ts';
-import { aboutMetric } from '../../snapshot/gap.ts';
+import { aboutMetric, gapOf } from '../../snapshot/gap.ts';
 import { resolveTarget } from '../../snapshot/inventory.ts';
-import { podSelectorOf } from '../../snapshot/needs/inputs.ts';
 import type { Store } from '../../snapshot/store.ts';
-import { unique } from '../../util/lists.ts';
+import { groupBy, unique } from '../../util/lists.ts';
 import { parseWith } from '../../util/schema.ts';
 import { asList } from './answers.ts';
 import { ApiError } from './api-error.ts';
 import { resourceOf, versionsOf } from './discovery.ts';
+import type { PlannedMetric } from './metric-plan.ts';
 import { apiPath } from './paths.ts';
 import { orError, type Reader } from './reader.ts';
 
@@ -72,7 +72,7 @@ async function metricPath(
 }
 
 /** A Pods, Object or External metric, asked for exactly as the controller asks. */
-export function readMetric(
+function readMetric(
   reader: Reader,
   namespace: string,
   metric: Metric,
@@ -124,7 +124,7 @@ export async function readFailedApis(reader: Reader, hpas: Hpa[], known: Store):
     const selector = resolveTarget(known, hpa).scale?.selector ?? '';
     return hpa.metrics.filter((metric) => {
       const cause = reader.store.gap(hpa.namespace, aboutMetric(metric, selector))?.cause;
-      return cause !== undefined && cause !== 'Forbidden';
+      return cause !== undefined && cause !== 'Forbidden' && cause !== 'NotAsked';
     });
   });
   await Promise.all(
@@ -132,13 +132,22 @@ export async function readFailedApis(reader: Reader, hpas: Hpa[], known: Store):
   );
 }
 
-/** The custom and external metrics of these HPAs, whose targets are in `known`. */
-export async function readAdapterMetrics(reader: Reader, hpas: Hpa[], known: Store): Promise<void> {
-  const reads = hpas.flatMap((hpa) => {
-    const metrics = hpa.metrics.filter((metric) => !isResourceMetric(metric));
-    if (metrics.length === 0 || podSelectorOf(known, hpa) === undefined) return [];
-    const selector = resolveTarget(known, hpa).scale?.selector ?? '';
-    return metrics.map((metric) => readMetric(reader, hpa.namespace, metric, selector));
+/** HPAs that ask the same thing share one answer, so it is read if any of them is to read it. */
+export async function readPlannedMetrics(reader: Reader, plan: PlannedMetric[]): Promise<void> {
+  const byQuery = groupBy(
+    plan,
+    ({ namespace, metric, podSelector }) => `${namespace} ${metricQuery(metric, podSelector)}`,
+  );
+  const reads = [...byQuery.values()].map(async (same) => {
+    const planned = same.find(({ whyNot }) => whyNot === undefined) ?? same[0];
+    if (!planned) return;
+    const { namespace, metric, podSelector, whyNot: message } = planned;
+    if (message === undefined) await readMetric(reader, namespace, metric, podSelector);
+    else
+      reader.store.put(
+        'gaps',
+        gapOf(namespace, aboutMetric(metric, podSelector), 'NotAsked', { message }),
+      );
   });
   await Promise.all(reads);
 }

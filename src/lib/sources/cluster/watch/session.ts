@@ -21,7 +21,9 @@ import { readHpas } from '../hpas.ts';
 import { orError, Reader } from '../reader.ts';
 import { targetListNeeds } from '../targets.ts';
 import { Link } from './link.ts';
+import { MetricPolls } from './metric-polls.ts';
 import { Mirror, type Observation } from './mirror.ts';
+import { PatientClient } from './patient-client.ts';
 import { Poller, type Delivery } from './poller.ts';
 import { Schedule } from './schedule.ts';
 import { isEssential, Streams } from './streams.ts';
@@ -41,13 +43,14 @@ export interface SessionOptions {
 
 /** Keeps the streams and polls of one live watch going. */
 export class Session {
-  private readonly client: Client;
+  private readonly client: PatientClient;
   private readonly period: number;
   private readonly mirror: Mirror;
   private readonly link: Link;
   private readonly schedule: Schedule;
   private readonly streams: Streams;
   private readonly poller: Poller;
+  private readonly metricPolls: MetricPolls;
   private readonly announced = new Set<string>();
   private readonly failed = new AbortController();
   private discovery: Reader;
@@ -56,12 +59,13 @@ export class Session {
 
   constructor(private readonly options: SessionOptions) {
     const { client, cluster } = options;
-    this.client = client;
+    this.client = new PatientClient(client, (why) => this.link.lose(why, []));
     this.period = resolveSettings({}, { cluster, hpas: [] }).syncPeriod;
     this.mirror = new Mirror(this.send);
     this.schedule = new Schedule(this.period);
     this.link = new Link(this.send, () => this.schedule.requestAll());
     this.poller = new Poller(this.client, this.mirror);
+    this.metricPolls = new MetricPolls(Math.min(this.period / 4, SECOND));
     this.discovery = new Reader(this.client);
     this.streams = new Streams({
       client: this.client,
@@ -101,38 +105,64 @@ export class Session {
   private async loop(stop: AbortSignal): Promise<void> {
     while (!stop.aborted && !this.ended) {
       const namespaces = this.schedule.take();
-      try {
-        if (this.link.streamsAreUp) await this.round(this.link.isUp ? namespaces : undefined);
-      } catch (error) {
-        if (!(error instanceof UserError)) throw error;
-        this.startOver(error.message);
-      }
+      if (this.link.streamsAreUp)
+        await this.round(this.link.isUp ? namespaces : undefined).catch(this.onError);
       await this.schedule.wait();
     }
   }
 
-  /** One poll, of these namespaces or of all. */
+  private readonly onError = (error: unknown): void => {
+    if (error instanceof UserError) this.startOver(error.message);
+    else this.failed.abort(error);
+  };
+
+  /** One poll, of these namespaces or of all. What it read is dropped if the link fails meanwhile. */
   private async round(namespaces: string[] | undefined): Promise<void> {
     const { faults } = this.link;
     const isSound = () => this.link.faults === faults;
-    const scope = await this.followHpas();
-    const hpas = scope.hpas.filter(({ namespace }) => namespaces?.includes(namespace) ?? true);
-    const deliverTargets = await this.poller.targets(hpas, namespaces);
+    const whole = await this.followHpas();
+    const scope = {
+      ...whole,
+      hpas: whole.hpas.filter(({ namespace }) => namespaces?.includes(namespace) ?? true),
+    };
+    const deliverTargets = await this.poller.targets(scope, namespaces);
     if (!isSound()) return;
     deliverTargets();
-    await this.streams.follow('pods', podNeeds(scope, this.mirror.store));
+    await this.streams.follow('pods', podNeeds(whole, this.mirror.store));
 
     const asked = Date.now();
+    const decide = (only?: string): void => {
+      const { awaited } = this.metricPolls;
+      const awaiting = awaited.length > 0 ? awaited : undefined;
+      this.send({ op: 'decide', took: Date.now() - asked, namespaces, only, awaiting });
+    };
+    const onLate = (api: string, answer: Promise<Delivery>): void => {
+      answer
+        .then((deliver) => {
+          if (!isSound()) return;
+          deliver();
+          decide(api);
+        })
+        .catch(this.onError);
+    };
+    const settings = resolveSettings(
+      {},
+      { cluster: this.options.cluster, hpas: this.mirror.store.list('hpas') },
+    );
     this.options.client.forgetDeadGroups();
-    const deliveries = await Promise.all([
-      this.poller.metrics({ ...scope, hpas }, namespaces),
-      this.lookAround(scope.hpas),
+    const [takeMetrics, deliverSurroundings] = await Promise.all([
+      this.metricPolls.start(
+        (api) => this.poller.metrics(api, scope, namespaces, settings),
+        onLate,
+      ),
+      this.lookAround(whole.hpas),
       this.checkServer(),
     ]);
+    const deliveries = await Promise.all(takeMetrics());
     if (!isSound()) return;
-    for (const deliver of deliveries) deliver?.();
+    for (const deliver of [...deliveries, deliverSurroundings]) deliver?.();
     this.link.polled();
-    this.send({ op: 'decide', took: Date.now() - asked, namespaces });
+    decide();
   }
 
   /** Follows the HPAs, their events and the kinds that they scale. */
@@ -163,7 +193,7 @@ export class Session {
   }
 
   /** Tells a lost connection from a metrics outage, which look alike to a poll. */
-  private async checkServer(): Promise<undefined> {
+  private async checkServer(): Promise<void> {
     const answer = await orError(this.client.get('/version'));
     if (!(answer instanceof ApiError)) return;
     if (answer.status === 401) throw new UserError('the credential has expired; log in again');

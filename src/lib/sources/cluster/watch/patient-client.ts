@@ -1,0 +1,54 @@
+import type { Readable } from 'node:stream';
+import { SECOND } from '../../../util/time.ts';
+import { ApiError } from '../api-error.ts';
+import { Client } from '../client.ts';
+import type { Connection } from '../connection/kubeconfig.ts';
+import type { Decoder } from '../response.ts';
+
+/** A restarting API server refuses everyone until it has loaded its roles. Longer than this, it means it. */
+const PATIENCE = 30 * SECOND;
+
+/** Takes a 403 on what was readable a moment ago for a fault of the server, and not for its word. */
+export class PatientClient {
+  /** Each thing that has been read, and since when it is refused, if it is. */
+  private readonly readable = new Map<string, { refusedSince?: number }>();
+
+  constructor(
+    private readonly client: Client,
+    private readonly onRefusal: (why: string) => void,
+  ) {}
+
+  get connection(): Connection {
+    return this.client.connection;
+  }
+
+  now(): number {
+    return this.client.now();
+  }
+
+  get(path: string, decodeProtobuf?: Decoder): Promise<unknown> {
+    return this.patiently('get', path, this.client.get(path, decodeProtobuf));
+  }
+
+  open(path: string): Promise<Readable> {
+    return this.patiently('watch', path, this.client.open(path));
+  }
+
+  private async patiently<T>(verb: string, path: string, request: Promise<T>): Promise<T> {
+    const [resource = ''] = path.split('?');
+    const key = `${verb} ${resource}`;
+    try {
+      const answer = await request;
+      this.readable.set(key, {});
+      return answer;
+    } catch (error) {
+      const known = this.readable.get(key);
+      if (!known || !(error instanceof ApiError) || error.status !== 403) throw error;
+      known.refusedSince ??= Date.now();
+      if (Date.now() - known.refusedSince > PATIENCE) throw error;
+      const why = `the server refuses what it allowed a moment ago (${error.message})`;
+      this.onRefusal(why);
+      throw new ApiError('unreachable', why);
+    }
+  }
+}
