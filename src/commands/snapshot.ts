@@ -15,7 +15,7 @@ export class SnapshotCommand extends HpaCommand {
   static override id = 'snapshot';
   static override summary = 'Write all that the other commands read, safe for a ticket';
   static override description =
-    'Writes one document that gives the same answers with -f on any later day. It keeps an allow-list of fields: no env value, application argument or applied manifest leaves the cluster.';
+    'Writes one document that gives the same answers with -f on any later day. It keeps an allow-list of fields: no env value, application argument or applied manifest leaves the cluster, and URLs lose their credentials and query values.';
   static override usage = 'snapshot [NAME...] [FLAGS]';
   static override examples = [
     { description: 'Keep the evidence', command: 'kubectl hpa snapshot web -n shop > web.json' },

@@ -1,5 +1,6 @@
 import { withOverrides } from '../decision/settings.ts';
 import type { SnapshotDocument } from '../render/documents.ts';
+import { redactSnapshot } from '../snapshot/redact.ts';
 import { snapshotToDocument } from '../snapshot/snapshot.ts';
 import { trimSnapshot } from '../snapshot/trim.ts';
 import type { Inquiry, Reporter } from './inquiry.ts';
@@ -11,5 +12,5 @@ export async function takeSnapshot(
 ): Promise<SnapshotDocument> {
   const { snapshot } = await load(inquiry, 'conflicts', reporter);
   const cluster = withOverrides(snapshot.cluster, inquiry.overrides);
-  return snapshotToDocument(trimSnapshot({ ...snapshot, cluster }));
+  return snapshotToDocument(redactSnapshot(trimSnapshot({ ...snapshot, cluster })));
 }

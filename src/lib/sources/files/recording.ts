@@ -9,6 +9,7 @@ import {
 } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { entryFromLine, entryToLine, RECORDING_HEADER, type Entry } from '../../snapshot/entry.ts';
+import { redactEntry } from '../../snapshot/redact.ts';
 import { messageOf, UserError } from '../../util/errors.ts';
 import { parseJsonOrSkip } from '../../util/json.ts';
 import { InvalidField } from '../../util/schema.ts';
@@ -67,7 +68,7 @@ export class Recorder {
   }
 
   add(entry: Entry): void {
-    this.pending += `${entryToLine(entry)}\n`;
+    this.pending += `${entryToLine(redactEntry(entry))}\n`;
   }
 
   flush(): void {
