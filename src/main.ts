@@ -1,8 +1,8 @@
 import { Config } from '@oclif/core';
 import manifest from '../package.json' with { type: 'json' };
 import { COMMANDS } from './commands/index.ts';
-import { EXIT } from './lib/cli/exit-codes.ts';
 import { reportFailure } from './lib/cli/failure.ts';
+import { exitWhenFlushed, handleWriteErrors } from './lib/cli/output.ts';
 import { print } from './lib/cli/terminal.ts';
 import { UsageError } from './lib/util/errors.ts';
 import { nearNames } from './lib/util/words.ts';
@@ -31,12 +31,14 @@ function findCommand(word: string) {
   throw new UsageError(`unknown command "${word}"`, nextStep);
 }
 
+function hasHelpFlag(argv: string[]): boolean {
+  const flags = argv.includes('--') ? argv.slice(0, argv.indexOf('--')) : argv;
+  return flags.some((word) => HELP_FLAGS.includes(word));
+}
+
 async function dispatch(argv: string[], root: string): Promise<void> {
-  const asksForHelp =
-    argv[0] === 'help' ||
-    argv.some((word, index) => HELP_FLAGS.includes(word) && !argv.slice(0, index).includes('--'));
-  const [word, ...rest] =
-    argv[0] === 'help' || HELP_FLAGS.includes(argv[0] ?? '') ? argv.slice(1) : argv;
+  const startsWithHelp = ['help', ...HELP_FLAGS].includes(argv[0] ?? '');
+  const [word, ...rest] = startsWithHelp ? argv.slice(1) : argv;
   if (word === '--version' || word === 'version') {
     print([`kubectl-hpa ${manifest.version}`]);
     return;
@@ -47,35 +49,24 @@ async function dispatch(argv: string[], root: string): Promise<void> {
   }
   const [name, Command] = findCommand(word);
   const config = oclifConfig(root);
-  if (asksForHelp)
+  if (startsWithHelp || hasHelpFlag(rest))
     return (await import('./lib/cli/help.ts')).showCommandHelp(name, Command, config);
   await new Command(rest, config).run();
 }
 
-/** Ends once the output is out, without waiting for requests whose answers are no longer needed. */
-function exitWhenFlushed(): void {
-  process.stdout.write('', () => process.exit());
-}
-
 export async function main(argv: string[], root: string): Promise<void> {
-  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-    // `| head` closes the pipe when it has enough.
-    if (error.code === 'EPIPE') process.exit();
-    process.stderr.write(`error: cannot write the output: ${error.message}\n`);
-    process.exit(EXIT.couldNotAnswer);
-  });
+  handleWriteErrors();
   try {
     await dispatch(argv, root);
   } catch (error) {
-    process.exitCode = reportFailure(
-      error,
-      Object.hasOwn(COMMANDS, argv[0] ?? '') ? (argv[0] ?? '') : '',
-    );
+    const [word = ''] = argv;
+    process.exitCode = reportFailure(error, Object.hasOwn(COMMANDS, word) ? word : undefined);
   }
   exitWhenFlushed();
 }
 
 export async function completeWords(words: string[]): Promise<void> {
+  handleWriteErrors();
   await (await import('./lib/cli/complete.ts')).complete(words, COMMANDS);
   exitWhenFlushed();
 }

@@ -4,8 +4,8 @@ import { EXIT } from './exit-codes.ts';
 import { tell } from './terminal.ts';
 
 /** Prints an expected failure with its next step, or a bug with its stack. Returns the exit code. */
-export function reportFailure(error: unknown, command: string): number {
-  const help = `See: kubectl hpa ${command && `${command} `}--help`;
+export function reportFailure(error: unknown, command?: string): number {
+  const help = command ? `See: kubectl hpa ${command} --help` : 'See: kubectl hpa --help';
   if (error instanceof UserError) {
     tell(
       `error: ${error.message.replace(/^Parsing --\S+ \n\t|\nSee more help with --help$/g, '')}`,

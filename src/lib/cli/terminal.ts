@@ -6,6 +6,7 @@ import type { Reporter } from '../services/inquiry.ts';
 import { printable } from '../util/safe-text.ts';
 import { SECOND } from '../util/time.ts';
 import type { CommonFlags } from './flags.ts';
+import { writeOutput } from './output.ts';
 
 const PIPE_WIDTH = 80;
 const CLEAR_LINE = '\r\u001b[K';
@@ -26,7 +27,7 @@ export function styleOf({ color = 'auto', output }: CommonFlags): Style {
 }
 
 export function print(lines: string[]): void {
-  if (lines.length > 0) process.stdout.write(`${lines.join('\n')}\n`);
+  if (lines.length > 0) writeOutput(`${lines.join('\n')}\n`);
 }
 
 /** Prints the document as data if -o asks for that, else as the text that `render` makes. */

@@ -1,0 +1,54 @@
+// Standard output. What cannot be written whole ends the program, whatever it was doing.
+import { writeFileSync } from 'node:fs';
+import { Socket } from 'node:net';
+import { EXIT } from './exit-codes.ts';
+
+/** `| head` closes the pipe when it has enough, which is no failure. */
+const READER_LEFT = ['EPIPE', 'ECONNRESET'];
+
+const REASONS: Record<string, string> = {
+  ENOSPC: 'no space is left on the device',
+  EDQUOT: 'the disk quota is used up',
+  EFBIG: 'the file has reached its size limit',
+};
+
+/** Pipes and terminals are sockets to Node. Anything else is a file or a device. */
+const goesToFile = (): boolean => !((process.stdout as NodeJS.WritableStream) instanceof Socket);
+
+function exitAfterFailedWrite({ code = '', message }: NodeJS.ErrnoException): never {
+  if (READER_LEFT.includes(code)) process.exit();
+  const reason = REASONS[code] ?? message;
+  process.stderr.write(
+    `error: cannot write the output: ${reason}. It is incomplete; make room or send it elsewhere.\n`,
+  );
+  process.exit(EXIT.couldNotAnswer);
+}
+
+export function handleWriteErrors(): void {
+  process.stdout.on('error', exitAfterFailedWrite);
+  // There is nowhere left to report this one, and it must not cost the answer.
+  process.stderr.on('error', () => undefined);
+}
+
+export function writeOutput(text: string): void {
+  if (!goesToFile()) {
+    process.stdout.write(text);
+    return;
+  }
+  try {
+    // Node's own stream for a file takes a short write for a whole one.
+    writeFileSync(process.stdout.fd, text);
+  } catch (error) {
+    exitAfterFailedWrite(error as NodeJS.ErrnoException);
+  }
+}
+
+/** Ends once the output is out, without waiting for requests whose answers are no longer needed. */
+export function exitWhenFlushed(): void {
+  if (goesToFile()) process.exit();
+  process.stdout.write('', (error) => {
+    const failure = process.stdout.errored ?? error;
+    if (failure) exitAfterFailedWrite(failure);
+    process.exit();
+  });
+}

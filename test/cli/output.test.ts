@@ -1,0 +1,67 @@
+import { existsSync, statSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { fakeServer } from '../support/fake-server.js';
+import { busy, dumpOf } from '../support/objects.js';
+import { PLUGIN, run, tempFile } from '../support/run.js';
+
+const SNAPSHOT = 'examples/starting-pods.json';
+const RECORDING = 'test/fixtures/story.jsonl';
+const ONE_MESSAGE = { code: 1, stderr: expect.stringMatching(/^error: cannot write the .*\n$/) };
+
+/** Runs a shell script in which `"$@"` is the plugin with these arguments. */
+const inShell = (script, args, options) =>
+  run('sh', ['-c', script, 'sh', process.execPath, PLUGIN, ...args], options);
+
+describe.skipIf(!existsSync('/dev/full'))('a full disk', () => {
+  test.each([
+    `snapshot -f ${SNAPSHOT}`,
+    `describe -f ${SNAPSHOT}`,
+    `explain web -f ${SNAPSHOT}`,
+    `simulate -f ${SNAPSHOT} --target 40`,
+    `watch -f ${RECORDING}`,
+    '--help',
+    'version',
+  ])('fails %s with one message', async (command) => {
+    expect(await inShell('"$@" > /dev/full', command.split(' '))).toMatchObject(ONE_MESSAGE);
+  });
+
+  test('comes before the exit code for findings', async () => {
+    const dump = dumpOf({ pods: busy(2, '50m') }, Date.now());
+    const [hpa] = dump.items;
+    dump.items.push({ ...hpa, metadata: { ...hpa.metadata, name: 'rival' } });
+    const args = ['conflicts', '-f', tempFile('dump.json', dump)];
+    expect(await inShell('"$@"', args)).toMatchObject({ code: 3 });
+    expect(await inShell('"$@" > /dev/full', args)).toMatchObject(ONE_MESSAGE);
+  });
+
+  test('ends a live watch', async () => {
+    const { items } = dumpOf({ pods: busy(2, '50m') }, Date.now());
+    const { env } = await fakeServer(items, (url) => url.searchParams.has('watch'));
+    const args = ['watch', '--sync-period=1s'];
+    expect(await inShell('"$@" > /dev/full', args, { env })).toMatchObject(ONE_MESSAGE);
+  });
+
+  test('under standard error does not cost the answer', async () => {
+    const args = ['watch', '-f', '-', '--tolerance=2'];
+    const script = `(cat ${RECORDING}; echo '{"cut'; sleep 1) | "$@" 2> /dev/full`;
+    expect(await inShell(script, args)).toMatchObject({ code: 0 });
+  });
+});
+
+test.each([`snapshot -f ${SNAPSHOT}`, `watch -f ${RECORDING} -o json`])(
+  'a disk that takes only a part of %s is a failure',
+  async (command) => {
+    const file = tempFile('out', '');
+    const script = `trap '' XFSZ; ulimit -f 1; "$@" > "${file}"`;
+    expect(await inShell(script, command.split(' '))).toMatchObject(ONE_MESSAGE);
+    expect(statSync(file).size).toBeGreaterThan(0);
+  },
+);
+
+test.each([`snapshot -f ${SNAPSHOT}`, `watch -f ${RECORDING}`])(
+  'a closed pipe ends %s quietly',
+  async (command) => {
+    const { stderr } = await inShell('("$@"; echo "exit=$?" >&2) | true', command.split(' '));
+    expect(stderr).toBe('exit=0\n');
+  },
+);
