@@ -65,3 +65,29 @@ test('watch counts down, survives a resize, and gives the terminal back on Ctrl-
   expect(await showing(/Watched shop\/web for \w+: no rescale/)).toMatch(/^was here\n/);
   expect(await tmux('display-message', '-p', '#{alternate_on} #{cursor_flag}')).toBe('0 1\n');
 });
+
+test('watch gives the terminal back on Ctrl-Z, leaves it alone after bg, and takes it on fg', async () => {
+  const state = () => tmux('display-message', '-p', '#{alternate_on} #{cursor_flag}');
+  await type('clear; echo "was"" here"; kubectl hpa watch web -n shop --sync-period=1s');
+  await showing(/Ctrl-C to stop/);
+  for (const [width, background] of [
+    [100, false],
+    [120, true],
+  ]) {
+    await tmux('send-keys', 'C-z');
+    await showing(/Stopped/);
+    expect(await state()).toBe('0 1\n');
+    await tmux('resize-window', '-x', String(width), '-y', '30');
+    if (background) {
+      await type('bg; sleep 3; echo "slept"" well"');
+      expect(await showing(/slept well/)).toMatch(/^was here\n/);
+      expect(await state()).toBe('0 1\n');
+    }
+    await type('fg');
+    await showing(new RegExp(`\\n─.{${width - 1}}\\n[^]*Ctrl-C to stop`));
+    expect(await state()).toBe('1 0\n');
+  }
+  await tmux('send-keys', 'C-c');
+  expect(await showing(/Watched shop\/web for/)).toMatch(/^was here\n/);
+  expect(await state()).toBe('0 1\n');
+});

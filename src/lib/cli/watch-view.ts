@@ -3,21 +3,17 @@ import { eventLine, eventLines, renderScreen, renderSummary } from '../render/wa
 import type { LiveWatch, WatchView } from '../services/watch.ts';
 import type { WatchEvent } from '../timeline/events.ts';
 import { Tally } from '../timeline/tally.ts';
-import { SECOND } from '../util/time.ts';
 import type { CommonFlags } from './flags.ts';
+import { Screen } from './screen.ts';
 import { print, styleOf } from './terminal.ts';
 
-const ENTER = '\u001b[?1049h\u001b[?25l';
-const LEAVE = '\u001b[?25h\u001b[?1049l';
-const [HOME, CLEAR_LINE, CLEAR_BELOW] = ['\u001b[H', '\u001b[2K', '\u001b[J'];
 const EVENTS_KEPT = 200;
 
 export function lineView(flags: CommonFlags): WatchView {
   const style = styleOf(flags);
   const render = (event: WatchEvent): string[] => {
-    if (flags.output !== 'json')
-      return style.terminal ? eventLines(event, true, style) : [eventLine(event, style)];
-    return [toJson(event)];
+    if (flags.output === 'json') return [toJson(event)];
+    return style.terminal ? eventLines(event, true, style) : [eventLine(event, style)];
   };
   return { show: (events) => print(events.flatMap(render)), close: () => undefined };
 }
@@ -29,7 +25,7 @@ function screenView(live: LiveWatch, flags: CommonFlags): WatchView {
   const tally = new Tally();
   let events: WatchEvent[] = [];
 
-  const draw = (): void => {
+  const render = (height: number): string[] => {
     const file = live.recordingTo();
     const status = [
       live.isDisconnected() && 'DISCONNECTED: the above is stale',
@@ -38,40 +34,22 @@ function screenView(live: LiveWatch, flags: CommonFlags): WatchView {
     ]
       .filter(Boolean)
       .join(', ');
-    const lines = renderScreen(
-      { watched: watched(), events, status, height: process.stdout.rows || 24 },
-      styleOf(flags),
-    );
-    process.stdout.write(
-      HOME +
-        lines.map((line) => CLEAR_LINE + line).join('\r\n') +
-        (lines.length < process.stdout.rows ? `\r\n${CLEAR_BELOW}` : ''),
-    );
+    return renderScreen({ watched: watched(), events, status, height }, styleOf(flags));
   };
-  // Taken only once there is something to show, so that a login prompt or an error stays readable.
-  let timer: NodeJS.Timeout | undefined;
-  const restore = (): void => void process.stdout.write(LEAVE);
-  const enter = (): NodeJS.Timeout => {
-    process.stdout.write(ENTER);
-    process.on('exit', restore);
-    process.stdout.on('resize', draw);
-    return setInterval(draw, SECOND);
-  };
+  let screen: Screen | undefined;
 
   return {
     show(added) {
       if (added.length === 0) return;
       for (const event of added) tally.add(event);
       events = [...events, ...added].slice(-EVENTS_KEPT);
-      timer ??= enter();
-      draw();
+      // Taken only once there is something to show, so that a login prompt or an error stays readable.
+      screen ??= new Screen(render);
+      screen.draw();
     },
     close() {
-      if (!timer) return;
-      clearInterval(timer);
-      process.stdout.off('resize', draw);
-      process.off('exit', restore);
-      restore();
+      if (!screen) return;
+      screen.close();
       print(renderSummary(tally, watched(), now() - started, styleOf(flags)));
     },
   };
