@@ -201,6 +201,60 @@ describe('a bad file is refused with its place', () => {
   });
 });
 
+describe('a file of an extreme shape', () => {
+  const hpa = JSON.stringify(yaml.load(v2('maxReplicas: 3')));
+  const inLists = (depth) =>
+    `${'{"kind":"List","items":['.repeat(depth)}${hpa}${']}'.repeat(depth)}`;
+  const wrapped = (inner) => `${'['.repeat(150)}${inner}${']'.repeat(150)}`;
+  const chain = Array.from({ length: 80 }, (_, n) => `- &a${n + 1} ${wrapped(`*a${n}`)}`);
+
+  test.each([
+    ['Lists in JSON', inLists(20_000)],
+    ['Lists in YAML', `# flow style\n${inLists(20_000)}`],
+    ['a second JSON document', `{}\n${inLists(20_000)}`],
+    ['brackets that never close', '['.repeat(2 ** 20)],
+    ['block sequences', '- '.repeat(20_000)],
+    ['aliases', ['- &a0 x', ...chain].join('\n')],
+  ])('is refused for nesting: %s', async (_, content) => {
+    await expect(snapshotOf(tempFile('deep.yaml', content))).rejects.toThrow(
+      'nested deeper than the limit of 200 levels',
+    );
+  });
+
+  test.each([
+    ['within the depth limit', inLists(90)],
+    ['with brackets in a string', hpa.replace('{', `{"note":"\\"${'['.repeat(300)}",`)],
+    ['with a character that only JSON allows', hpa.replace('{', '{"note":"\u007f",')],
+    // Quadratic code would take many minutes over this.
+    ['with a million blank lines', `{}${'\n'.repeat(2 ** 20)}${hpa}`],
+    ['between logs', `{}\n==== START logs for a\n{ x==== END logs for a\n${hpa}`],
+  ])('is read %s', async (_, content) => {
+    expect((await snapshotOf(tempFile('odd.json', content))).selected).toEqual(['default/web']);
+  });
+
+  test('is refused for logs that never end', async () => {
+    const file = tempFile('dump.json', `${hpa}\n${'==== START logs for a\n'.repeat(400_000)}`);
+    await expect(snapshotOf(file)).rejects.toThrow('dump.json:2:');
+  });
+
+  test('is refused for a line too long', async () => {
+    const file = tempFile('long.yaml', `a: 1\nb: ${'x'.repeat(17 * 2 ** 20)}`);
+    await expect(snapshotOf(file)).rejects.toThrow(/long\.yaml:2: .* limit of 16 MiB/);
+  });
+
+  test
+    .skipIf(process.platform === 'win32')
+    .each(['describe -f /dev/zero', 'simulate -f examples/starting-pods.json --load /dev/zero'])(
+    'is refused if it has no end: %s',
+    async (command) => {
+      expect(await plugin(command.split(' '))).toMatchObject({
+        code: 1,
+        stderr: expect.stringContaining('limit of 400 MiB'),
+      });
+    },
+  );
+});
+
 test('a must-gather tree is read at its own time, and unrelated files are passed over', async () => {
   // The two young pods count as 0 only while the clock is the dump's.
   const { items } = dumpOf(

@@ -6,10 +6,17 @@ export function decodeText(bytes: Uint8Array): string {
   return legacyHookDecode(bytes, 'utf-8');
 }
 
+type YamlOptions = Pick<yaml.LoadOptions, 'listener'> & { maxDepth?: number };
+
 /** Times stay text, and `<<` merges. Like kubectl, a repeated key takes its last value. */
-export function parseYaml(text: string, listener?: yaml.LoadOptions['listener']): unknown[] {
+export function parseYaml(text: string, options: YamlOptions = {}): unknown[] {
   const { merge, binary } = (yaml as unknown as { types: Record<'merge' | 'binary', yaml.Type> })
     .types;
   const schema = yaml.CORE_SCHEMA.extend({ implicit: [merge], explicit: [binary] });
-  return yaml.loadAll(text, null, { schema, json: true, listener });
+  return yaml.loadAll(text, null, { schema, json: true, ...options });
+}
+
+/** As much of a file's text as a message should quote. */
+export function shortened(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length)}...` : text;
 }

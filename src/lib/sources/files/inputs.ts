@@ -4,10 +4,11 @@ import type { Readable } from 'node:stream';
 import { messageOf, UserError } from '../../util/errors.ts';
 import { compareText } from '../../util/lists.ts';
 import { decodeText } from '../text.ts';
+import { MIB } from './limits.ts';
 
 /** `kubectl get -A -o yaml` of 30,000 pods fits; so does the longest string Node can hold. */
 const MAX_FILE_MIB = 400;
-const MAX_FILE_BYTES = MAX_FILE_MIB * 2 ** 20;
+const MAX_FILE_BYTES = MAX_FILE_MIB * MIB;
 
 export interface Input {
   name: string;

@@ -10,7 +10,8 @@ import {
 } from '../../snapshot/collections.ts';
 import { isRecord } from '../../util/json.ts';
 import { InvalidField } from '../../util/schema.ts';
-import type { Documents, Path } from './documents.ts';
+import type { Documents } from './documents.ts';
+import type { Path } from './positions.ts';
 
 export interface RawObject {
   fields: Record<string, unknown> & { apiVersion: string; kind: string };

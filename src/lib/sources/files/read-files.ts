@@ -60,7 +60,7 @@ function learnAboutCluster({ fields }: RawObject, cluster: Snapshot['cluster']):
     name.startsWith('kube-controller-manager-')
   ) {
     cluster.controllerFlags ??= controllerFlagsIn(fields);
-    cluster.serverVersion ??= /kube-controller-manager[\w-]*:(v1\.\d+[\w.]*)/.exec(
+    cluster.serverVersion ??= /kube-controller-manager[\w-]{0,40}:(v1\.\d+[\w.]*)/.exec(
       JSON.stringify(fields.spec),
     )?.[1];
   }
