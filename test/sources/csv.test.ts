@@ -62,3 +62,16 @@ test.each([
   ['time,cpu\n', /no rows/],
   ['time,cpu\n0,"1\n60,1', /not valid CSV/],
 ])('%j is refused with its cause', (text, message) => expect(() => read(text)).toThrow(message));
+
+// Quadratic code would take many minutes over these.
+test.each([
+  ['blank lines', `time,cpu\n0,1\n${'\n'.repeat(5_000_000)}60,1`],
+  ['a heading full of brackets', `time,cpu,a${' ('.repeat(30_000)}b\n0,1\n60,1`],
+])('a file with %s is read', (_, text) => expect(read(text).times).toEqual([0, 60_000]));
+
+test.each([
+  ['cell', `time,cpu\n0,1x${' '.repeat(900_000)}y\n60,1`, /load\.csv:2: .* limit of 100 char/],
+  ['line', `time,cpu\n0,1\n60,${'1'.repeat(2 ** 21)}`, /load\.csv:3: .* limit of 1 MiB/],
+])('a %s that is too long is refused', (_, text, message) =>
+  expect(() => read(text)).toThrow(message),
+);

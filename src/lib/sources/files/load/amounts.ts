@@ -1,10 +1,10 @@
 import type { Unit } from '../../../kube/quantity.ts';
-import { CellError } from './times.ts';
+import { CellError } from './cell-error.ts';
 
 const GAP = /^(|-|nan|null|nil|none|n\/?a|#n\/a|undefined|no data)$/i;
 const AMOUNT = /^\+?([\d.,'\s]*\d)[.,]?(e[+-]?\d+)?\s*(.*)$/i;
 /** Units that only say what is counted. */
-const PLAIN_WORDS = /\s*(cores?|v?cpus?|bytes?|(req|ops?|msg|c|r)?\/s(ec)?|rps|qps|ops)$/i;
+const PLAIN_WORDS = /(cores?|v?cpus?|bytes?|(req|ops?|msg|c|r)?\/s(ec)?|rps|qps|ops)$/i;
 
 const DECIMAL: Record<string, number> = {
   n: 1e-9,
@@ -21,7 +21,7 @@ const DECIMAL: Record<string, number> = {
 
 /** What a suffix multiplies by. Letter case counts only where m and M are both plausible. */
 function factorOf(written: string, unit: Unit): number | undefined {
-  const suffix = written.replace(PLAIN_WORDS, '');
+  const suffix = written.replace(PLAIN_WORDS, '').trimEnd();
   const [, prefix, binary] = /^([kmgt]?)(i?)b?$/i.exec(suffix) ?? [];
   const power = prefix ? 'kmgt'.indexOf(prefix.toLowerCase()) + 1 : 0;
   if (prefix === '' || binary) return 1024 ** power;
@@ -42,10 +42,11 @@ function markShownBy(digits: string): '.' | ',' | undefined {
 function decimalMark(numbers: (string | undefined)[], cells: string[], delimiter: string): string {
   const usual = delimiter === ';' ? ',' : '.';
   const shown = numbers.map((digits) => digits && markShownBy(digits));
-  const mark = shown.find(Boolean) || undefined;
+  const mark = shown.find((each) => each === '.' || each === ',');
+  const unusual = usual === ',' ? '.' : ',';
   const row = mark
     ? shown.findIndex((other) => other && other !== mark)
-    : numbers.findIndex((digits) => digits?.includes(usual === ',' ? '.' : ','));
+    : numbers.findIndex((digits) => digits?.includes(unusual));
   if (row < 0) return mark ?? usual;
   const problem = mark
     ? 'has another decimal mark than the numbers before it'
@@ -69,19 +70,20 @@ export function readAmounts(
     cells,
     delimiter,
   );
-  const others = new RegExp(`[^\\d${mark}]`, 'g');
+  const separators = new RegExp(`[^\\d${mark}]`, 'g');
   const factors = new Map<string, number | undefined>();
   return cells.map((cell, row) => {
     if (GAP.test(cell)) return undefined;
     const [, digits, exponent = '', written] = AMOUNT.exec(cell) ?? [];
     const suffix = written || headerUnit;
     if (!factors.has(suffix)) factors.set(suffix, factorOf(suffix, unit));
-    const milli =
-      Number(`${digits?.replace(others, '').replace(',', '.') ?? 'none'}${exponent}`) *
-      (factors.get(suffix) ?? NaN) *
-      1000;
-    // Rounded, because 0.07 x 1000 is a hair over 70 and would count as 71.
-    if (milli < 2 ** 63) return Number(milli.toPrecision(14));
+    const factor = factors.get(suffix);
+    if (digits !== undefined && factor !== undefined) {
+      const number = Number(digits.replace(separators, '').replace(',', '.') + exponent);
+      const milli = number * factor * 1000;
+      // Rounded, because 0.07 x 1000 is a hair over 70 and would count as 71.
+      if (milli < 2 ** 63) return Number(milli.toPrecision(14));
+    }
     if (suffix === '%')
       throw new CellError(
         row,

@@ -1,53 +1,47 @@
 import { HOUR, MINUTE, SECOND } from '../../../util/time.ts';
-
-/** A cell that cannot be read, or can be read in two ways. `row` indexes the column's cells. */
-export class CellError extends Error {
-  constructor(
-    readonly row: number,
-    problem: string,
-    readonly nextStep: string,
-  ) {
-    super(problem);
-  }
-}
+import { CellError } from './cell-error.ts';
 
 const USE_ISO = 'Write times as 2026-01-31T03:12:00Z, 2026-01-31 03:12:00 or epoch seconds.';
-const STAMP =
-  /^(?:(\d{1,4})([-/.])(\d\d?)\2(\d{1,4})[T ,]*)?(?:(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?([AP]M)?)? ?(?:Z|UTC|GMT|([+-]\d\d):?(\d\d)?)?$/i;
+const DATE = /(?<first>\d{1,4})(?<separator>[-/.])(?<second>\d\d?)\k<separator>(?<third>\d{1,4})/;
+const CLOCK = /(?<hours>\d\d?):(?<minutes>\d\d)(?::(?<seconds>\d\d(?:[.,]\d+)?))? ?(?<half>[AP]M)?/;
+const ZONE = /Z|UTC|GMT|(?<sign>[+-])(?<zoneHours>\d\d):?(?<zoneMinutes>\d\d)?/;
+const STAMP = new RegExp(
+  `^(?:${DATE.source}[T ,]*)?(?:${CLOCK.source})? ?(?:${ZONE.source})?$`,
+  'i',
+);
 const NUMBER = /^\d+([.,]\d+)?(e\+?\d+)?$/i;
 
-/** A time without a zone is taken as UTC: only the gaps between times matter. */
-function readStamp(text: string, dayFirst: boolean): number {
-  const [
-    ,
-    a,
-    separator,
-    b,
-    c,
-    hours,
-    minutes = 0,
-    seconds = '0',
-    half,
-    zoneHours,
-    zoneMinutes = 0,
-  ] = STAMP.exec(text) ?? [];
-  if (a === undefined && hours === undefined) return NaN;
-  const yearLast = dayFirst || separator === '.' ? [c, b, a] : [c, a, b];
-  const order = a?.length === 4 ? [a, b, c] : yearLast;
-  const [year = 0, month = 1, day = 1] = a === undefined ? [2000] : order.map(Number);
-  const hour = half
-    ? (Number(hours) % 12) + (half.toUpperCase() === 'PM' ? 12 : 0)
-    : Number(hours ?? 0);
+/** The named groups of STAMP. */
+type Parts = Partial<Record<string, string>>;
+
+function midnightOf({ first, separator, second, third }: Parts, dayFirst: boolean): number {
+  // With no date, any day will do.
+  if (first === undefined) return 0;
+  const yearLast = dayFirst || separator === '.' ? [third, second, first] : [third, first, second];
+  const inOrder = first.length === 4 ? [first, second, third] : yearLast;
+  const [year = 0, month = 1, day = 1] = inOrder.map(Number);
   const midnight = new Date(Date.UTC(year < 100 ? year + 2000 : year, month - 1, day));
-  if (midnight.getUTCMonth() !== month - 1 || hour > 24 || Number(minutes) > 59) return NaN;
-  const offset = zoneHours
-    ? Number(zoneHours) * 60 + (zoneHours.startsWith('-') ? -1 : 1) * Number(zoneMinutes)
-    : 0;
-  return (
-    midnight.getTime() +
-    (hour * 60 + Number(minutes) - offset) * MINUTE +
-    Number(seconds.replace(',', '.')) * SECOND
-  );
+  return midnight.getUTCMonth() === month - 1 ? midnight.getTime() : NaN;
+}
+
+function timeOfDay({ hours = '0', minutes = '0', seconds = '0', half }: Parts): number {
+  const afternoon = half?.toUpperCase() === 'PM' ? 12 : 0;
+  const hour = half ? (Number(hours) % 12) + afternoon : Number(hours);
+  if (hour > 24 || Number(minutes) > 59) return NaN;
+  return hour * HOUR + Number(minutes) * MINUTE + Number(seconds.replace(',', '.')) * SECOND;
+}
+
+/** A time without a zone is taken as UTC: only the gaps between times matter. */
+function zoneOffset({ sign, zoneHours = '0', zoneMinutes = '0' }: Parts): number {
+  const offset = Number(zoneHours) * HOUR + Number(zoneMinutes) * MINUTE;
+  return sign === '-' ? -offset : offset;
+}
+
+/** NaN for what is not a time, as from Date.parse. */
+function readStamp(text: string, dayFirst: boolean): number {
+  const parts: Parts = STAMP.exec(text)?.groups ?? {};
+  if (parts.first === undefined && parts.hours === undefined) return NaN;
+  return midnightOf(parts, dayFirst) + timeOfDay(parts) - zoneOffset(parts);
 }
 
 const FINE_EPOCHS = [
@@ -75,9 +69,11 @@ function readNumbers(cells: string[]): number[] {
 /** Times of day with no date: each is taken on the day that puts it nearest the one before. */
 function acrossMidnight(times: number[]): number[] {
   let previous = times[0] ?? 0;
-  return times.map(
-    (time) => (previous = time + Math.round((previous - time) / (24 * HOUR)) * 24 * HOUR),
-  );
+  return times.map((time) => {
+    const days = Math.round((previous - time) / (24 * HOUR));
+    previous = time + days * 24 * HOUR;
+    return previous;
+  });
 }
 
 /** A column of times, as milliseconds. */
