@@ -1,5 +1,5 @@
 import type { Entry } from '../snapshot/entry.ts';
-import { Recorder } from '../sources/files/recording.ts';
+import { Recorder } from '../sources/files/recorder.ts';
 import { messageOf } from '../util/errors.ts';
 
 /** The recording of a live watch. A failed write ends it, and not the watch. */
@@ -11,25 +11,32 @@ export class WatchRecorder {
     private readonly onFailure: (message: string) => void,
   ) {}
 
-  static open(file: string, onFailure: (message: string) => void): Promise<WatchRecorder> {
-    return Promise.resolve(new WatchRecorder(new Recorder(file), onFailure));
+  static async open(file: string, onFailure: (message: string) => void): Promise<WatchRecorder> {
+    return new WatchRecorder(await Recorder.exclusive(file), onFailure);
   }
 
   add(entry: Entry): void {
-    if (!this.failed) this.recorder.add(entry);
+    this.write(() => this.recorder.add(entry));
   }
 
   flush(): void {
-    try {
-      if (!this.failed) this.recorder.flush();
-    } catch (error) {
-      this.failed = true;
-      this.onFailure(`Recording stopped: cannot write ${this.recorder.name}: ${messageOf(error)}.`);
-    }
+    this.write(() => this.recorder.flush());
   }
 
   close(): Promise<void> {
     this.flush();
+    // A network disk may report a failed write only now.
+    this.write(() => this.recorder.close());
     return Promise.resolve();
+  }
+
+  private write(step: () => void): void {
+    if (this.failed) return;
+    try {
+      step();
+    } catch (error) {
+      this.failed = true;
+      this.onFailure(`Recording stopped: cannot write ${this.recorder.name}: ${messageOf(error)}.`);
+    }
   }
 }

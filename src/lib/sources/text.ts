@@ -1,9 +1,19 @@
-import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import { TextDecoder } from 'node:util';
+import { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import yaml from 'js-yaml';
 
 /** UTF-8, or UTF-16 where a byte order mark says so, as PowerShell writes it. */
 export function decodeText(bytes: Uint8Array): string {
   return legacyHookDecode(bytes, 'utf-8');
+}
+
+/** The same, for text that arrives in pieces. */
+export async function* decodeStream(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<string> {
+  let decoder: TextDecoder | undefined;
+  for await (const chunk of chunks) {
+    decoder ??= new TextDecoder(getBOMEncoding(chunk) ?? 'utf-8');
+    yield decoder.decode(chunk, { stream: true });
+  }
 }
 
 type YamlOptions = Pick<yaml.LoadOptions, 'listener'> & { maxDepth?: number };

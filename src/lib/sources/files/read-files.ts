@@ -19,7 +19,7 @@ import { Documents } from './documents.ts';
 import { newestTime, noteWhatIsMissing } from './dump.ts';
 import { readInputs, type Input } from './inputs.ts';
 import { admitFromFile, collectionOf, objectsIn, type RawObject } from './objects.ts';
-import { opensLikeRecording } from './recording.ts';
+import { opensLikeRecording } from './recording-header.ts';
 
 const KINDS = [
   'Snapshot',

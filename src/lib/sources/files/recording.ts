@@ -1,81 +1,67 @@
-import {
-  closeSync,
-  createReadStream,
-  fstatSync,
-  openSync,
-  readSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
-import { createInterface } from 'node:readline';
-import { entryFromLine, entryToLine, RECORDING_HEADER, type Entry } from '../../snapshot/entry.ts';
-import { redactEntry } from '../../snapshot/redact.ts';
-import { messageOf, UserError } from '../../util/errors.ts';
+import { createReadStream } from 'node:fs';
+import { entryFromLine, type Entry } from '../../snapshot/entry.ts';
+import { UserError } from '../../util/errors.ts';
 import { parseJsonOrSkip } from '../../util/json.ts';
 import { InvalidField } from '../../util/schema.ts';
+import { shortened } from '../text.ts';
 import { cannotRead } from './inputs.ts';
+import { checkJsonDepth } from './limits.ts';
+import { linesOf } from './lines.ts';
+import { isCutHeader, opensLikeRecording } from './recording-header.ts';
+import { RecordingOrder } from './recording-order.ts';
 
-const OPENING = JSON.stringify(RECORDING_HEADER).slice(0, -1);
+export { Recorder } from './recorder.ts';
+export { isRecording, opensLikeRecording } from './recording-header.ts';
 
-const HEADER_WITHIN = 4096;
-
-export function opensLikeRecording(text: string): boolean {
-  return /^\s*\{[^\n]*"kind": ?"Recording"/.test(text.slice(0, HEADER_WITHIN));
+function notARecording(name: string): UserError {
+  return new UserError(
+    `${name} is not a recording`,
+    'Make one with: kubectl hpa watch --record FILE',
+  );
 }
 
-function bytesAt(file: number, position: number, length: number): string {
-  const buffer = Buffer.alloc(length);
-  return buffer.toString('utf8', 0, readSync(file, buffer, 0, length, position));
-}
-
-export function isRecording(name: string): boolean {
+/** Undefined for a line that is not whole JSON. */
+function parseEntry(place: string, text: string): Entry | undefined {
+  checkJsonDepth(place, text);
+  const value = parseJsonOrSkip(text);
   try {
-    if (!statSync(name).isFile()) return false;
-    const file = openSync(name, 'r');
-    const opening = bytesAt(file, 0, HEADER_WITHIN);
-    closeSync(file);
-    return opensLikeRecording(opening);
-  } catch {
-    // Whoever reads the file next says what is wrong with it.
-    return false;
+    return value === undefined ? undefined : entryFromLine(value);
+  } catch (error) {
+    if (!(error instanceof InvalidField)) throw error;
+    throw new UserError(
+      `${place}: ${shortened(error.message, 500)}`,
+      'Remove the line to open the rest.',
+    );
   }
 }
 
-/** Appends entries to a recording. It refuses a file that holds anything else. */
-export class Recorder {
-  private readonly file: number;
-  private pending = '';
-
-  constructor(readonly name: string) {
-    try {
-      this.file = openSync(name, 'a+');
-    } catch (error) {
-      throw new UserError(
-        `cannot write ${name}: ${messageOf(error)}`,
-        'Give --record a file in a directory that you may write to.',
-      );
+async function* entriesOf(
+  name: string,
+  bytes: AsyncIterable<Buffer>,
+  warn: (message: string) => void,
+): AsyncGenerator<Entry> {
+  const order = new RecordingOrder(name, warn);
+  let hasStarted = false;
+  let cutLine: number | undefined;
+  for await (const { number, text } of linesOf(name, bytes)) {
+    const mustStartRun = !hasStarted || cutLine !== undefined;
+    if (mustStartRun && !opensLikeRecording(text) && !isCutHeader(text)) {
+      throw hasStarted && cutLine !== undefined
+        ? new UserError(`${name}:${cutLine}: this line is damaged`, 'Remove it to open the rest.')
+        : notARecording(name);
     }
-    const { size } = fstatSync(this.file);
-    const opening = bytesAt(this.file, 0, HEADER_WITHIN);
-    if (!opensLikeRecording(opening) && !OPENING.startsWith(opening)) {
-      throw new UserError(
-        `${name} exists and is not a recording, so nothing was written to it`,
-        'Give --record a new file name.',
-      );
+    const entry = parseEntry(`${name}:${number}`, text);
+    if (!entry) {
+      cutLine = number;
+      warn(`${name}:${number}: this line was cut off, and is passed over.`);
+      continue;
     }
-    // The last run may have been cut off in mid-line.
-    if (size > 0 && bytesAt(this.file, size - 1, 1) !== '\n') this.pending = '\n';
+    cutLine = undefined;
+    hasStarted = true;
+    order.check(entry, number);
+    yield entry;
   }
-
-  add(entry: Entry): void {
-    this.pending += `${entryToLine(redactEntry(entry))}\n`;
-  }
-
-  flush(): void {
-    const text = this.pending;
-    this.pending = '';
-    if (text !== '') writeFileSync(this.file, text);
-  }
+  if (!hasStarted) throw notARecording(name);
 }
 
 /** The entries of a recording, read as a stream. A line cut off at the end of a run is passed over. */
@@ -84,34 +70,9 @@ export async function* readRecording(
   warn: (message: string) => void,
 ): AsyncGenerator<Entry> {
   const label = name === '-' ? 'stdin' : name;
-  const notOne = () =>
-    new UserError(`${label} is not a recording`, 'Make one with: kubectl hpa watch --record FILE');
-  let [number, entries] = [0, 0];
-  let cut: number | undefined;
   try {
-    for await (const line of createInterface({
-      input: name === '-' ? process.stdin : createReadStream(name),
-      crlfDelay: Infinity,
-    })) {
-      number++;
-      if (line.trim() === '') continue;
-      const value = parseJsonOrSkip(line.trim());
-      const starts = (entries === 0 || cut !== undefined) && opensLikeRecording(line);
-      if (entries === 0 && !starts && !OPENING.startsWith(line)) throw notOne();
-      if (cut !== undefined && !starts)
-        throw new UserError(`${label}:${cut}: this line is damaged`, 'Remove it to open the rest.');
-      cut = value === undefined ? number : undefined;
-      if (cut !== undefined) {
-        warn(`${label}:${cut}: this line was cut off, and is passed over.`);
-        continue;
-      }
-      entries++;
-      yield entryFromLine(value);
-    }
+    yield* entriesOf(label, name === '-' ? process.stdin : createReadStream(name), warn);
   } catch (error) {
-    throw error instanceof InvalidField
-      ? new UserError(`${label}:${number}: ${error.message}`, 'Remove the line to open the rest.')
-      : cannotRead(label, error);
+    throw cannotRead(label, error);
   }
-  if (entries === 0) throw notOne();
 }
