@@ -41,22 +41,33 @@ export function checkLineLengths(name: string, text: string, limitMiB: number): 
   }
 }
 
+function isEscaped(text: string, offset: number): boolean {
+  let backslashes = 0;
+  while (text[offset - backslashes - 1] === '\\') backslashes++;
+  return backslashes % 2 === 1;
+}
+
+function endOfString(text: string, start: number): number {
+  let end = text.indexOf('"', start + 1);
+  while (end >= 0 && isEscaped(text, end)) end = text.indexOf('"', end + 1);
+  return end < 0 ? text.length : end;
+}
+
 /** Looks at the first JSON value of a text, before JSON.parse spends gigabytes on open brackets. */
 export function checkJsonDepth(place: string, text: string): void {
+  // Most of a dump is indentation and strings, which the engine's own searches pass over quickly.
+  const punctuation = /["[\]{}]/g;
   let depth = 0;
-  let inString = false;
-  for (let at = 0; at < text.length; at++) {
-    const character = text[at];
-    if (inString) {
-      if (character === '\\') at++;
-      else if (character === '"') inString = false;
-    } else if (character === '"') {
-      inString = true;
-    } else if (character === '{' || character === '[') {
-      if (++depth > MAX_DEPTH) throw nestedTooDeeply(place);
-    } else if (character === '}' || character === ']') {
-      if (--depth === 0) return;
+  while (punctuation.test(text)) {
+    const offset = punctuation.lastIndex - 1;
+    const character = text[offset];
+    if (character === '"') {
+      punctuation.lastIndex = endOfString(text, offset) + 1;
+      continue;
     }
+    depth += character === '{' || character === '[' ? 1 : -1;
+    if (depth > MAX_DEPTH) throw nestedTooDeeply(place);
+    if (depth === 0) return;
   }
 }
 
