@@ -25,7 +25,8 @@ test('a window that holds the count is inferred, with the whole window as its ra
 test('load that fell since the last sync is held for a full window from that sync', async () => {
   const item = await explained({ pods: busy(4, '10m'), status: statusOf(4, 4, 50) }, defaults);
   expect(item).toMatchObject({ desiredReplicas: 4, agreement: { state: 'InputsChanged' } });
-  expect(range(item)).toEqual([284.7, 315.3]);
+  // That sync was up to 15.3s before the status was read, which was up to 1s ago.
+  expect(range(item)).toEqual([283.7, 315.3]);
   expect(item.heldUntil.replicas).toBe(1);
 });
 

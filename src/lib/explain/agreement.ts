@@ -17,7 +17,7 @@ import {
 import { syncTimesOf } from '../memory/sync-times.ts';
 import { isFirstHand } from '../snapshot/origin.ts';
 import { targetIsAbsent } from '../snapshot/subject.ts';
-import { isWithin } from '../util/bounds.ts';
+import { exactly, isWithin, nearestWithin } from '../util/bounds.ts';
 import { SECOND } from '../util/time.ts';
 
 /** A change that the controller may not have synced since. */
@@ -88,9 +88,14 @@ function lastSyncRedone(subject: DecidedCase): Trace {
   const { memory, settings, trace } = subject;
   const proposed = proposedBy(subject);
   if (!proposed || memory.isFirstSync) return trace;
-  const firstHand = onlyFrom(memory, isFirstHand);
+  const { recommendations, rescales } = datedLatest(onlyFrom(memory, isFirstHand));
+  // Each entry holds no more than it must.
+  const mildest = recommendations.map((entry) => ({
+    ...entry,
+    amount: exactly(nearestWithin(proposed.recommended, entry.amount)),
+  }));
   const eager = proposed.recommended > proposed.current ? 'more' : 'fewer';
-  const history = extremeHistory(datedLatest(firstHand), eager, proposed);
+  const history = extremeHistory({ recommendations: mildest, rescales }, eager, proposed);
   return traceUnder(subject, history, memory.nextSync.likely - settings.syncPeriod);
 }
 

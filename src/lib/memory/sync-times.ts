@@ -6,6 +6,9 @@ import type { Span } from '../util/bounds.ts';
 import { SECOND, timeOf } from '../util/time.ts';
 import { LONG_AGO, SYNC_DELAY, type Memory } from './memory.ts';
 
+/** How long before the end of a look the status may have been read. */
+const READING_TIME = SECOND;
+
 /** When the controller synced an HPA, as far as one look shows. The API cuts times to the second. */
 export interface SyncTimes {
   last: Span;
@@ -36,7 +39,7 @@ export function syncTimesOf(
   const latest = last.rescaled ? changedBy : now;
   const earliest = Math.min(
     latest,
-    Math.max(latest - syncPeriod - SYNC_DELAY, changed ?? scaledAt ?? LONG_AGO),
+    Math.max(latest - syncPeriod - SYNC_DELAY - READING_TIME, changed ?? scaledAt ?? LONG_AGO),
   );
   const first =
     timeOf(last.ableToScale?.lastTransitionTime ?? hpa.object.metadata.creationTimestamp) ??

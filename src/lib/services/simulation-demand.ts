@@ -8,7 +8,7 @@ import { demandKey, type Load, type Series } from '../snapshot/load.ts';
 import type { Subject } from '../snapshot/subject.ts';
 import { readText } from '../sources/files/inputs.ts';
 import { loadFromCsv } from '../sources/files/load/csv.ts';
-import { isRecording, opensLikeRecording } from '../sources/files/recording.ts';
+import { isRecording, opensLikeRecording } from '../sources/files/recording-header.ts';
 import { Timeline } from '../timeline/timeline.ts';
 import { UserError } from '../util/errors.ts';
 import type { Reporter } from './inquiry.ts';

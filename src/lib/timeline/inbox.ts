@@ -63,7 +63,7 @@ export class Inbox {
   take(hpa: Hpa, until: number, patience: number, mayWait = true): Happening[] {
     const taken: Happening[] = [];
     for (const happening of this.happenings) {
-      if (happening.at > until) break;
+      if (happening.at > until && mayWait) break;
       if (happening.type === 'move' && mayBeByHpa(happening.move, hpa)) {
         happening.status = this.claimStatus(happening.move, patience);
         if (!happening.status && mayWait && until - happening.at < patience) break;
