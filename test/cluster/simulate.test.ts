@@ -7,6 +7,7 @@ import { asFlags, ControlPlane } from './harness/control-plane.js';
 import { randomRules } from './harness/generator.js';
 import { Kubelet } from './harness/kubelet.js';
 import { keyOf, stage } from './harness/stage.js';
+import { withoutStall } from './harness/stalls.js';
 
 // Syncs fall on even seconds and every wait is odd, so that no outcome hangs on a few milliseconds.
 const PERIOD = 2;
@@ -20,7 +21,7 @@ beforeAll(async () => {
 });
 afterAll(() => plane?.stop());
 
-function closedLoop(seed) {
+function closedLoop(seed, namespace) {
   const random = seeded(seed);
   const { int, pick, chance } = random;
   const name = `s${seed}`;
@@ -41,7 +42,7 @@ function closedLoop(seed) {
   const min = int(1, 2);
   return {
     name,
-    namespace: 'loop',
+    namespace,
     min,
     max: int(6, 12),
     pods: busy(int(min, 4), '0'),
@@ -61,37 +62,42 @@ function closedLoop(seed) {
   };
 }
 
+async function runLoops(batch, attempt) {
+  const scenarios = times(20, (index) => closedLoop(batch * 20 + index, `loop-${attempt}`));
+  await stage(plane, ...scenarios);
+  const kubelet = await new Kubelet(plane, scenarios).start();
+  // Each of the controller's requests is one sync, and gets that step's demand, spread over the Ready pods.
+  plane.adapter.onRequest = ({ pathname, searchParams }) => {
+    const scenario = scenarios.find(
+      ({ name }) =>
+        searchParams.get('labelSelector') === `app=${name}` || pathname.endsWith(`/${name}`),
+    );
+    if (!scenario) return;
+    const demand = scenario.demand[Math.min(scenario.syncs.push(Date.now()), STEPS) - 1];
+    const ready = kubelet.workloads.get(keyOf(scenario)).pods.filter((pod) => pod.ready).length;
+    plane.adapter.values.set(keyOf(scenario), [{ value: demand }]);
+    kubelet.measure(scenario, {
+      cpu: `${Math.floor((parseInt(demand) * 1e6) / ready)}n`,
+      memory: demand,
+    });
+  };
+  for (const scenario of scenarios) {
+    await plane.api.create(hpaOf(scenario));
+    await sleep((PERIOD * 1000) / scenarios.length);
+  }
+  await until('the last step', () => scenarios.every(({ syncs }) => syncs.length > STEPS), {
+    timeout: 120_000,
+  });
+  await Promise.all(scenarios.map((scenario) => plane.api.delete(hpaOf(scenario))));
+  await kubelet.stop();
+
+  return { scenarios, kubelet };
+}
+
 test.each([0, 1, 2])(
   '20 seeded closed loops on the real controller go as simulated (batch %i)',
   async (batch) => {
-    const scenarios = times(20, (index) => closedLoop(batch * 20 + index));
-    await stage(plane, ...scenarios);
-    const kubelet = await new Kubelet(plane, scenarios).start();
-    // Each of the controller's requests is one sync, and gets that step's demand, spread over the Ready pods.
-    plane.adapter.onRequest = ({ pathname, searchParams }) => {
-      const scenario = scenarios.find(
-        ({ name }) =>
-          searchParams.get('labelSelector') === `app=${name}` || pathname.endsWith(`/${name}`),
-      );
-      if (!scenario) return;
-      const demand = scenario.demand[Math.min(scenario.syncs.push(Date.now()), STEPS) - 1];
-      const ready = kubelet.workloads.get(keyOf(scenario)).pods.filter((pod) => pod.ready).length;
-      plane.adapter.values.set(keyOf(scenario), [{ value: demand }]);
-      kubelet.measure(scenario, {
-        cpu: `${Math.floor((parseInt(demand) * 1e6) / ready)}n`,
-        memory: demand,
-      });
-    };
-    for (const scenario of scenarios) {
-      await plane.api.create(hpaOf(scenario));
-      await sleep((PERIOD * 1000) / scenarios.length);
-    }
-    await until('the last step', () => scenarios.every(({ syncs }) => syncs.length > STEPS), {
-      timeout: 120_000,
-    });
-    await Promise.all(scenarios.map((scenario) => plane.api.delete(hpaOf(scenario))));
-    await kubelet.stop();
-
+    const { scenarios, kubelet } = await withoutStall((attempt) => runLoops(batch, attempt));
     let total = 0;
     for (const scenario of scenarios) {
       const { column, demand, syncs, startup, pods } = scenario;
