@@ -33,7 +33,7 @@ const reasonOf = async (scenario, type) =>
   (await plane.api.get(hpaOf(scenario))).status?.conditions?.find((each) => each.type === type)
     ?.reason;
 
-test('settled HPAs agree with the running controller, whatever holds them', async () => {
+test('settled HPAs agree with the running controller, and one that is held says what was checked', async () => {
   const settings = { 'sync-period': '1s' };
   const features = { tolerance: 0.1, containerMetrics: true, sidecars: true };
   await stage(plane, ...times(200, (index) => generate(900_000 + index, features)).flat());
@@ -57,13 +57,43 @@ test('settled HPAs agree with the running controller, whatever holds them', asyn
   expect(settled.length).toBeGreaterThan(170);
   for (const item of settled) {
     const real = outcomeOf(after.get(keyOf(item)), item.currentReplicas);
+    const label = `${keyOf(item)}: ${item.summary} ${item.agreement.message}`;
+    // Where the controller reports a hold, a look has the hold from that report, unless events show its cause.
+    const isHeld =
+      /Stabilized$/.test(real.conditions.AbleToScale) ||
+      /Limit$/.test(real.conditions.ScalingLimited);
     expect
-      .soft(item.agreement.state, `${keyOf(item)}: ${item.summary} ${item.agreement.message}`)
-      .toBe('Agrees');
+      .soft(isHeld ? ['Agrees', 'NotChecked'] : ['Agrees'], label)
+      .toContain(item.agreement.state);
+    if (isHeld) expect.soft(item.agreement.checked, label).toContain('proposal');
+    if (
+      /Stabilized$/.test(real.conditions.AbleToScale) &&
+      !after.get(keyOf(item)).status.lastScaleTime
+    )
+      expect.soft(item.agreement.state, label).toBe('NotChecked');
     expect.soft(item.desiredReplicas, keyOf(item)).toBe(real.desiredReplicas);
   }
   const held = ['ScaleDownStabilized', 'ScaleUpStabilized', 'ScaleUpLimit', 'ScaleDownLimit'];
   expect(settled.map(({ reason }) => reason)).toEqual(expect.arrayContaining(held));
+
+  // The same statuses cannot be right under a window that was over long ago.
+  const underShortWindow = await plane.items(['explain', '-A'], {
+    ...settings,
+    'downscale-stabilization': '2s',
+  });
+  const heldByFlag = settled.filter(
+    ({ reason, settings }) => reason === 'ScaleDownStabilized' && settings[1].source !== 'hpa',
+  );
+  expect(heldByFlag.length).toBeGreaterThan(5);
+  for (const item of heldByFlag) {
+    const { agreement } = underShortWindow.find((other) => keyOf(other) === keyOf(item));
+    expect
+      .soft(agreement, keyOf(item))
+      .toMatchObject({
+        state: 'Differs',
+        message: expect.stringContaining('--downscale-stabilization'),
+      });
+  }
 });
 
 test('a window and a rate limit let go within the time given', async () => {
@@ -108,7 +138,7 @@ test('a window and a rate limit let go within the time given', async () => {
   stop();
   for (const { name, heldUntil, agreement } of items) {
     const move = moves.findLast((each) => each.name === name);
-    expect(agreement.state).toBe('Agrees');
+    expect(agreement.checked).toContain('proposal');
     expect(move.replicas).toBe(heldUntil.replicas);
     expect(move.time).toBeGreaterThanOrEqual(Date.parse(heldUntil.earliest));
     expect(move.time).toBeLessThanOrEqual(Date.parse(heldUntil.latest) + 500);

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { listen } from '../support/certificates.js';
 import http from 'node:http';
-import { busy, hpaOf, workloadOf } from '../support/objects.js';
+import { busy, external, hpaOf, workloadOf } from '../support/objects.js';
 import { relay } from '../support/proxies.js';
 import { plugin, PLUGIN, run, succeed, tempFile, until } from '../support/run.js';
 import { ControlPlane } from './harness/control-plane.js';
@@ -190,9 +190,42 @@ test('a full disk stops the recording and not the watch, and what was written op
   });
 });
 
-test('a restart of the API server', async () => {
+test('a hung adapter costs only the HPAs that use it', async () => {
+  const { scaleTo } = await steady('hung');
+  const queue = {
+    name: 'worker',
+    namespace: 'hung',
+    pods: busy(2, '50m'),
+    metrics: [external('jobs', 'Value', '10')],
+    values: { jobs: [{ value: '10' }] },
+  };
+  await stage(plane, queue);
+  await until('a status', async () => (await plane.api.get(hpaOf(queue))).status.conditions);
+  const watch = await watching(plane, ['-n', 'hung'], SETTINGS);
+  plane.adapter.onRequest = ({ pathname }, agent) =>
+    pathname.endsWith('/jobs') && agent.includes('kubectl-hpa') && new Promise(() => {});
+  await sleep(1500);
+  const hungSince = Date.now();
+  for (const [index, count] of [3, 4, 5].entries()) {
+    await scaleTo(count);
+    await watch.seen('Rescaled', index + 1);
+  }
+  // Had each poll waited for the adapter, three would have taken 30 seconds.
+  expect(Date.now() - hungSince).toBeLessThan(15_000);
+  plane.adapter.onRequest = undefined;
+  const events = await watch.stop();
+  expect(outline(events)).toEqual(['Rescaled 3', 'Rescaled 4', 'Rescaled 5']);
+  expect(events.filter(({ predicted }) => predicted)).toHaveLength(3);
+});
+
+test('a restart of the API server, for a user with a plain Role', async () => {
   const { scenario } = await steady('restart');
-  const watch = await watching(plane, ['-n', 'restart'], SETTINGS);
+  await plane.grant(
+    'dave',
+    [{ apiGroups: ['*'], resources: ['*'], verbs: ['get', 'list', 'watch'] }],
+    'restart',
+  );
+  const watch = await watching(plane, ['-n', 'restart', '--token=dave-token'], SETTINGS);
   await plane.kill('kube-apiserver');
   await watch.seen('Disconnected');
   await plane.startApiServer();
@@ -213,7 +246,13 @@ test('a restart of the API server', async () => {
     ({ explanation }) => explanation.reason === 'ScaleDownStabilized',
   );
   expect(held.explanation.desiredReplicas).toBe(3);
-  expect((await watch.stop()).filter(({ type }) => type === 'Rescaled')).toMatchObject([
+  const events = await watch.stop();
+  expect(events.filter(({ type }) => type === 'Rescaled')).toMatchObject([
     { to: 3, by: 'kubectl-edit' },
   ]);
+  expect(
+    events.filter(
+      ({ type, explanation }) => type === 'Notice' || explanation?.missingPermissions.length > 0,
+    ),
+  ).toEqual([]);
 });

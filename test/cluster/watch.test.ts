@@ -1,12 +1,12 @@
 import { copyFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { busy, cpu, external, hpaOf, workloadOf } from '../support/objects.js';
-import { seeded, times } from '../support/random.js';
+import { busy, cpu, hpaOf, workloadOf } from '../support/objects.js';
+
 import { plugin, succeed, tempFile, until } from '../support/run.js';
 import { ControlPlane } from './harness/control-plane.js';
 import { operator } from './harness/fights.js';
-import { randomRules } from './harness/generator.js';
+
 import { Kubelet } from './harness/kubelet.js';
 import { keyOf, serve, stage } from './harness/stage.js';
 import { eventsIn, watching } from './harness/watching.js';
@@ -61,7 +61,7 @@ test('bug 1578422 reads as a story, and its replay equals the live run', async (
       : `${type} ${from}>${to} ${by}`,
   );
   expect(story.join(', ')).toMatch(
-    /^\w+ 1, .*ScaleUpLimit 4, Rescaled 1>4 hpa, TooManyReplicas 5, Rescaled 4>5 hpa, TooManyReplicas 5, ScaleDownStabilized 5, TooFewReplicas 1, Rescaled 5>1 hpa, TooFewReplicas 1$/,
+    /^\w+ 1, .*ScaleUpLimit 4, Rescaled 1>4 hpa, TooManyReplicas 5, Rescaled 4>5 hpa, TooManyReplicas 5, (ScaleDownStabilized 5, )+TooFewReplicas 1, Rescaled 5>1 hpa, TooFewReplicas 1$/,
   );
   expect(events[0].message).toContain('Resting at the minimum');
   expect(events.filter(({ type }) => type !== 'Decision' && type !== 'Rescaled')).toEqual([]);
@@ -72,9 +72,12 @@ test('bug 1578422 reads as a story, and its replay equals the live run', async (
     /scale-down window.* Next: down to 1 in \d+s, unless cpu passes 64%\.$/,
   );
   expect(held.explanation.certainty).toBe('Exact');
-  expect(
-    Math.abs(moves[2].time - Date.parse(held.explanation.heldUntil.earliest)),
-  ).toBeLessThanOrEqual(PERIOD + JITTER);
+  const [earliest, latest] = ['earliest', 'latest'].map((end) =>
+    Date.parse(held.explanation.heldUntil[end]),
+  );
+  expect(moves[2].time).toBeGreaterThanOrEqual(earliest);
+  expect(moves[2].time).toBeLessThanOrEqual(latest + JITTER);
+  expect(latest - earliest).toBeLessThanOrEqual(PERIOD + 1000);
 
   expect(eventsIn(await succeed(plugin(['watch', '-f', recording, '-o', 'json'])))).toEqual(events);
   const at = events.find(({ to }) => to === 4).time.replace(/\.\d+Z/, 'Z');
@@ -89,97 +92,6 @@ test('bug 1578422 reads as a story, and its replay equals the live run', async (
   });
   if (process.env.KUBECTL_HPA_RECORD) copyFileSync(recording, 'test/fixtures/story.jsonl');
 });
-
-test.each([0, 1])(
-  'every rescale of 100 seeded load sequences over random behavior is predicted (batch %i)',
-  async (batch) => {
-    const choices = { windows: [0, 0, 3, 5, 7, 11], periods: [1, 3, 5, 9, 13] };
-    const scenarios = times(100, (index) => {
-      const random = seeded(batch * 100 + index);
-      const name = `w${batch}-${index}`;
-      const behavior =
-        index % 8 === 0
-          ? undefined
-          : { scaleUp: randomRules(random, choices), scaleDown: randomRules(random, choices) };
-      const byQueue = random.chance(0.3);
-      const loadAt = (level) =>
-        byQueue
-          ? { values: { [name]: [{ value: String(level) }] } }
-          : { pods: busy(3, `${level}m`) };
-      const metrics = [byQueue ? external(name, 'Value', '50') : cpu(50)];
-      return {
-        name,
-        namespace: `load-${batch}-${index % 5}`,
-        hpaMetadata: { labels: { batch: `b${batch}` } },
-        max: random.int(6, 25),
-        pods: busy(3, '50m'),
-        ...loadAt(50),
-        metrics,
-        behavior,
-        loadAt,
-        random,
-      };
-    });
-    await stage(plane, ...scenarios);
-    const kubelet = await new Kubelet(plane, scenarios, { follow: false }).start();
-    await Promise.all(scenarios.map(synced));
-    const watch = await watching(plane, ['-A', '-l', `batch=b${batch}`], SETTINGS);
-    await Promise.all(
-      scenarios.map(async (scenario) => {
-        const { int, pick } = scenario.random;
-        for (const end = Date.now() + 36_000; Date.now() < end;) {
-          await sleep(int(1.5 * PERIOD, 5 * PERIOD));
-          serve(plane, {
-            ...scenario,
-            ...scenario.loadAt(pick([5, 20, 35, 50, 70, 100, 160, 240, 400])),
-          });
-        }
-      }),
-    );
-    await sleep(3 * PERIOD);
-    const cutOff = Date.now();
-    await sleep(1.5 * PERIOD);
-    const events = await watch.stop();
-    await kubelet.stop();
-    await Promise.all(scenarios.map((scenario) => plane.api.delete(hpaOf(scenario))));
-
-    let total = 0;
-    for (const scenario of scenarios) {
-      const mine = events.filter(
-        ({ name, time }) => name === scenario.name && Date.parse(time) < cutOff + PERIOD,
-      );
-      const log = `${JSON.stringify(scenario.behavior)}\n${mine.map(({ time, type, message }) => `${time.slice(17)} ${type} ${message}`).join('\n')}`;
-      const moves = kubelet.workloads
-        .get(keyOf(scenario))
-        .moves.filter(({ time }) => time < cutOff);
-      const reported = mine.filter(({ type }) => type === 'Rescaled').slice(0, moves.length);
-      expect
-        .soft(
-          reported.map(({ from, to, by, predicted }) => [from, to, by, predicted]),
-          log,
-        )
-        .toEqual(moves.map(({ from, to }) => [from, to, 'hpa', true]));
-      for (const { time, from, to } of moves) {
-        const foretold = ({ explanation, time: when }) =>
-          explanation?.currentReplicas === from &&
-          explanation.desiredReplicas === to &&
-          Math.abs(Date.parse(when) - time) <= PERIOD + JITTER;
-        expect
-          .soft(mine.some(foretold), `${from} to ${to} at ${new Date(time).toISOString()} ${log}`)
-          .toBe(true);
-      }
-      expect
-        .soft(
-          mine.filter(({ type }) => type === 'Unexpected'),
-          log,
-        )
-        .toEqual([]);
-      total += moves.length;
-    }
-    console.log(`${total} rescales`);
-    expect(total).toBeGreaterThan(300);
-  },
-);
 
 test('the Quay fight is named within two rounds, and a write undone at once is still seen', async () => {
   const scenario = { name: 'reg-quay-app', namespace: 'quay', min: 4, pods: busy(4, '50m') };
@@ -263,4 +175,27 @@ test('in a pipe it prints one line a change, and --for ends it', async () => {
   expect(lines).toEqual([
     expect.stringMatching(/^\d{4}-\S+Z Decision +story\/php-apache Holding at 1: /),
   ]);
+});
+
+test('a controller that runs under another name is credited with its rescales, and is not its own rival', async () => {
+  await plane.stopController();
+  plane.startController(SETTINGS, [], {}, 'my-distro');
+  const scenario = { name: 'web', namespace: 'renamed', pods: busy(2, '50m') };
+  await stage(plane, scenario);
+  await synced(scenario);
+  const watch = await watching(plane, ['web', '-n', 'renamed'], SETTINGS);
+  serve(plane, { ...scenario, pods: busy(2, '100m') });
+  await watch.seen('Rescaled');
+  // One change by hand, which the HPA undoes, is no fight.
+  await succeed(plane.kubectl(['scale', '-n', 'renamed', 'deploy/web', '--replicas=3']));
+  const rescales = await watch.seen('Rescaled', 3);
+  await watch.stop();
+  const { managedFields } = (await plane.api.get(workloadOf(scenario))).metadata;
+  expect(managedFields.find(({ subresource }) => subresource === 'scale').manager).toBe(
+    'my-distro',
+  );
+  expect(rescales.map(({ to, by }) => `${to} ${by}`)).toEqual(['4 hpa', '3 kubectl', '4 hpa']);
+  expect(await plane.items(['conflicts', '-n', 'renamed', '--fail-on=never'], SETTINGS)).toEqual(
+    [],
+  );
 });

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
-import { openSync, readFileSync, symlinkSync } from 'node:fs';
+import { copyFileSync, openSync, readFileSync, symlinkSync } from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
 import { certificate } from '../../support/certificates.js';
@@ -57,9 +57,13 @@ export class ControlPlane {
 
   file = (name, content) => tempFile(name, content, this.directory);
 
-  spawn(program, flags) {
+  /** `alias` runs it from a copy of that name, which it then gives as its field manager. */
+  spawn(program, flags, alias) {
     const log = openSync(path.join(this.directory, `${program}.log`), 'w');
-    const child = spawn(kubernetesProgram(program, this.version), asFlags(flags), {
+    const original = kubernetesProgram(program, this.version);
+    const file = alias ? path.join(this.directory, alias) : original;
+    if (alias) copyFileSync(original, file);
+    const child = spawn(file, asFlags(flags), {
       stdio: ['ignore', log, log],
       env: {},
     });
@@ -283,21 +287,25 @@ export class ControlPlane {
   }
 
   /** `settings` are named as the plugin's flags are. */
-  startController(settings = {}, controllers = [], more = {}) {
+  startController(settings = {}, controllers = [], more = {}, alias) {
     const prefixed = Object.entries(settings).map(([name, value]) => [
       name === 'feature-gates' ? name : `horizontal-pod-autoscaler-${name}`,
       value,
     ]);
-    this.spawn('kube-controller-manager', {
-      kubeconfig: this.kubeconfig,
-      controllers: ['horizontalpodautoscaling', ...controllers].join(','),
-      'leader-elect': false,
-      'secure-port': 0,
-      'kube-api-qps': 2000,
-      'kube-api-burst': 4000,
-      ...Object.fromEntries(prefixed),
-      ...more,
-    });
+    this.spawn(
+      'kube-controller-manager',
+      {
+        kubeconfig: this.kubeconfig,
+        controllers: ['horizontalpodautoscaling', ...controllers].join(','),
+        'leader-elect': false,
+        'secure-port': 0,
+        'kube-api-qps': 2000,
+        'kube-api-burst': 4000,
+        ...Object.fromEntries(prefixed),
+        ...more,
+      },
+      alias,
+    );
   }
 
   stopController = () => this.kill('kube-controller-manager');

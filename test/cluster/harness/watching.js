@@ -26,12 +26,14 @@ export async function watching(plane, args, settings, options) {
           .join('\n')}\n${output.stderr}`,
       );
     });
-  const stop = async () => {
+  /** Ends it, and leaves the slow work of checking its output until that is asked for. */
+  const end = async () => {
     child.kill('SIGINT');
     const { code, stderr } = await done;
     if (code !== 0 || stderr) throw new Error(`watch ended with ${code}: ${stderr}`);
-    return events().map(validated);
+    return { events: () => events().map(validated) };
   };
+  const stop = async () => (await end()).events();
   await seen('Decision');
-  return { child, output, events, seen, stop };
+  return { child, output, events, seen, end, stop };
 }
