@@ -1,5 +1,5 @@
 import type { Case } from '../memory/case.ts';
-import type { WordedFix } from './fix-text.ts';
+import { wordFix, type WordedFix } from './fix-text.ts';
 import type { FixStep } from './fix.ts';
 
 export type FindingCode =
@@ -47,3 +47,11 @@ export interface Draft extends Omit<Finding, 'namespace' | 'name' | keyof Worded
 }
 
 export type Rule = (subject: Case) => Draft[];
+
+export function findingFrom(
+  { code, severity, fix, ...rest }: Draft,
+  { namespace, name }: Pick<Finding, 'namespace' | 'name'>,
+  kubectlFlags: string[],
+): Finding {
+  return { code, severity, namespace, name, ...rest, ...wordFix(fix, kubectlFlags) };
+}

@@ -3,8 +3,7 @@ import { lacksPods, mayBeContested } from '../snapshot/needs/signs.ts';
 import { nodeGroupAtMax } from './capacity/node-group-at-max.ts';
 import { podsUnschedulable } from './capacity/pods-unschedulable.ts';
 import { quota } from './capacity/quota.ts';
-import type { Draft, Finding, Rule, Severity } from './finding.ts';
-import { wordFix } from './fix-text.ts';
+import { findingFrom, type Finding, type Rule, type Severity } from './finding.ts';
 import { metricsApi } from './workload/metrics-api.ts';
 import { missingRequests } from './workload/missing-requests.ts';
 import { podsAboveMax } from './workload/pods-above-max.ts';
@@ -45,14 +44,6 @@ export function worstFirst(findings: Finding[]): Finding[] {
   return findings.toSorted(
     (a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity),
   );
-}
-
-export function findingFrom(
-  { code, severity, fix, ...rest }: Draft,
-  { namespace, name }: Pick<Finding, 'namespace' | 'name'>,
-  kubectlFlags: string[],
-): Finding {
-  return { code, severity, namespace, name, ...rest, ...wordFix(fix, kubectlFlags) };
 }
 
 export function findingsFor(

@@ -9,9 +9,8 @@ import type { Selection } from '../../snapshot/selection.ts';
 import type { Store } from '../../snapshot/store.ts';
 import type { Subject } from '../../snapshot/subject.ts';
 import { count } from '../../util/words.ts';
-import type { Draft, Finding } from '../finding.ts';
+import { findingFrom, type Draft, type Finding } from '../finding.ts';
 import { fix } from '../fix.ts';
-import { findingFrom } from '../index.ts';
 import { autoscalerFlags } from './autoscaler-flags.ts';
 
 function groupScaling(
