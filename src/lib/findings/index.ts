@@ -10,8 +10,9 @@ import { podsAboveMax } from './workload/pods-above-max.ts';
 import { selectorOverlap } from './workload/selector-overlap.ts';
 import { startupCpu } from './workload/startup-cpu.ts';
 import { targetNotFound } from './workload/target-not-found.ts';
-import { multipleAutoscalers, scaledObjectBeside } from './writers/multiple-autoscalers.ts';
+import { multipleAutoscalers } from './writers/multiple-autoscalers.ts';
 import { replicaWriters } from './writers/replica-writers.ts';
+import { scaledObjectBeside } from './writers/scaled-object-beside.ts';
 import { vpaOverlap } from './writers/vpa-overlap.ts';
 
 const always = (): boolean => true;

@@ -4,7 +4,7 @@ import type { Store } from '../../snapshot/store.ts';
 import type { Draft, Rule } from '../finding.ts';
 import { fix, kubectl, type FixPart } from '../fix.ts';
 import { nodeGroupsIn } from './autoscaler-status.ts';
-import { nodeAutoscalerWord } from './pods-unschedulable.ts';
+import { nodeAutoscalerWord } from './node-autoscaler-event.ts';
 
 const AT_A_LIMIT =
   /max node group size|max total nodes|max cluster \S+ limit|exceeded quota|exceed limits for|node limits have been exhausted/;

@@ -1,31 +1,12 @@
 import { refText } from '../../kube/hpa.ts';
-import { occurrences, reporterOf, type KubeEvent } from '../../kube/objects/event.ts';
+import { reporterOf } from '../../kube/objects/event.ts';
 import { whyWaiting } from '../../kube/pod.ts';
 import { unschedulablePods } from '../../snapshot/needs/signs.ts';
-import type { Subject } from '../../snapshot/subject.ts';
 import { unique } from '../../util/lists.ts';
 import { count, listOf } from '../../util/words.ts';
 import type { Rule } from '../finding.ts';
 import { fix, kubectl } from '../fix.ts';
-
-/** The last thing that the cluster autoscaler or Karpenter said about these pods. */
-export function nodeAutoscalerWord(
-  subject: Subject,
-): { event: KubeEvent; nodeIsComing: boolean } | undefined {
-  const event = unschedulablePods(subject)
-    .flatMap(({ metadata }) => subject.eventsAbout('Pod', metadata.name))
-    .filter(
-      (each) => /autoscaler|karpenter/.test(reporterOf(each)) || each.reason.includes('ScaleUp'),
-    )
-    .sort((a, b) => occurrences(a).last - occurrences(b).last)
-    .at(-1);
-  return (
-    event && {
-      event,
-      nodeIsComing: event.reason === 'TriggeredScaleUp' || event.reason === 'Nominated',
-    }
-  );
-}
+import { nodeAutoscalerWord } from './node-autoscaler-event.ts';
 
 export const podsUnschedulable: Rule = (subject) => {
   const pods = unschedulablePods(subject);

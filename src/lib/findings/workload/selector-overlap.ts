@@ -10,7 +10,8 @@ import type { Case } from '../../memory/case.ts';
 import { groupBy } from '../../util/lists.ts';
 import { count, listOf } from '../../util/words.ts';
 import type { Draft, Rule } from '../finding.ts';
-import { fix, locationOf, type FixStep } from '../fix.ts';
+import { locationOf } from '../fix.ts';
+import { separateSelectors } from './separate-selectors.ts';
 
 /** The count the metrics would lead to if the selector matched only the target's own pods. */
 export function countWithoutForeignPods(subject: Case): number | undefined {
@@ -27,14 +28,6 @@ export function countWithoutForeignPods(subject: Case): number | undefined {
   const pods = input.pods.filter(({ name }) => isOwn(name));
   return decide({ ...input, pods, readings }, subject.settings, NO_HISTORY, subject.now).settlement
     ?.desired;
-}
-
-export function separateSelectors(subject: Case, other: string): FixStep[] {
-  const target = refText(subject.hpa.target);
-  return fix(
-    `Change the pod labels of ${other} so that they no longer match ${subject.scale?.selector ?? ''}.`,
-    `Or add a label that only ${target}'s pods have to its selector. A Deployment's or StatefulSet's selector cannot be edited, so that means creating it again.`,
-  );
 }
 
 /** Before any pod exists: the other manifests whose pod template the selector would match. */
