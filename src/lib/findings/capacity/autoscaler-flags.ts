@@ -45,9 +45,9 @@ function discoveryOf(autoscaler: Workload, serverMinor: number): Discovery | und
   const [, minor = serverMinor, patch = 0] = version?.startsWith('1.')
     ? version.split('.').map(Number)
     : [];
-  const learnedIt = minor >= 20 || (minor === 19 && patch >= 1) || (minor === 18 && patch >= 3);
+  const supportsFlag = minor >= 20 || (minor === 19 && patch >= 1) || (minor === 18 && patch >= 3);
   const hasNodes = flagValues(autoscaler, 'nodes').length > 0;
-  if (provider === 'clusterapi' && !learnedIt) return IGNORES;
+  if (provider === 'clusterapi' && !supportsFlag) return IGNORES;
   if (provider === 'openshift' && clusterApiDisabled) return IGNORES;
   if (/^(ali|baidu)cloud$/.test(provider) && hasNodes) return IGNORES;
   return Object.hasOwn(PROVIDERS, provider) ? PROVIDERS[provider] : undefined;

@@ -3,7 +3,7 @@ import { unschedulablePods } from '../../snapshot/needs/signs.ts';
 import type { Subject } from '../../snapshot/subject.ts';
 
 /** The last thing that the cluster autoscaler or Karpenter said about these pods. */
-export function nodeAutoscalerWord(
+export function nodeAutoscalerEvent(
   subject: Subject,
 ): { event: KubeEvent; nodeIsComing: boolean } | undefined {
   const event = unschedulablePods(subject)

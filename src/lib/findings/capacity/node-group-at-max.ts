@@ -4,19 +4,19 @@ import type { Store } from '../../snapshot/store.ts';
 import type { Draft, Rule } from '../finding.ts';
 import { fix, kubectl, type FixPart } from '../fix.ts';
 import { nodeGroupsIn } from './autoscaler-status.ts';
-import { nodeAutoscalerWord } from './node-autoscaler-event.ts';
+import { nodeAutoscalerEvent } from './node-autoscaler-event.ts';
 
 const AT_A_LIMIT =
   /max node group size|max total nodes|max cluster \S+ limit|exceeded quota|exceed limits for|node limits have been exhausted/;
 
-interface Supply {
+interface GroupOrPool {
   actor: string;
   /** How it is full; undefined if it has room. */
   full?: string;
   fix: FixPart[];
 }
 
-function nodeGroups(store: Store): Supply[] {
+function nodeGroups(store: Store): GroupOrPool[] {
   const groups = store
     .list('configMaps')
     .flatMap(({ data }) => (data?.status && nodeGroupsIn(data.status)) || []);
@@ -39,7 +39,7 @@ function nodeGroups(store: Store): Supply[] {
   });
 }
 
-function nodePools(store: Store): Supply[] {
+function nodePools(store: Store): GroupOrPool[] {
   return store.list('nodePools').map(({ metadata, spec, status }) => {
     const used = (resource: string): string => status?.resources?.[resource] ?? '0';
     const spent = Object.entries(spec?.limits ?? {}).filter(
@@ -61,28 +61,29 @@ function nodePools(store: Store): Supply[] {
 
 /** A full group matters only while pods wait for a node. */
 export const nodeGroupAtMax: Rule = (subject) => {
-  const word = nodeAutoscalerWord(subject);
-  if (unschedulablePods(subject).length === 0 || word?.nodeIsComing) return [];
-  const said = word && AT_A_LIMIT.test(word.event.message) ? word.event.message : undefined;
-  const supplies = [...nodeGroups(subject.store), ...nodePools(subject.store)];
-  let full = supplies.filter((supply) => supply.full);
+  const latest = nodeAutoscalerEvent(subject);
+  if (unschedulablePods(subject).length === 0 || latest?.nodeIsComing) return [];
+  const limitMessage =
+    latest && AT_A_LIMIT.test(latest.event.message) ? latest.event.message : undefined;
+  const groups = [...nodeGroups(subject.store), ...nodePools(subject.store)];
+  let full = groups.filter((group) => group.full);
   // Karpenter also stops short of a limit, when no instance fits under it.
-  if (said && full.length === 0) {
-    const named = supplies.filter(({ actor }) =>
-      said.includes(`"${actor.replace('NodePool/', '')}"`),
+  if (limitMessage && full.length === 0) {
+    const named = groups.filter(({ actor }) =>
+      limitMessage.includes(`"${actor.replace('NodePool/', '')}"`),
     );
     full =
       named.length > 0
         ? named
         : [{ actor: 'the node autoscaler', fix: ['Raise the limit that the event names.'] }];
   }
-  const certain = said !== undefined || full.length === supplies.length;
-  return full.map((supply): Draft => ({
+  const certain = limitMessage !== undefined || full.length === groups.length;
+  return full.map((group): Draft => ({
     code: 'NodeGroupAtMax',
     severity: certain ? 'error' : 'warning',
-    actor: supply.actor,
-    message: `No node can be added by ${supply.actor}, which is at its limit${certain ? '' : '. Others have room, but may not suit the waiting pods'}.`,
-    evidence: [supply.full, said].filter((line) => line !== undefined),
-    fix: fix(...supply.fix),
+    actor: group.actor,
+    message: `No node can be added by ${group.actor}, which is at its limit${certain ? '' : '. Others have room, but may not suit the waiting pods'}.`,
+    evidence: [group.full, limitMessage].filter((line) => line !== undefined),
+    fix: fix(...group.fix),
   }));
 };

@@ -6,13 +6,13 @@ import { unique } from '../../util/lists.ts';
 import { count, listOf } from '../../util/words.ts';
 import type { Rule } from '../finding.ts';
 import { fix, kubectl } from '../fix.ts';
-import { nodeAutoscalerWord } from './node-autoscaler-event.ts';
+import { nodeAutoscalerEvent } from './node-autoscaler-event.ts';
 
 export const podsUnschedulable: Rule = (subject) => {
   const pods = unschedulablePods(subject);
   const names = pods.map(({ metadata }) => metadata.name);
   if (pods.length === 0) return [];
-  const word = nodeAutoscalerWord(subject);
+  const latest = nodeAutoscalerEvent(subject);
   const reasons = unique(pods.map((pod) => whyWaiting(pod)?.detail ?? '')).slice(0, 3);
   const lacksRoom = reasons.some((reason) =>
     /Insufficient|Too many pods|no nodes available/.test(reason),
@@ -20,16 +20,16 @@ export const podsUnschedulable: Rule = (subject) => {
   return [
     {
       code: 'PodsUnschedulable',
-      severity: word?.nodeIsComing ? 'info' : 'error',
+      severity: latest?.nodeIsComing ? 'info' : 'error',
       actor: 'kube-scheduler',
-      message: `No node takes ${count(pods.length, 'pod')} of ${refText(subject.hpa.target)} (${listOf(names, 2)})${word?.nodeIsComing ? ' yet, but one is being added' : ', so more replicas add no capacity'}.`,
+      message: `No node takes ${count(pods.length, 'pod')} of ${refText(subject.hpa.target)} (${listOf(names, 2)})${latest?.nodeIsComing ? ' yet, but one is being added' : ', so more replicas add no capacity'}.`,
       evidence: [
         ...reasons.map((reason) => `scheduler: ${reason}`),
-        word
-          ? `${reporterOf(word.event) || 'node autoscaler'}: ${word.event.message}`
+        latest
+          ? `${reporterOf(latest.event) || 'node autoscaler'}: ${latest.event.message}`
           : 'no event from a node autoscaler was seen',
       ],
-      fix: word?.nodeIsComing
+      fix: latest?.nodeIsComing
         ? fix('Wait for the node.')
         : fix(
             lacksRoom

@@ -95,7 +95,7 @@ function inspect(subject: Case, item: Item<'quotas'>, pod: PodSpec): Draft[] {
   ];
 }
 
-/** The workload's own word for it, where the quota cannot be read or blocks for another reason. */
+/** What the workload itself reports, where the quota cannot be read or blocks for another reason. */
 function reportedRefusal(subject: Case): Draft[] {
   const { message = '', status } = conditionOf(subject.workload, 'ReplicaFailure') ?? {};
   const name = /(?:exceeded|failed) quota: ([\w.-]+)/.exec(message)?.[1];

@@ -73,10 +73,10 @@ function repeatedRescales({ events, hpa }: Subject): Repeats | undefined {
 function likelyWriter(
   { workload }: Subject,
   { first, latest, interval }: Repeats,
-  slack: number,
+  syncMargin: number,
 ): ManagedFieldsEntry | undefined {
   const wroteAt = ({ time }: ManagedFieldsEntry): number => timeOf(time) ?? 0;
-  const earliest = Math.max(first, latest - Math.max(2 * interval, slack));
+  const earliest = Math.max(first, latest - Math.max(2 * interval, syncMargin));
   return workload?.metadata.managedFields
     ?.filter(
       (entry) =>
@@ -86,16 +86,16 @@ function likelyWriter(
     .sort((a, b) => wroteAt(b) - wroteAt(a))[0];
 }
 
-function seenHappening(
+function witnessedOverwrite(
   { writer, times }: Witnessed,
   now: number,
-  slack: number,
+  syncMargin: number,
 ): Overwrite | undefined {
   const [first = 0, last = 0] = [times[0], times.at(-1)];
   const rounds = writer && isManual(writer) ? 3 : 2;
   if (
     times.length < rounds ||
-    now - last > Math.max((MISSED_ROUNDS * (last - first)) / (times.length - 1), slack)
+    now - last > Math.max((MISSED_ROUNDS * (last - first)) / (times.length - 1), syncMargin)
   )
     return undefined;
   const evidence = [
@@ -109,8 +109,8 @@ export function overwriteOf(subject: Case): Overwrite | undefined {
   const scaledAt = hpa.lastSync?.lastScaleTime;
   // At zero the HPA is switched off: parked, not fought.
   if (scaledAt === undefined || scale?.replicas === 0) return undefined;
-  const slack = 2 * settings.syncPeriod + 2 * SECOND;
-  const seen = witnessed && seenHappening(witnessed, now, slack);
+  const syncMargin = 2 * settings.syncPeriod + 2 * SECOND;
+  const seen = witnessed && witnessedOverwrite(witnessed, now, syncMargin);
   if (seen) return seen;
   const recreated = (timeOf(workload?.metadata.creationTimestamp) ?? 0) > scaledAt;
   const owner =
@@ -118,23 +118,23 @@ export function overwriteOf(subject: Case): Overwrite | undefined {
   const ago = (time: number): string => `${formatAge(time, now)} ago`;
   const wrote = (entry: ManagedFieldsEntry): string =>
     entry.time ? `, and wrote ${ago(Date.parse(entry.time))}` : '';
-  const took = owner
+  const ownerEvidence = owner
     ? [
         `${writerText(owner)} took spec.replicas (now ${scale?.replicas ?? '?'}) from the HPA${wrote(owner)}; the HPA last scaled ${ago(scaledAt)}`,
       ]
     : [];
 
   const repeats = repeatedRescales(subject);
-  if (repeats && now - repeats.latest <= Math.max(MISSED_ROUNDS * repeats.interval, slack)) {
+  if (repeats && now - repeats.latest <= Math.max(MISSED_ROUNDS * repeats.interval, syncMargin)) {
     const { to, count, first, latest, outOfRange } = repeats;
     const caught =
       owner ?? ((witnessed?.times.at(-1) ?? 0) >= first ? witnessed?.writer : undefined);
-    const writer = caught ?? likelyWriter(subject, repeats, slack);
+    const writer = caught ?? likelyWriter(subject, repeats, syncMargin);
     // Two rescales need only one outside write between them, which may have been by hand.
     if (count > 2 || (writer && !isManual(writer) && (timeOf(writer.time) ?? Infinity) > first)) {
       const evidence = [
         `the HPA scaled ${outOfRange ? 'back into its range' : 'to the same size'} (${to}) ${count >= EVENT_BURST ? 'at least ' : ''}${count} times in ${formatDuration(latest - first)}, last ${ago(latest)}`,
-        ...took,
+        ...ownerEvidence,
         ...(writer && !caught
           ? [
               `${writerText(writer)} manages the spec${wrote(writer)}; the HPA wrote last, so ownership proves nothing`,
@@ -151,5 +151,7 @@ export function overwriteOf(subject: Case): Overwrite | undefined {
     }
   }
   const justNow = owner && !isManual(owner) && now - (timeOf(owner.time) ?? -Infinity) <= RECENT;
-  return justNow ? { writer: owner, proven: true, repeated: false, evidence: took } : undefined;
+  return justNow
+    ? { writer: owner, proven: true, repeated: false, evidence: ownerEvidence }
+    : undefined;
 }

@@ -12,10 +12,10 @@ import { ACTORS } from './actors/index.ts';
 import { overwriteOf, type Overwrite } from './overwrites.ts';
 import { pinOf, type Pin } from './pins.ts';
 
-type Known = Assessment & { managers: RegExp };
+type KnownActor = Assessment & { managers: RegExp };
 
 /** What can be said of a writer that is not among the known actors. */
-function stranger(subject: Case, manager: string | undefined, byHand = false): Assessment {
+function unknownWriter(subject: Case, manager: string | undefined, byHand = false): Assessment {
   const owner = subject.workload?.metadata.ownerReferences?.[0];
   const actor = manager ?? (owner ? `the controller of ${refText(owner)}` : 'an unknown writer');
   const steps = owner
@@ -24,9 +24,9 @@ function stranger(subject: Case, manager: string | undefined, byHand = false): A
         `Then have ${refText(owner)} stop setting the count: look for a replicas or autoscaling field in it. If it has a scale subresource, aim the HPA at it instead.`,
       ]
     : [...handOver(subject), `Then remove spec.replicas from what ${actor} writes.`];
-  const find =
+  const howToFind =
     'It writes through /scale, which leaves no trace once the HPA has written. Catch it in the act with: kubectl hpa watch';
-  const byProgram = manager || owner ? steps : [find];
+  const byProgram = manager || owner ? steps : [howToFind];
   return {
     actor,
     when: 'the next time it applies',
@@ -40,7 +40,7 @@ function stranger(subject: Case, manager: string | undefined, byHand = false): A
 function overwritten(
   subject: Case,
   overwrite: Overwrite,
-  known: Known[],
+  known: KnownActor[],
   pin: Pin | undefined,
 ): Draft | undefined {
   const { writer, proven, repeated } = overwrite;
@@ -48,10 +48,10 @@ function overwritten(
   const named = writer
     ? known.find(({ managers }) => !byHand && managers.test(writer.manager))
     : known.find(({ stance }) => stance === 'resets');
-  const assessment = named ?? stranger(subject, writer && writerText(writer), byHand);
+  const assessment = named ?? unknownWriter(subject, writer && writerText(writer), byHand);
   // A fight with a tool that has since been set right is over, unless it is caught at it again.
   if (assessment.stance === 'harmless' && !(proven && repeated)) return undefined;
-  const wroteSince = ({ managers }: Known) =>
+  const wroteSince = ({ managers }: KnownActor) =>
     subject.workload?.metadata.managedFields?.some(
       ({ manager, time }) =>
         managers.test(manager) && (timeOf(time) ?? 0) >= (overwrite.latest ?? Infinity),
@@ -126,7 +126,7 @@ export const replicaWriters: Rule = (subject) => {
   const { workload, rivals } = subject;
   if (workload && isManifest(workload)) return inManifest(subject, workload);
   const pin = pinOf(subject);
-  const known = ACTORS.flatMap(({ assess, managers }): Known | [] => {
+  const known = ACTORS.flatMap(({ assess, managers }): KnownActor | [] => {
     const assessment = workload && assess(subject, workload, pin);
     return assessment ? { managers, ...assessment } : [];
   });
@@ -136,16 +136,16 @@ export const replicaWriters: Rule = (subject) => {
   const fight = overwrite && !byRival ? overwritten(subject, overwrite, known, pin) : undefined;
 
   // With no managedFields, as in a dump, last-applied is the work of whichever applier is recognised.
-  const blind = !workload?.metadata.managedFields;
-  const pinner =
+  const lacksManagedFields = !workload?.metadata.managedFields;
+  const applier =
     pin &&
-    (known.find(({ managers }) => blind || managers.test(pin.manager)) ??
-      stranger(subject, pin.manager));
-  const suspects = new Set(
-    [pinner ?? [], known.filter(({ stance }) => stance === 'resets')].flat(),
+    (known.find(({ managers }) => lacksManagedFields || managers.test(pin.manager)) ??
+      unknownWriter(subject, pin.manager));
+  const futureWriters = new Set(
+    [applier ?? [], known.filter(({ stance }) => stance === 'resets')].flat(),
   );
-  const warnings = [...suspects]
+  const warnings = [...futureWriters]
     .filter(({ stance, actor }) => stance !== 'harmless' && actor !== fight?.actor)
-    .map((assessment) => pinned(subject, assessment, assessment === pinner ? pin : undefined));
+    .map((assessment) => pinned(subject, assessment, assessment === applier ? pin : undefined));
   return fight ? [fight, ...warnings] : warnings;
 };

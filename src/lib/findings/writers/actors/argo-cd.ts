@@ -120,7 +120,7 @@ export const argoCd: Actor = {
       Boolean(syncPolicy?.automated?.selfHeal) &&
       syncPolicy?.automated?.enabled !== false &&
       !ignored;
-    const rulesUnseen =
+    const rulesUnread =
       system.includes(undefined) ||
       store.gap(metadata.namespace, aboutConfigMap(ARGO_CONFIG)) !== undefined;
     const pinned = workload.metadata.lastApplied?.replicas;
@@ -143,7 +143,7 @@ export const argoCd: Actor = {
     if (ignored)
       setup = `ignores /spec/replicas in its diff, but lacks ${RESPECT}, so it looks Synced and still applies the count`;
     let stance: 'harmless' | 'unknown' | 'resets' | undefined = pin ? 'resets' : undefined;
-    if (respected && (ignored || rulesUnseen)) stance = ignored ? 'harmless' : 'unknown';
+    if (respected && (ignored || rulesUnread)) stance = ignored ? 'harmless' : 'unknown';
     return {
       actor: `Argo CD Application ${metadata.namespace}/${metadata.name}`,
       stance,

@@ -89,8 +89,8 @@ export const quay: Actor = {
       registry.spec?.components?.find((each) => each.kind === wanted);
     const version = registry.status?.currentVersion;
     const { overrides } = component(kind) ?? {};
-    const ancient = /^v?3\.[0-6](\.|$)/.test(version ?? '');
-    if (component('horizontalpodautoscaler')?.managed !== false && !ancient) {
+    const predatesOverrides = /^v?3\.[0-6](\.|$)/.test(version ?? '');
+    if (component('horizontalpodautoscaler')?.managed !== false && !predatesOverrides) {
       const unmanage =
         'The operator manages its own HPAs. To use yours, set the horizontalpodautoscaler component to managed: false:';
       return {
