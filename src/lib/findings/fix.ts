@@ -23,7 +23,7 @@ export function snippet(...lines: string[]): FixStep[] {
   return lines.map((text) => ({ type: 'Snippet', text }));
 }
 
-export function kubectl(namespace: string, ...words: string[]) {
+export function kubectl(namespace: string | undefined, ...words: string[]) {
   const args = [...(namespace ? ['-n', namespace] : []), ...words];
   return { type: 'Kubectl', args } satisfies FixStep;
 }

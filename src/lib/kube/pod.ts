@@ -1,3 +1,4 @@
+import { groupBy } from '../util/lists.ts';
 import { timeOf } from '../util/time.ts';
 import { withoutPeriod } from '../util/words.ts';
 import { refText } from './hpa.ts';
@@ -28,8 +29,13 @@ export function factsOf(pod: Pod): PodFacts {
   };
 }
 
+export interface Owner {
+  kind: string;
+  name: string;
+}
+
 /** The workload behind a pod. A ReplicaSet's name is its parent's plus the template hash. */
-export function ownerOf({ metadata }: Pod): { kind: string; name: string } | undefined {
+export function ownerOf({ metadata }: Pod): Owner | undefined {
   const { ownerReferences: owners = [], labels = {} } = metadata;
   const owner = owners.find(({ controller }) => controller) ?? owners[0];
   if (owner?.kind === 'ReplicationController' && labels.deploymentconfig) {
@@ -42,7 +48,24 @@ export function ownerOf({ metadata }: Pod): { kind: string; name: string } | und
   return { kind: ofRollout ? 'Rollout' : 'Deployment', name: owner.name.slice(0, -suffix.length) };
 }
 
-export function ownerText(owner: { kind: string; name: string } | undefined): string {
+/** The pods of one owner, or those that have none. */
+export interface OwnedPods {
+  owner?: Owner;
+  pods: Pod[];
+}
+
+export function groupByOwner(
+  pods: Pod[],
+  resolveOwner: (pod: Pod) => Owner | undefined,
+): OwnedPods[] {
+  const owned = pods.map((pod) => ({ pod, owner: resolveOwner(pod) }));
+  return [...groupBy(owned, ({ owner }) => owner && refText(owner)).values()].map((same) => ({
+    owner: same[0]?.owner,
+    pods: same.map(({ pod }) => pod),
+  }));
+}
+
+export function ownerText(owner: Owner | undefined): string {
   return owner ? refText(owner) : 'no owner';
 }
 
@@ -62,7 +85,7 @@ export function whyWaiting(pod: Pod): { reason: string; detail?: string } | unde
 export function foreignPods(
   pods: Pod[],
   target: ObjectReference,
-  resolveOwner: (pod: Pod) => { kind: string; name: string } | undefined,
+  resolveOwner: (pod: Pod) => Owner | undefined,
 ): Pod[] {
   // A custom resource may own its pods through any chain of other objects.
   if (!knownTargetKind(target)) return [];

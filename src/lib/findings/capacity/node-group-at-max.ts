@@ -11,6 +11,8 @@ const AT_A_LIMIT =
 
 interface GroupOrPool {
   actor: string;
+  /** The name by which Karpenter's events quote it. */
+  poolName?: string;
   /** How it is full; undefined if it has room. */
   full?: string;
   fix: FixPart[];
@@ -42,18 +44,16 @@ function nodeGroups(store: Store): GroupOrPool[] {
 function nodePools(store: Store): GroupOrPool[] {
   return store.list('nodePools').map(({ metadata, spec, status }) => {
     const used = (resource: string): string => status?.resources?.[resource] ?? '0';
-    const spent = Object.entries(spec?.limits ?? {}).filter(
-      ([resource, limit]) => toMilli(used(resource)) >= toMilli(limit),
-    );
+    const spent = Object.entries(spec?.limits ?? {})
+      .filter(([resource, limit]) => toMilli(used(resource)) >= toMilli(limit))
+      .map(([resource, limit]) => `${resource} ${used(resource)} of a limit of ${limit}`);
     return {
       actor: `NodePool/${metadata.name}`,
-      full:
-        spent
-          .map(([resource, limit]) => `${resource} ${used(resource)} of a limit of ${limit}`)
-          .join(', ') || undefined,
+      poolName: metadata.name,
+      full: spent.length > 0 ? spent.join(', ') : undefined,
       fix: [
         'Raise spec.limits, or widen its requirements:',
-        kubectl('', 'edit', `nodepool/${metadata.name}`),
+        kubectl(undefined, 'edit', `nodepool/${metadata.name}`),
       ],
     };
   });
@@ -69,8 +69,8 @@ export const nodeGroupAtMax: Rule = (subject) => {
   let full = groups.filter((group) => group.full);
   // Karpenter also stops short of a limit, when no instance fits under it.
   if (limitMessage && full.length === 0) {
-    const named = groups.filter(({ actor }) =>
-      limitMessage.includes(`"${actor.replace('NodePool/', '')}"`),
+    const named = groups.filter(
+      ({ poolName }) => poolName !== undefined && limitMessage.includes(`"${poolName}"`),
     );
     full =
       named.length > 0

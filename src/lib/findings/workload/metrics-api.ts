@@ -74,7 +74,7 @@ function diagnose({ store, hpa }: Case, metric: Metric): Diagnosis | undefined {
       : fix(
           "Check the metric's name and selector, and that this is the adapter that should serve it. It offers:",
           kubectl(
-            '',
+            undefined,
             'get',
             '--raw',
             `/apis/${group}/${service.metadata.name.split('.')[0] ?? ''}`,

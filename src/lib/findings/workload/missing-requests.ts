@@ -1,29 +1,33 @@
 import { podRequest } from '../../decision/requests.ts';
 import { refText } from '../../kube/hpa.ts';
 import { metricLabel, type Metric } from '../../kube/metric.ts';
-import type { Pod, PodSpec } from '../../kube/objects/pod.ts';
-import { ownerText } from '../../kube/pod.ts';
+import type { PodSpec } from '../../kube/objects/pod.ts';
+import { groupByOwner, ownerText } from '../../kube/pod.ts';
 import { knownTargetKind } from '../../kube/target.ts';
 import type { Case } from '../../memory/case.ts';
-import { groupBy, unique } from '../../util/lists.ts';
+import { unique } from '../../util/lists.ts';
 import { listOf } from '../../util/words.ts';
 import type { Draft, Rule } from '../finding.ts';
 import { fix, kubectl, locationOf, objectArgument, specHolder, type FixPart } from '../fix.ts';
+import { actorOf, podNames } from './owners.ts';
 
-/** The container that lacks the request; '' if it is the pod-level request that is missing. */
-function lacking(spec: PodSpec, metric: Metric, { settings }: Case): string | undefined {
-  const request = podRequest(spec, metric, settings.rules);
-  if (typeof request === 'bigint' || request.cause !== 'MissingRequest') return undefined;
-  return request.container ?? '';
+/** A request that is missing: a container's, or with no container the pod-level one. */
+interface MissingRequest {
+  container?: string;
 }
 
-function addRequest(subject: Case, metric: Metric, container: string): FixPart[] {
+function missingIn(spec: PodSpec, metric: Metric, { settings }: Case): MissingRequest | undefined {
+  const request = podRequest(spec, metric, settings.rules);
+  return typeof request !== 'bigint' && request.cause === 'MissingRequest' ? request : undefined;
+}
+
+function addRequest(subject: Case, metric: Metric, { container }: MissingRequest): FixPart[] {
   const { hpa, workload } = subject;
   const template = workload?.spec?.template?.spec;
   const inTemplate = template?.containers.some(({ name }) => name === container);
   const example = `${metric.name}=${metric.name === 'cpu' ? '100m' : '128Mi'}`;
   const where = container ? `container ${container}` : 'the pod';
-  if (template && lacking(template, metric, subject) === undefined) {
+  if (template && !missingIn(template, metric, subject)) {
     const declared = [...template.containers, ...(template.initContainers ?? [])];
     return [
       declared.some(({ name }) => name === container)
@@ -31,7 +35,11 @@ function addRequest(subject: Case, metric: Metric, container: string): FixPart[]
         : `The pod template has no ${where}, so it is probably injected. Set its request in the injector, or use a ContainerResource metric on your own container in ${specHolder(hpa)}.`,
     ];
   }
-  const canSet = inTemplate && knownTargetKind(hpa.target)?.builtIn && !workload?.origin;
+  const canSet =
+    container !== undefined &&
+    inTemplate &&
+    knownTargetKind(hpa.target)?.builtIn &&
+    !workload?.origin;
   const target = objectArgument(hpa.target);
   return [
     `Give ${where} a ${metric.name} request near its usual usage${canSet ? ', for example (this restarts the pods):' : '.'}`,
@@ -42,24 +50,27 @@ function addRequest(subject: Case, metric: Metric, container: string): FixPart[]
 }
 
 function inPods(subject: Case, metric: Metric): Draft[] {
-  const culprit = (pod: Pod) => lacking(pod.spec, metric, subject);
-  const affected = subject.pods.filter((pod) => culprit(pod) !== undefined);
-  return [...groupBy(affected, (pod) => ownerText(subject.ownerOf(pod)))].map(([owner, pods]) => {
-    const containers = unique(pods.map((pod) => culprit(pod) ?? ''));
-    const names = pods.map(({ metadata }) => metadata.name);
+  const affected = subject.pods.filter(({ spec }) => missingIn(spec, metric, subject));
+  return groupByOwner(affected, subject.ownerOf).map(({ owner, pods }) => {
+    const missing = pods.flatMap(({ spec }) => missingIn(spec, metric, subject) ?? []);
+    const [first = {}] = missing;
+    const containers = unique(missing.flatMap(({ container }) => container ?? []));
+    const names = podNames(pods);
     const foreign = pods.every((pod) => subject.foreignPods.includes(pod));
-    const what = containers[0] ? `Container ${listOf(containers)}` : 'The pod-level resources';
+    const what = first.container ? `Container ${listOf(containers)}` : 'The pod-level resources';
     return {
       code: 'MissingRequests',
       severity: 'error',
-      actor: owner === 'no owner' ? `Pod/${names[0] ?? ''}` : owner,
+      actor: actorOf({ owner, pods }),
       message: `${what} of ${listOf(names, 2)} has no ${metric.name} request, and one such pod fails the whole ${metricLabel(metric)} metric.`,
-      evidence: [`the target is a percentage of the request; the pods' owner is ${owner}`],
+      evidence: [
+        `the target is a percentage of the request; the pods' owner is ${ownerText(owner)}`,
+      ],
       fix: foreign
         ? fix(
             `These pods are not ${refText(subject.hpa.target)}'s, but match its selector (${subject.scale?.selector ?? ''}). Change their labels, give them a request, or delete them if they have finished.`,
           )
-        : fix(...addRequest(subject, metric, containers[0] ?? '')),
+        : fix(...addRequest(subject, metric, first)),
     };
   });
 }
@@ -67,8 +78,9 @@ function inPods(subject: Case, metric: Metric): Draft[] {
 function inTemplate(subject: Case, metric: Metric): Draft[] {
   const { workload, hpa } = subject;
   const template = workload?.spec?.template?.spec;
-  const container = template && lacking(template, metric, subject);
-  if (container === undefined) return [];
+  const missing = template && missingIn(template, metric, subject);
+  if (!missing) return [];
+  const { container } = missing;
   return [
     {
       code: 'MissingRequests',
@@ -76,7 +88,7 @@ function inTemplate(subject: Case, metric: Metric): Draft[] {
       actor: refText(hpa.target),
       message: `${container ? `Container ${container}` : 'The pod template'} of ${refText(hpa.target)} has no ${metric.name} request, so the ${metricLabel(metric)} metric will fail unless a LimitRange adds one.`,
       evidence: ['the target is a percentage of the request'],
-      fix: fix(...addRequest(subject, metric, container)),
+      fix: fix(...addRequest(subject, metric, missing)),
       location: locationOf(workload?.origin),
     },
   ];

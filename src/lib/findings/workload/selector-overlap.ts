@@ -3,14 +3,14 @@ import { NO_HISTORY } from '../../decision/history.ts';
 import { decisionInput } from '../../decision/input.ts';
 import { refText } from '../../kube/hpa.ts';
 import { isPerPod } from '../../kube/metric.ts';
-import { ownerText } from '../../kube/pod.ts';
+import { groupByOwner } from '../../kube/pod.ts';
 import { matches, parseSelector, selectorText } from '../../kube/selector.ts';
 import { isManifest, referenceTo } from '../../kube/target.ts';
 import type { Case } from '../../memory/case.ts';
-import { groupBy } from '../../util/lists.ts';
 import { count, listOf } from '../../util/words.ts';
 import type { Draft, Rule } from '../finding.ts';
 import { locationOf } from '../fix.ts';
+import { actorOf, podNames } from './owners.ts';
 import { separateSelectors } from './separate-selectors.ts';
 
 /** The count the metrics would lead to if the selector matched only the target's own pods. */
@@ -60,18 +60,17 @@ export const selectorOverlap: Rule = (subject) => {
   if (!usesPods) return [];
   if (foreignPods.length === 0) return inManifests(subject);
   const without = countWithoutForeignPods(subject);
-  const byOwner = groupBy(foreignPods, (pod) => ownerText(subject.ownerOf(pod)));
-  return [...byOwner].map(([owner, pods]): Draft => {
-    const whose = owner === 'no owner' ? 'with no owner' : `of ${owner}`;
+  return groupByOwner(foreignPods, subject.ownerOf).map(({ owner, pods }): Draft => {
+    const whose = owner ? `of ${refText(owner)}` : 'with no owner';
     const changesAnswer = without !== undefined && without !== subject.trace.desired;
-    const names = listOf(pods.map(({ metadata }) => metadata.name));
+    const names = listOf(podNames(pods));
     return {
       code: 'SelectorOverlap',
       severity: changesAnswer && !subject.trace.settlement?.stabilizedBy ? 'error' : 'warning',
-      actor: owner === 'no owner' ? `Pod/${pods[0]?.metadata.name ?? ''}` : owner,
+      actor: actorOf({ owner, pods }),
       message: `The HPA also counts ${count(pods.length, 'pod')} ${whose}, since it selects pods by label alone.${without === undefined ? '' : ` Without other owners' pods the answer is ${without}.`}`,
       evidence: [`selector ${scale?.selector ?? ''} matches ${names}`],
-      fix: separateSelectors(subject, owner === 'no owner' ? names : owner),
+      fix: separateSelectors(subject, owner ? refText(owner) : names),
     };
   });
 };

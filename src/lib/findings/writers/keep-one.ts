@@ -16,7 +16,8 @@ export function keepOne(hpa: Hpa, other: Hpa): FixStep[] {
     return fix(
       `Merge the triggers of ScaledObject/${mine} and ScaledObject/${theirs} into one, and delete the other.`,
     );
-  if (mine ?? theirs) return mergeIntoScaledObject(mine ? other : hpa, mine ?? theirs ?? '');
+  if (mine) return mergeIntoScaledObject(other, mine);
+  if (theirs) return mergeIntoScaledObject(hpa, theirs);
   // Both findings of a pair must name the same one to delete, or following them removes both.
   const owned = (candidate: Hpa): boolean =>
     Boolean(candidate.object.metadata.ownerReferences?.length);

@@ -104,6 +104,11 @@ function witnessedOverwrite(
   return { writer, proven: writer !== undefined, repeated: true, evidence };
 }
 
+/** A write through /scale has no time. */
+function mayHaveWrittenAfter({ time }: ManagedFieldsEntry, moment: number): boolean {
+  return time === undefined || Date.parse(time) > moment;
+}
+
 export function overwriteOf(subject: Case): Overwrite | undefined {
   const { workload, hpa, scale, now, settings, witnessed } = subject;
   const scaledAt = hpa.lastSync?.lastScaleTime;
@@ -131,7 +136,7 @@ export function overwriteOf(subject: Case): Overwrite | undefined {
       owner ?? ((witnessed?.times.at(-1) ?? 0) >= first ? witnessed?.writer : undefined);
     const writer = caught ?? likelyWriter(subject, repeats, syncMargin);
     // Two rescales need only one outside write between them, which may have been by hand.
-    if (count > 2 || (writer && !isManual(writer) && (timeOf(writer.time) ?? Infinity) > first)) {
+    if (count > 2 || (writer && !isManual(writer) && mayHaveWrittenAfter(writer, first))) {
       const evidence = [
         `the HPA scaled ${outOfRange ? 'back into its range' : 'to the same size'} (${to}) ${count >= EVENT_BURST ? 'at least ' : ''}${count} times in ${formatDuration(latest - first)}, last ${ago(latest)}`,
         ...ownerEvidence,
@@ -150,7 +155,8 @@ export function overwriteOf(subject: Case): Overwrite | undefined {
       };
     }
   }
-  const justNow = owner && !isManual(owner) && now - (timeOf(owner.time) ?? -Infinity) <= RECENT;
+  const wroteAt = timeOf(owner?.time);
+  const justNow = owner && !isManual(owner) && wroteAt !== undefined && now - wroteAt <= RECENT;
   return justNow
     ? { writer: owner, proven: true, repeated: false, evidence: ownerEvidence }
     : undefined;

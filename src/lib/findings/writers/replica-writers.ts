@@ -7,7 +7,7 @@ import type { Case } from '../../memory/case.ts';
 import { timeOf } from '../../util/time.ts';
 import type { Draft, Rule } from '../finding.ts';
 import { fix } from '../fix.ts';
-import { forgetLastApplied, handOver, type Assessment } from './actors/actor.ts';
+import { editLastApplied, handOver, type Assessment } from './actors/actor.ts';
 import { ACTORS } from './actors/index.ts';
 import { overwriteOf, type Overwrite } from './overwrites.ts';
 import { pinOf, type Pin } from './pins.ts';
@@ -43,7 +43,7 @@ function overwritten(
   known: KnownActor[],
   pin: Pin | undefined,
 ): Draft | undefined {
-  const { writer, proven, repeated } = overwrite;
+  const { writer, proven, repeated, latest } = overwrite;
   const byHand = writer !== undefined && isManual(writer);
   const named = writer
     ? known.find(({ managers }) => !byHand && managers.test(writer.manager))
@@ -52,9 +52,9 @@ function overwritten(
   // A fight with a tool that has since been set right is over, unless it is caught at it again.
   if (assessment.stance === 'harmless' && !(proven && repeated)) return undefined;
   const wroteSince = ({ managers }: KnownActor) =>
+    latest !== undefined &&
     subject.workload?.metadata.managedFields?.some(
-      ({ manager, time }) =>
-        managers.test(manager) && (timeOf(time) ?? 0) >= (overwrite.latest ?? Infinity),
+      ({ manager, time }) => managers.test(manager) && (timeOf(time) ?? 0) >= latest,
     );
   if (!writer && !named && known.some((each) => each.stance === 'harmless' && wroteSince(each)))
     return undefined;
@@ -115,7 +115,7 @@ function inManifest(subject: Case, { spec, origin }: Workload): Draft[] {
       fix: fix(
         'Remove spec.replicas; most charts do that with autoscaling.enabled=true.',
         'If it is already deployed, that can drop it to 1 pod. Run kubectl hpa conflicts on the cluster for the step that suits your tool. For kubectl apply:',
-        ...forgetLastApplied(subject).slice(1),
+        editLastApplied(subject),
       ),
       location: { file: origin.file, line: origin.replicasLine ?? origin.line },
     },

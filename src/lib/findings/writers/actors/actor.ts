@@ -3,7 +3,7 @@ import type { Workload } from '../../../kube/objects/workload.ts';
 import { HANDOVER_MANAGER } from '../../../kube/writers.ts';
 import type { Case } from '../../../memory/case.ts';
 import type { Subject } from '../../../snapshot/subject.ts';
-import { kubectl, objectArgument, type FixPart } from '../../fix.ts';
+import { kubectl, objectArgument, type FixPart, type FixStep } from '../../fix.ts';
 import type { Pin } from '../pins.ts';
 
 export interface Assessment {
@@ -52,11 +52,15 @@ export function handOver({ hpa, scale, trace }: Case): FixPart[] {
   ];
 }
 
+export function editLastApplied({ hpa }: Subject): FixStep {
+  return kubectl(hpa.namespace, 'apply', 'edit-last-applied', objectArgument(hpa.target));
+}
+
 /** Client-side apply deletes a field that was in the last applied manifest and is gone from the next. */
-export function forgetLastApplied({ hpa }: Subject): FixPart[] {
+function forgetLastApplied(subject: Subject): FixPart[] {
   return [
     'First delete the replicas line in the editor that this opens, so that the count does not drop to 1 pod:',
-    kubectl(hpa.namespace, 'apply', 'edit-last-applied', objectArgument(hpa.target)),
+    editLastApplied(subject),
   ];
 }
 
