@@ -11,7 +11,7 @@ export class Conflicts extends HpaCommand {
   static override id = 'conflicts';
   static override summary = 'Name what fights an HPA or keeps its pods from arriving';
   static override description =
-    'Finds other writers of the replica count, other scalers, quotas and full nodes, each with its evidence and a fix to copy. It never applies one. Exits with 3 if it finds something at or above --fail-on.';
+    'Finds other writers of the replica count, other scalers, quotas and full nodes, each with its evidence and a fix to copy. It never applies one. Exits with 3 if it finds something at or above --fail-on, and with 1 if an HPA or its target fails to be read.';
   static override usage = 'conflicts [NAME...] [FLAGS]';
   static override examples = [
     { description: 'Who keeps resetting web?', command: 'kubectl hpa conflicts web -n shop' },
@@ -33,8 +33,10 @@ export class Conflicts extends HpaCommand {
 
   async run(): Promise<void> {
     const { names, flags } = await this.read(Conflicts.flags);
-    const { document, examined } = await findConflicts(inquiryOf(names, flags), reporter);
-    report(document, flags, (style) => renderConflicts(document, examined, style));
+    const { document, examined, failure } = await findConflicts(inquiryOf(names, flags), reporter);
+    const context = { examined, incomplete: failure !== undefined };
+    report(document, flags, (style) => renderConflicts(document, context, style));
+    if (failure) throw failure;
     const { 'fail-on': failOn = 'error' } = flags;
     if (failOn !== 'never' && document.items.some(({ severity }) => isAtLeast(severity, failOn)))
       process.exitCode = EXIT.findings;

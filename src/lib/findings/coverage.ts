@@ -1,15 +1,19 @@
-import { hpaKey, refText } from '../kube/hpa.ts';
-import { isManifest, resourceName } from '../kube/target.ts';
-import { isHandover } from '../kube/writers.ts';
+// A check counts as checked when it ran, and had all of its input for every HPA.
+import { metricGap } from '../decision/input.ts';
+import { hpaKey } from '../kube/hpa.ts';
+import { isResourceMetric, metricLabel } from '../kube/metric.ts';
+import { isManifest, resourceName, type ApiResource } from '../kube/target.ts';
+import type { Case } from '../memory/case.ts';
 import { RESOURCES } from '../snapshot/collections.ts';
-import type { Gap } from '../snapshot/gap.ts';
+import { aboutConfigMap, gapName, type Gap, type Topic } from '../snapshot/gap.ts';
 import type { Store } from '../snapshot/store.ts';
-import { targetIsAbsent, type Subject } from '../snapshot/subject.ts';
-import { unique } from '../util/lists.ts';
+import { targetIsAbsent } from '../snapshot/subject.ts';
+import { groupBy, unique, uniqueBy } from '../util/lists.ts';
 import { listOf } from '../util/words.ts';
 import { nodeGroupsIn } from './capacity/autoscaler-status.ts';
-import { helmReleaseName } from './writers/actors/helm.ts';
-import { pinOf } from './writers/pins.ts';
+import { CHECKS, type Check } from './coverage/checks.ts';
+import { checkFor, hiddenReplicas } from './coverage/hidden-replicas.ts';
+import { targetReadGap, targetText } from './coverage/unreadable.ts';
 
 /** What a clean result is worth. A tool that is not installed is in neither list. */
 export interface Coverage {
@@ -17,139 +21,161 @@ export interface Coverage {
   unchecked: { check: string; reason: string }[];
 }
 
-const {
-  events,
-  hpas,
-  pods,
-  quotas,
-  vpas,
-  scaledObjects,
-  applications,
-  kustomizations,
-  helmReleases,
-  quayRegistries,
-  canaries,
-  nodePools,
-} = RESOURCES;
+type Unchecked = Coverage['unchecked'][number];
 
-/** Each check, by the resource that it cannot do without. */
-const CHECKS = [
-  ['repeated overwrites', events],
-  ['other HPAs', hpas],
-  ['pods: selector, requests, scheduling', pods],
-  ['quotas', quotas],
-  ['VPAs', vpas],
-  ['KEDA', scaledObjects],
-  ['Argo CD', applications],
-  ['Flux Kustomizations', kustomizations],
-  ['Flux HelmReleases', helmReleases],
-  ['the Quay operator', quayRegistries],
-  ['Flagger', canaries],
-  ['Karpenter', nodePools],
-] as const;
+interface Scope {
+  store: Store;
+  subjects: Case[];
+  manifestsOnly: boolean;
+  gaps: Gap[];
+  /** The subjects' namespaces, and each subject as namespace/name. */
+  places: Set<string>;
+}
 
-function reasonOf({ cause, permission, message }: Gap): string {
+export function reasonOf({ cause, permission, message }: Gap): string {
   if (cause === 'NotInFiles') return 'not in the files';
-  return permission ? `permission denied (${permission})` : message;
+  return permission ? `permission denied (${permission})` : message || cause;
 }
 
-function blindSpots(subjects: Subject[]): Coverage['unchecked'] {
-  const those = (test: (subject: Subject) => unknown): string =>
-    listOf(subjects.filter(test).map(({ hpa }) => hpaKey(hpa)));
-  const live = ({ workload }: Subject) =>
-    workload && !isManifest(workload) ? workload : undefined;
-  const spots = [
-    [
-      those(
-        (subject) =>
-          !pinOf(subject) &&
-          subject.workload &&
-          !helmReleaseName(subject.workload) &&
-          subject.workload.metadata.managedFields?.some(
-            (entry) => entry.operation === 'Apply' && !isHandover(entry),
-          ),
-      ),
-      'replicas in a server-side applied manifest',
-      'once the HPA has scaled, the cluster no longer shows it. Check the manifest with -f',
-    ],
-    [
-      those((subject) => live(subject)?.metadata.lastApplied?.malformed),
-      'the last applied manifest',
-      'its annotation is not valid JSON',
-    ],
-    [
-      those((subject) => live(subject) && !live(subject)?.metadata.managedFields),
-      'who owns the count',
-      'no managedFields (dump with --show-managed-fields)',
-    ],
-    [
-      those(
-        (subject) =>
-          subject.workload && helmReleaseName(subject.workload) && live(subject) && !pinOf(subject),
-      ),
-      "the Helm chart's replicas",
-      'Helm keeps its manifest in a Secret. Run: helm get manifest RELEASE | kubectl hpa conflicts -f -',
-    ],
-  ];
-  return [
-    ...spots.flatMap(([names, check = '', reason = '']) =>
-      names ? { check: `${check}, for ${names}`, reason } : [],
-    ),
-    ...subjects.flatMap(({ hpa, targetGap }) =>
-      targetGap && !targetIsAbsent(targetGap)
-        ? { check: `${refText(hpa.target)} in ${hpa.namespace}`, reason: reasonOf(targetGap) }
-        : [],
-    ),
-  ];
+function isAbout(about: Topic, resource: ApiResource): boolean {
+  if (about.type === 'List') return about.resource === resourceName(resource);
+  return about.type === 'Object' && [resource.kind, resourceName(resource)].includes(about.kind);
 }
 
-export function coverageOf(store: Store, subjects: Subject[]): Coverage {
-  const gaps = store.list('gaps');
-  const manifestsOnly = subjects.length > 0 && subjects.every(({ hpa }) => isManifest(hpa.object));
-  const checkOf = new Map<string, string>(
-    CHECKS.map(([check, resource]) => [resourceName(resource), check]),
-  );
-  const missed = [
-    ...gaps.flatMap((gap) => {
-      const { name } = gap.metadata;
-      if (gap.cause === 'Malformed') return { check: name, reason: gap.message };
-      const check =
-        checkOf.get(name) ??
-        (/^(deployments|rollouts|machine|configmaps)/.test(name) ? name : undefined);
-      return check && !manifestsOnly ? { check, reason: reasonOf(gap) } : [];
+/** Files and snapshots also hold the gaps of HPAs that were not asked about. */
+function isBesideSubjects({ metadata: { namespace }, about }: Gap, { places }: Scope): boolean {
+  if (about.type === 'List' && about.hpa !== undefined)
+    return places.has(hpaKey({ namespace, name: about.hpa }));
+  return !namespace || places.has(namespace);
+}
+
+function underOwnName(gap: Gap): Unchecked {
+  return { check: gapName(gap.about), reason: reasonOf(gap) };
+}
+
+function missingObjects(check: Check, scope: Scope): Unchecked[] {
+  const { name, resource, anyNamespace, alsoReads = [], configMap } = check;
+  return scope.gaps.flatMap((gap) => {
+    const { about } = gap;
+    if (resource && isAbout(about, resource) && (anyNamespace ?? isBesideSubjects(gap, scope)))
+      return about.type === 'List' ? { check: name, reason: reasonOf(gap) } : underOwnName(gap);
+    const isRead =
+      alsoReads.some((other) => isAbout(about, other)) ||
+      (configMap !== undefined && gapName(about) === gapName(aboutConfigMap(configMap)));
+    return isRead ? underOwnName(gap) : [];
+  });
+}
+
+function missingMetrics(subjects: Case[], scope: Scope): Unchecked[] {
+  const missing = subjects.flatMap((subject) =>
+    subject.hpa.metrics.flatMap((metric) => {
+      const gap = metricGap(subject, metric);
+      return gap ? { subject, label: metricLabel(metric), reason: reasonOf(gap) } : [];
     }),
-    ...store.list('configMaps').flatMap(({ metadata, data }) =>
-      data?.status && !nodeGroupsIn(data.status)
-        ? {
-            check: 'node group limits',
-            reason: `ConfigMap ${hpaKey(metadata)} is in neither known format`,
-          }
-        : [],
-    ),
+  );
+  const unread = [...groupBy(missing, ({ reason }) => reason)].map(([reason, same]) => {
+    const labels = listOf(unique(same.map(({ label }) => label)));
+    const affected = unique(same.map(({ subject }) => subject));
+    return { check: checkFor(`metrics (${labels})`, affected), reason };
+  });
+  const usesSamples = subjects.some(({ hpa }) => hpa.metrics.some(isResourceMetric));
+  const malformed = (usesSamples ? scope.gaps : []).filter(
+    (gap) =>
+      gap.about.type === 'Object' &&
+      isAbout(gap.about, RESOURCES.podMetrics) &&
+      isBesideSubjects(gap, scope),
+  );
+  return [...unread, ...malformed.map(underOwnName)];
+}
+
+function hasTargetFor({ target }: Check, subject: Case): boolean {
+  const { workload, scale } = subject;
+  if (target === 'object') return workload !== undefined;
+  if (target === 'scale') return scale !== undefined;
+  return target === undefined || !missesTarget(subject);
+}
+
+/** A sync that cannot be told may well reach its metrics. */
+function reachesMetrics({ trace }: Case): boolean {
+  return trace.metrics.length > 0 || trace.reason === 'Undetermined';
+}
+
+/** Where the target does not exist, there is nothing for its checks to miss. */
+function missesTarget(subject: Case): boolean {
+  const { workload, scale } = subject;
+  return !(workload && scale) && !targetIsAbsent(targetReadGap(subject));
+}
+
+function outcomeOf(check: Check, scope: Scope): { ran: boolean; missed: Unchecked[] } {
+  const { store, subjects, manifestsOnly } = scope;
+  if (check.only === (manifestsOnly ? 'live' : 'manifests')) return { ran: false, missed: [] };
+  const applies = check.applies?.(store, manifestsOnly) ?? true;
+  const ranFor = subjects.filter(
+    (subject) => hasTargetFor(check, subject) && (!check.metrics || reachesMetrics(subject)),
+  );
+  const skipped = subjects.filter(
+    (subject) => applies && !hasTargetFor(check, subject) && missesTarget(subject),
+  );
+  // For the check of the target itself, the target's own line says it.
+  const namesSkipped = skipped.length > 0 && check.target !== 'answer';
+  const missed = [
+    ...(namesSkipped
+      ? [{ check: checkFor(check.name, skipped), reason: 'the target was not read' }]
+      : []),
+    ...missingObjects(check, scope),
+    ...(check.metrics ? missingMetrics(ranFor, scope) : []),
+  ];
+  const hadWork = ranFor.length > 0 || check.withoutHpas === true;
+  return { ran: applies && hadWork && skipped.length === 0, missed };
+}
+
+function missingTargets(subjects: Case[]): Unchecked[] {
+  return subjects.filter(missesTarget).map((subject) => {
+    const gap = targetReadGap(subject);
+    return { check: targetText(subject), reason: gap ? reasonOf(gap) : 'only its scale was read' };
+  });
+}
+
+/** The gaps that no check is named after, so that none of them passes in silence. */
+function otherGaps({ gaps }: Scope): Unchecked[] {
+  const named = [RESOURCES.podMetrics, ...CHECKS.flatMap(({ resource }) => resource ?? [])];
+  const isOther = ({ about }: Gap): boolean =>
+    about.type === 'Object' ||
+    (about.type === 'List' && !named.some((resource) => isAbout(about, resource)));
+  return gaps.filter(isOther).map(underOwnName);
+}
+
+function unknownStatusFormats(store: Store): Unchecked[] {
+  return store
+    .list('configMaps')
+    .filter(({ data }) => data?.status && !nodeGroupsIn(data.status))
+    .map(({ metadata }) => ({
+      check: 'node group limits',
+      reason: `ConfigMap ${hpaKey(metadata)} is in neither known format`,
+    }));
+}
+
+export function coverageOf(store: Store, subjects: Case[]): Coverage {
+  const manifestsOnly = subjects.length > 0 && subjects.every(({ hpa }) => isManifest(hpa.object));
+  const places = new Set(subjects.flatMap(({ hpa }) => [hpa.namespace, hpaKey(hpa)]));
+  // Manifests lack all that is live, which one line says.
+  const gaps = store.list('gaps').filter(({ cause }) => !manifestsOnly || cause !== 'NotInFiles');
+  const scope = { store, subjects, manifestsOnly, gaps, places };
+  const outcomes = CHECKS.map((check) => ({ name: check.name, ...outcomeOf(check, scope) }));
+  const unchecked = [
+    ...missingTargets(subjects),
+    ...outcomes.flatMap(({ missed }) => missed),
+    ...otherGaps(scope),
+    ...unknownStatusFormats(store),
     ...(manifestsOnly
       ? [{ check: 'live writers, pods and nodes', reason: 'these are manifests' }]
       : []),
-    ...blindSpots(subjects),
+    ...hiddenReplicas(subjects),
   ];
-  const unchecked = unique(missed.map((entry) => JSON.stringify(entry))).map(
-    (entry) => JSON.parse(entry) as Coverage['unchecked'][number],
-  );
-  const present = (collection: keyof typeof RESOURCES) => store.list(collection).length > 0;
-  const applicable = (Object.keys(RESOURCES) as (keyof typeof RESOURCES)[]).flatMap(
-    (collection) => {
-      const check = checkOf.get(resourceName(RESOURCES[collection]));
-      const builtIn = ['events', 'hpas', 'pods', 'quotas'].includes(collection) && !manifestsOnly;
-      return check && (builtIn || present(collection)) ? check : [];
-    },
-  );
-  const always = manifestsOnly
-    ? ['pinned replicas', 'selectors', 'requests']
-    : ['who writes the count', 'the target'];
-  const checked = subjects.length > 0 ? [...always, ...applicable] : [];
-  if (store.workloadsScalingOthers().some(({ scaler }) => scaler))
-    checked.push("other autoscalers' flags");
   return {
-    checked: checked.filter((check) => !unchecked.some((entry) => entry.check === check)),
-    unchecked,
+    checked: outcomes
+      .filter(({ ran, missed }) => ran && missed.length === 0)
+      .map(({ name }) => name),
+    unchecked: uniqueBy(unchecked, (entry) => JSON.stringify(entry)),
   };
 }

@@ -7,26 +7,41 @@ import { field, paragraphs, sanitized, wrap, type Style } from './layout.ts';
 
 const COLUMN = 13;
 
-function verdict(items: Finding[], hpas: string[]): string {
+/** What the text says beyond the document. */
+export interface ConflictContext {
+  /** The HPAs that were looked at, as namespace/name. */
+  examined: string[];
+  /** An HPA or its target could not be read. */
+  incomplete: boolean;
+}
+
+function verdict(items: Finding[], { examined: hpas, incomplete }: ConflictContext): string {
   const tally = (['error', 'warning'] as const).flatMap((severity) => {
     const found = items.filter((item) => item.severity === severity).length;
     return found > 0 ? count(found, severity) : [];
   });
   const scope = hpas.length === 1 ? `HPA ${hpas.join()}` : count(hpas.length, 'HPA');
   const [worst] = items;
+  if (tally.length === 0 && incomplete)
+    return `Could not check ${hpas.length === 1 ? scope : 'every HPA'} in full.`;
   if (tally.length === 0 || !worst)
     return hpas.length > 0 ? `No conflicts found for ${scope}.` : '';
   return `${listOf(tally)}${hpas.length > 0 ? ` for ${scope}` : ''}${items.length > 1 ? `. The worst: ${worst.message}` : '.'}`;
 }
 
 /** The findings by HPA, worst first; then what was and was not looked at. */
-export function renderConflicts(document: FindingList, examined: string[], style: Style): string[] {
-  const { items, checked, unchecked, hpas } = sanitized({ ...document, hpas: examined });
+export function renderConflicts(
+  document: FindingList,
+  context: ConflictContext,
+  style: Style,
+): string[] {
+  const { items, checked, unchecked } = sanitized(document);
+  const hpas = sanitized(context.examined);
   const groups = groupBy(items, ({ namespace, name }) =>
     name === null ? `The cluster autoscaler in ${namespace}` : `${namespace}/${name}`,
   );
   const needsHeadings = hpas.length !== 1 || groups.size > 1 || items[0]?.name === null;
-  const opening = verdict(items, hpas);
+  const opening = verdict(items, { ...context, examined: hpas });
   return paragraphs(
     opening ? wrap(opening, style.width) : [],
     ...[...groups].flatMap(([heading, findings]) =>

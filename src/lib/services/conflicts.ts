@@ -1,8 +1,12 @@
 import { clusterFindings } from '../findings/capacity/cluster-autoscaler.ts';
-import { coverageOf } from '../findings/coverage.ts';
+import { coverageOf, reasonOf } from '../findings/coverage.ts';
+import { unreadableIn, type Unreadable } from '../findings/coverage/unreadable.ts';
 import { findingsFor, worstFirst } from '../findings/index.ts';
 import { listDocument } from '../render/data.ts';
 import type { FindingList } from '../render/documents.ts';
+import { UserError } from '../util/errors.ts';
+import { groupBy, unique } from '../util/lists.ts';
+import { listOf, withoutPeriod } from '../util/words.ts';
 import type { Inquiry, Reporter } from './inquiry.ts';
 import { load } from './load.ts';
 
@@ -10,6 +14,23 @@ export interface ConflictReport {
   document: FindingList;
   /** The HPAs that were looked at, as namespace/name. */
   examined: string[];
+  /** An HPA or a target could not be read, so the report does not answer the question. */
+  failure?: UserError;
+}
+
+function failureOf(unreadable: Unreadable[]): UserError | undefined {
+  if (unreadable.length === 0) return undefined;
+  const causes = [...groupBy(unreadable, ({ gap }) => reasonOf(gap))].map(
+    ([reason, same]) =>
+      `${listOf(unique(same.map(({ what }) => what)))} (${withoutPeriod(reason)})`,
+  );
+  const allMalformed = unreadable.every(({ gap }) => gap.cause === 'Malformed');
+  return new UserError(
+    `could not read ${listOf(causes)}, so the report is incomplete`,
+    allMalformed
+      ? 'Look at the object with kubectl get -o yaml.'
+      : 'Try again once the API server answers; a snapshot has to be taken again.',
+  );
 }
 
 export async function findConflicts(inquiry: Inquiry, reporter: Reporter): Promise<ConflictReport> {
@@ -19,12 +40,14 @@ export async function findConflicts(inquiry: Inquiry, reporter: Reporter): Promi
     reporter,
   );
   const { kubectlFlags } = inquiry;
+  const cases = subjects.map(decide);
   const items = worstFirst([
-    ...subjects.flatMap((subject) => findingsFor(decide(subject), 'all', kubectlFlags)),
+    ...cases.flatMap((subject) => findingsFor(subject, 'all', kubectlFlags)),
     ...clusterFindings(store, subjects, selection, settings.kubernetesVersion, kubectlFlags),
   ]);
   return {
-    document: { ...listDocument('FindingList', items), ...coverageOf(store, subjects) },
+    document: { ...listDocument('FindingList', items), ...coverageOf(store, cases) },
     examined: snapshot.selected,
+    failure: failureOf(unreadableIn(store, subjects, selection)),
   };
 }

@@ -19,13 +19,17 @@ const INDEXED: CollectionName[] = [
   'gaps',
 ];
 
+function scalingOthers(workloads: Workload[]): Workload[] {
+  return workloads.filter(({ scaler, spec }) => scaler ?? spec?.workloadRef);
+}
+
 /** Objects by collection, namespace and name: what sources fill and analyses look things up in. */
 export class Store {
   private readonly collections = new Map<CollectionName, Map<string, Map<string, Item>>>();
 
   private readonly revisions = new Map<string, number>();
 
-  private knownToScaleOthers?: Workload[];
+  private readonly derivations = new Map<CollectionName, Map<unknown, unknown>>();
 
   static of(collections: Collections): Store {
     const store = new Store();
@@ -58,7 +62,7 @@ export class Store {
   }
 
   private touch(collection: CollectionName, namespace: string): void {
-    if (collection === 'workloads') this.knownToScaleOthers = undefined;
+    this.derivations.delete(collection);
     if (INDEXED.includes(collection))
       this.revisions.set(namespace, (this.revisions.get(namespace) ?? 0) + 1);
   }
@@ -77,11 +81,18 @@ export class Store {
     return all;
   }
 
+  /**
+   * What `derive` makes of a whole collection, such as an index, kept until the collection changes.
+   * It is kept under the function itself, so that must not be made anew for each call.
+   */
+  derived<Name extends CollectionName, T>(collection: Name, derive: (items: Item<Name>[]) => T): T {
+    const known = remembered(this.derivations, collection, () => new Map<unknown, unknown>());
+    return remembered(known, derive, () => derive(this.list(collection))) as T;
+  }
+
   /** The few workloads that act on others: they run an autoscaler, or use another as a template. */
   workloadsScalingOthers(): Workload[] {
-    return (this.knownToScaleOthers ??= this.list('workloads').filter(
-      ({ scaler, spec }) => scaler ?? spec?.workloadRef,
-    ));
+    return this.derived('workloads', scalingOthers);
   }
 
   /** Why something could not be read in this namespace, or anywhere. */

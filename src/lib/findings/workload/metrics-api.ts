@@ -3,6 +3,7 @@ import { scaledObjectName } from '../../kube/hpa.ts';
 import { metricLabel, metricsApiGroup, type Metric } from '../../kube/metric.ts';
 import { conditionOf } from '../../kube/objects/fields.ts';
 import type { Case } from '../../memory/case.ts';
+import type { Gap } from '../../snapshot/gap.ts';
 import { withoutPeriod } from '../../util/words.ts';
 import type { Draft, Rule } from '../finding.ts';
 import { fix, kubectl } from '../fix.ts';
@@ -12,6 +13,9 @@ const PROVIDERS: Record<string, string> = {
   'custom.metrics.k8s.io': 'a custom metrics adapter, such as prometheus-adapter',
   'external.metrics.k8s.io': "an external metrics adapter, such as KEDA's",
 };
+
+/** The other causes of a gap, such as a denial, say nothing about the API. */
+const API_FAULTS: Gap['cause'][] = ['NotFound', 'Failed', 'TimedOut'];
 
 type Diagnosis = Pick<Draft, 'actor' | 'message' | 'fix'>;
 
@@ -87,8 +91,7 @@ export const metricsApi: Rule = (subject) =>
   subject.trace.metrics.flatMap(({ metric, failure }) => {
     const unanswered = failure?.cause === 'FetchFailed' || failure?.cause === 'Reported';
     const gap = unanswered ? metricGap(subject, metric) : undefined;
-    const oursAlone = gap?.cause === 'Forbidden' || gap?.cause === 'NotInFiles';
-    const diagnosis = gap && !oursAlone && diagnose(subject, metric);
+    const diagnosis = gap && API_FAULTS.includes(gap.cause) && diagnose(subject, metric);
     if (!diagnosis) return [];
     const evidence = [`asking for ${metricLabel(metric)}: ${gap.message}`];
     return { code: 'MetricsApiUnavailable', severity: 'error', ...diagnosis, evidence };

@@ -2,7 +2,8 @@
 import { normalizeHpa } from '../../kube/hpa.ts';
 import { occurrences } from '../../kube/objects/event.ts';
 import { similarTargets } from '../../kube/similar-targets.ts';
-import { isManifest, referenceTo, targetKey } from '../../kube/target.ts';
+import { isManifest, referenceTo, resourceName, targetKey } from '../../kube/target.ts';
+import { RESOURCES } from '../../snapshot/collections.ts';
 import {
   aboutList,
   aboutTarget,
@@ -42,6 +43,9 @@ export function noteWhatIsMissing(store: Store): void {
   for (const namespace of new Set(store.list('hpas').map(({ metadata }) => metadata.namespace))) {
     if (store.list('pods', namespace).length === 0) note(namespace, aboutList('pods'));
     if (store.list('podMetrics', namespace).length === 0) note(namespace, aboutList(POD_METRICS));
+    if (store.list('quotas', namespace).length === 0)
+      note(namespace, aboutList(resourceName(RESOURCES.quotas)));
+    const hasEvents = store.list('events', namespace).length > 0;
     const workloads = store.list('workloads', namespace);
     const targeted = new Set(
       store.list('hpas', namespace).map(({ spec }) => targetKey(spec.scaleTargetRef)),
@@ -52,6 +56,9 @@ export function noteWhatIsMissing(store: Store): void {
     for (const hpa of store.list('hpas', namespace).map(normalizeHpa)) {
       const subject = inventory.subject(namespace, hpa.name);
       const last = hpa.lastSync;
+      // Only an HPA that has scaled can have events that show a fight.
+      if (!hasEvents && last?.lastScaleTime !== undefined)
+        note(namespace, aboutList('events', hpa.name));
       // The files may hold the pods of other workloads only.
       if (last?.recommended && subject?.pods.length === 0)
         note(namespace, aboutList('pods', hpa.name));
