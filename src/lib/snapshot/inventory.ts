@@ -23,6 +23,8 @@ export function resolveTarget(store: Store, hpa: Hpa): Pick<Subject, 'workload' 
   return { workload, scale: workload && scaleFromWorkload(workload) };
 }
 
+const labelsOf = ({ metadata }: Pod | PodMetrics) => metadata.labels;
+
 /** One namespace, indexed once so that a thousand HPAs cost no more each than one. */
 class NamespaceIndex {
   readonly revision: number;
@@ -37,7 +39,7 @@ class NamespaceIndex {
     private readonly namespace: string,
   ) {
     this.revision = store.revision(namespace);
-    const pods = new LabelIndex(store.list('pods', namespace).sort(byNamespaceAndName));
+    const pods = new LabelIndex(store.list('pods', namespace).sort(byNamespaceAndName), labelsOf);
     for (const object of store.list('hpas', namespace).sort(byNamespaceAndName)) {
       const hpa = normalizeHpa(object);
       const target = resolveTarget(store, hpa);
@@ -51,6 +53,7 @@ class NamespaceIndex {
       store
         .list('podMetrics', namespace)
         .filter(({ metadata }) => !store.get('pods', namespace, metadata.name)),
+      labelsOf,
     );
     this.events = groupBy(
       store

@@ -1,27 +1,49 @@
-import { groupBy } from '../util/lists.ts';
 import type { StringMap } from '../kube/objects/fields.ts';
-import { matches, type Selector } from '../kube/selector.ts';
+import { matches, type Requirement, type Selector } from '../kube/selector.ts';
+import { remembered, unique } from '../util/lists.ts';
+
+/** The places in the list of the objects that have one label key: all, and by its value. */
+interface Places {
+  all: number[];
+  byValue: Map<string, number[]>;
+}
 
 /** Finds the objects a selector matches without testing every object against every selector. */
-export class LabelIndex<T extends { metadata: { labels?: StringMap } }> {
-  private readonly byKey = new Map<string, Map<string | undefined, T[]>>();
+export class LabelIndex<T> {
+  private readonly byKey = new Map<string, Places>();
 
-  constructor(private readonly items: T[]) {}
-
-  select(selector: Selector): T[] {
-    let candidates = this.items;
-    for (const { key, operator, values } of selector) {
-      if (operator !== '=') continue;
-      const withValue = this.valuesOf(key).get(values[0]) ?? [];
-      if (withValue.length < candidates.length) candidates = withValue;
+  constructor(
+    private readonly items: T[],
+    private readonly labelsOf: (item: T) => StringMap | undefined,
+  ) {
+    for (const [place, item] of items.entries()) {
+      for (const [key, value] of Object.entries(labelsOf(item) ?? {})) {
+        const places = remembered(this.byKey, key, (): Places => ({ all: [], byValue: new Map() }));
+        places.all.push(place);
+        remembered(places.byValue, value, () => []).push(place);
+      }
     }
-    return candidates.filter(({ metadata }) => matches(selector, metadata.labels));
   }
 
-  private valuesOf(key: string): Map<string | undefined, T[]> {
-    const values =
-      this.byKey.get(key) ?? groupBy(this.items, ({ metadata }) => metadata.labels?.[key]);
-    this.byKey.set(key, values);
-    return values;
+  /** The matching objects, in the order in which they were given. */
+  select(selector: Selector): T[] {
+    const sizeOf = (lists: number[][]) => lists.reduce((total, list) => total + list.length, 0);
+    const [narrowest] = selector
+      .map((requirement) => this.placesFor(requirement))
+      .filter((lists) => lists !== undefined)
+      .sort((a, b) => sizeOf(a) - sizeOf(b));
+    const candidates = narrowest
+      ?.flat()
+      .sort((a, b) => a - b)
+      .flatMap((place) => this.items[place] ?? []);
+    return (candidates ?? this.items).filter((item) => matches(selector, this.labelsOf(item)));
+  }
+
+  /** Lists that hold all that can meet a requirement; undefined if lacking the label meets it. */
+  private placesFor({ key, operator, values }: Requirement): number[][] | undefined {
+    if (operator === '!' || operator === '!=' || operator === 'notin') return undefined;
+    const places = this.byKey.get(key);
+    if (operator !== '=' && operator !== 'in') return [places?.all ?? []];
+    return unique(values).map((value) => places?.byValue.get(value) ?? []);
   }
 }

@@ -26,3 +26,34 @@ export function remembered<Key, T>(map: Map<Key, T>, key: Key, make: () => T): T
   if (value === undefined) map.set(key, (value = make()));
   return value;
 }
+
+/** Like `groupBy`, for items that have any number of keys. */
+export function indexBy<T, Key>(items: Iterable<T>, keysOf: (item: T) => Key[]): Map<Key, T[]> {
+  const index = new Map<Key, T[]>();
+  for (const item of items)
+    for (const key of unique(keysOf(item))) remembered(index, key, () => []).push(item);
+  return index;
+}
+
+/** Computes once for each object that it is given, which must not change afterwards. */
+export function oncePer<Input extends object, T>(
+  compute: (input: Input) => T,
+): (input: Input) => T {
+  const results = new WeakMap<Input, { value: T }>();
+  return (input) => {
+    const result = results.get(input) ?? { value: compute(input) };
+    results.set(input, result);
+    return result.value;
+  };
+}
+
+/** How many items pass a test, in a list that has all of those first. A binary search. */
+export function countLeading<T>(sorted: readonly T[], passes: (item: T) => boolean): number {
+  let [low, high] = [0, sorted.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (passes(sorted[middle] as T)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
