@@ -2,9 +2,10 @@ import { groupBy } from '../util/lists.ts';
 import { timeOf } from '../util/time.ts';
 import { withoutPeriod } from '../util/words.ts';
 import { refText } from './hpa.ts';
-import { conditionOf, type ObjectReference } from './objects/fields.ts';
+import { conditionOf } from './objects/fields.ts';
 import type { Pod, PodSpec } from './objects/pod.ts';
-import { knownTargetKind } from './target.ts';
+
+const REPLICA_SET_PARENTS = ['Deployment', 'Rollout'];
 
 /** What the controller looks at in a pod. Times are epoch milliseconds. */
 export interface PodFacts {
@@ -81,24 +82,14 @@ export function whyWaiting(pod: Pod): { reason: string; detail?: string } | unde
   return reason ? { reason } : undefined;
 }
 
-/** The selected pods that provably belong to something other than the target. */
-export function foreignPods(
-  pods: Pod[],
-  target: ObjectReference,
-  resolveOwner: (pod: Pod) => Owner | undefined,
-): Pod[] {
-  // A custom resource may own its pods through any chain of other objects.
-  if (!knownTargetKind(target)) return [];
-  const isOwn = (pod: Pod): boolean => {
-    const owner = resolveOwner(pod);
-    if (owner?.kind === 'ReplicaSet' && ['Deployment', 'Rollout'].includes(target.kind)) {
-      return owner.name.slice(0, owner.name.lastIndexOf('-')) === target.name;
-    }
-    return [owner, ...(pod.metadata.ownerReferences ?? [])].some(
-      (candidate) => candidate?.kind === target.kind && candidate.name === target.name,
-    );
-  };
-  const others = pods.filter((pod) => !isOwn(pod));
-  // With no pod known to be the target's, one without an owner proves nothing.
-  return others.length < pods.length ? others : others.filter((pod) => resolveOwner(pod));
+/** The workloads that a pod counts as belonging to, each as Kind/name. */
+export function possibleWorkloads(pod: Pod, owner: Owner | undefined): string[] {
+  const owners = [...(owner ? [owner] : []), ...(pod.metadata.ownerReferences ?? [])];
+  if (owner?.kind !== 'ReplicaSet') return owners.map(refText);
+  // The ReplicaSet's parent is not known, so its name has to tell.
+  const name = owner.name.slice(0, owner.name.lastIndexOf('-'));
+  return [
+    ...REPLICA_SET_PARENTS.map((kind) => ({ kind, name })),
+    ...owners.filter(({ kind }) => !REPLICA_SET_PARENTS.includes(kind)),
+  ].map(refText);
 }

@@ -1,17 +1,33 @@
 import { hpaKey, normalizeHpa, type Hpa } from '../kube/hpa.ts';
 import { occurrences, type KubeEvent } from '../kube/objects/event.ts';
 import type { Pod, PodMetrics } from '../kube/objects/pod.ts';
-import { foreignPods, ownerOf } from '../kube/pod.ts';
-import { parseSelector, type Selector } from '../kube/selector.ts';
+import { ownerOf } from '../kube/pod.ts';
+import { parseSelector } from '../kube/selector.ts';
 import { scaleFromSubresource, scaleFromWorkload, targetKey } from '../kube/target.ts';
-import { groupBy, remembered } from '../util/lists.ts';
+import { groupBy, indexBy, remembered } from '../util/lists.ts';
 import { aboutList, aboutTarget, gapOf, type Gap } from './gap.ts';
 import { LabelIndex } from './label-index.ts';
+import { PodSet } from './pod-set.ts';
 import { byNamespaceAndName, type Store } from './store.ts';
 import type { Rival, Subject } from './subject.ts';
 
-interface Resolved extends Pick<Subject, 'hpa' | 'workload' | 'scale' | 'pods'> {
-  selector?: Selector;
+/** Some pods, and the HPAs that select exactly those. */
+interface Claim {
+  podSet: PodSet;
+  claimants: Resolved[];
+  /** Every HPA that selects one of these pods, as a rival with another target. */
+  sharers?: Rival[];
+}
+
+/** What one selector matches. */
+interface Selected {
+  selectorIsValid: boolean;
+  claim: Claim;
+  podMetrics: PodMetrics[];
+}
+
+interface Resolved extends Pick<Subject, 'hpa' | 'workload' | 'scale'> {
+  selected: Selected;
   subject?: Subject;
 }
 
@@ -25,12 +41,25 @@ export function resolveTarget(store: Store, hpa: Hpa): Pick<Subject, 'workload' 
 
 const labelsOf = ({ metadata }: Pod | PodMetrics) => metadata.labels;
 
-/** One namespace, indexed once so that a thousand HPAs cost no more each than one. */
+function oldestFirst(events: KubeEvent[]): KubeEvent[] {
+  return events
+    .map((event) => ({ event, last: occurrences(event).last }))
+    .sort((a, b) => a.last - b.last || byNamespaceAndName(a.event, b.event))
+    .map(({ event }) => event);
+}
+
+/**
+ * One namespace, indexed once so that a thousand HPAs cost no more each than one. What HPAs have in
+ * common, such as a selector or a target, is worked out once for all of them.
+ */
 class NamespaceIndex {
   readonly revision: number;
   private readonly resolved = new Map<string, Resolved>();
-  private readonly byTarget: Map<string, Resolved[]>;
-  private readonly claims = new Map<Pod, Resolved[]>();
+  private readonly bySelector = new Map<string, Selected>();
+  private readonly claims = new Map<string, Claim>();
+  private readonly claimsOn: Map<Pod, Claim[]>;
+  private readonly byTarget = new Map<string, Rival[]>();
+  private readonly pods: LabelIndex<Pod>;
   private readonly straySamples: LabelIndex<PodMetrics>;
   private readonly events: Map<string, KubeEvent[]>;
 
@@ -39,26 +68,18 @@ class NamespaceIndex {
     private readonly namespace: string,
   ) {
     this.revision = store.revision(namespace);
-    const pods = new LabelIndex(store.list('pods', namespace).sort(byNamespaceAndName), labelsOf);
-    for (const object of store.list('hpas', namespace).sort(byNamespaceAndName)) {
-      const hpa = normalizeHpa(object);
-      const target = resolveTarget(store, hpa);
-      const selector = target.scale?.selector ? parseSelector(target.scale.selector) : undefined;
-      const entry = { hpa, selector, pods: selector ? pods.select(selector) : [], ...target };
-      this.resolved.set(hpa.name, entry);
-      for (const pod of entry.pods) remembered(this.claims, pod, () => []).push(entry);
-    }
-    this.byTarget = groupBy(this.resolved.values(), ({ hpa }) => targetKey(hpa.target));
+    this.pods = new LabelIndex(store.list('pods', namespace).sort(byNamespaceAndName), labelsOf);
     this.straySamples = new LabelIndex(
       store
         .list('podMetrics', namespace)
         .filter(({ metadata }) => !store.get('pods', namespace, metadata.name)),
       labelsOf,
     );
+    for (const object of store.list('hpas', namespace).sort(byNamespaceAndName))
+      this.add(normalizeHpa(object));
+    this.claimsOn = indexBy(this.claims.values(), ({ podSet }) => podSet.pods);
     this.events = groupBy(
-      store
-        .list('events', namespace)
-        .sort((a, b) => occurrences(a).last - occurrences(b).last || byNamespaceAndName(a, b)),
+      oldestFirst(store.list('events', namespace)),
       ({ involvedObject }) => `${involvedObject.kind ?? ''}/${involvedObject.name ?? ''}`,
     );
   }
@@ -68,25 +89,54 @@ class NamespaceIndex {
     return entry && (entry.subject ??= this.surround(entry));
   }
 
+  private add(hpa: Hpa): void {
+    const { workload, scale } = resolveTarget(this.store, hpa);
+    const selector = scale?.selector ?? '';
+    const selected = remembered(this.bySelector, selector, () => this.select(selector));
+    const entry = { hpa, workload, scale, selected };
+    this.resolved.set(hpa.name, entry);
+    selected.claim.claimants.push(entry);
+    const sharedPods = selected.claim.podSet.pods.length;
+    const rival = { hpa, scale, sameTarget: true, sharedPods };
+    remembered(this.byTarget, targetKey(hpa.target), () => []).push(rival);
+  }
+
+  private select(text: string): Selected {
+    const { store, namespace } = this;
+    const selector = text ? parseSelector(text) : undefined;
+    const pods = selector ? this.pods.select(selector) : [];
+    const names = pods.map(({ metadata }) => metadata.name);
+    return {
+      selectorIsValid: selector !== undefined,
+      // Selectors that are spelled differently may still match the same pods.
+      claim: remembered(this.claims, JSON.stringify(names), () => ({
+        podSet: new PodSet(pods, this.ownerOf),
+        claimants: [],
+      })),
+      podMetrics: [
+        ...names.flatMap((name) => store.get('podMetrics', namespace, name) ?? []),
+        ...(selector ? this.straySamples.select(selector) : []),
+      ],
+    };
+  }
+
   private surround(entry: Resolved): Subject {
     const { name } = entry.hpa;
     const { store, namespace } = this;
-    const { hpa, workload, scale, selector, pods } = entry;
+    const { hpa, workload, scale } = entry;
+    const { selectorIsValid, claim, podMetrics } = entry.selected;
     const { uid } = hpa.object.metadata;
     return {
       hpa,
       workload,
       scale,
-      pods,
+      pods: claim.podSet.pods,
       targetGap: scale ? undefined : this.targetGap(hpa),
-      selectorIsValid: selector !== undefined,
-      foreignPods: foreignPods(pods, hpa.target, this.ownerOf),
+      selectorIsValid,
+      ...claim.podSet.ownershipFor(hpa.target),
       podsGap:
         store.gap(namespace, aboutList('pods')) ?? store.gap(namespace, aboutList('pods', name)),
-      podMetrics: [
-        ...pods.flatMap(({ metadata }) => store.get('podMetrics', namespace, metadata.name) ?? []),
-        ...(selector ? this.straySamples.select(selector) : []),
-      ],
+      podMetrics,
       rivals: this.rivalsOf(entry),
       // Events outlive their object, so those of an earlier HPA of this name are left out.
       events: this.eventsAbout('HorizontalPodAutoscaler', name).filter(
@@ -113,18 +163,24 @@ class NamespaceIndex {
     return this.store.gap(this.namespace, about) ?? gapOf(this.namespace, about, 'NotInFiles');
   }
 
-  private rivalsOf(entry: Resolved): Rival[] {
-    const sameTarget = this.byTarget.get(targetKey(entry.hpa.target)) ?? [];
-    const claimants = entry.pods.flatMap((pod) => this.claims.get(pod) ?? []);
-    if (sameTarget.length === 1 && claimants.length === entry.pods.length) return [];
-    return [...new Set([...sameTarget, ...claimants])]
-      .filter((other) => other !== entry)
-      .map((other) => ({
-        hpa: other.hpa,
-        scale: other.scale,
-        sameTarget: sameTarget.includes(other),
-        sharedPods: claimants.filter((claimant) => claimant === other).length,
-      }));
+  private sharersOf({ podSet }: Claim): Rival[] {
+    const shared = new Map<Claim, number>();
+    for (const pod of podSet.pods)
+      for (const claim of this.claimsOn.get(pod) ?? [])
+        shared.set(claim, (shared.get(claim) ?? 0) + 1);
+    return [...shared].flatMap(([{ claimants }, sharedPods]) =>
+      claimants.map(({ hpa, scale }) => ({ hpa, scale, sameTarget: false, sharedPods })),
+    );
+  }
+
+  private rivalsOf({ hpa, selected: { claim } }: Resolved): Rival[] {
+    const onTarget = this.byTarget.get(targetKey(hpa.target)) ?? [];
+    const sameTarget = onTarget.filter((rival) => rival.hpa !== hpa);
+    claim.sharers ??= this.sharersOf(claim);
+    // Those on the same target are among the sharers, if there are any.
+    if (claim.sharers.length <= onTarget.length) return sameTarget;
+    const counted = new Set(onTarget.map((rival) => rival.hpa));
+    return sameTarget.concat(claim.sharers.filter((rival) => !counted.has(rival.hpa)));
   }
 }
 

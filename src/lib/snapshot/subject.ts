@@ -2,6 +2,7 @@ import type { Hpa } from '../kube/hpa.ts';
 import type { KubeEvent } from '../kube/objects/event.ts';
 import type { Pod, PodMetrics } from '../kube/objects/pod.ts';
 import type { Workload } from '../kube/objects/workload.ts';
+import type { OwnedPods, Owner } from '../kube/pod.ts';
 import type { Scale } from '../kube/target.ts';
 import type { Item } from './collections.ts';
 import type { Gap } from './gap.ts';
@@ -15,10 +16,14 @@ export interface Subject {
   /** Why there is no scale. */
   targetGap?: Gap;
   selectorIsValid: boolean;
-  /** The pods that the scale's selector matches, by name. */
+  /** The pods that the scale's selector matches, by name. HPAs on the same pods share this list. */
   pods: Pod[];
   /** Those among them that belong to another workload. */
   foreignPods: Pod[];
+  /** The same, by owner. */
+  foreignOwners: OwnedPods[];
+  /** The rest. */
+  ownPods: Pod[];
   podsGap?: Gap;
   podMetrics: PodMetrics[];
   /** The custom and external metrics of an earlier poll, by query, in place of the store's. */
@@ -28,7 +33,7 @@ export interface Subject {
   /** The HPA's own events, oldest first. */
   events: KubeEvent[];
   eventsAbout: (kind: string, name: string) => KubeEvent[];
-  ownerOf: (pod: Pod) => { kind: string; name: string } | undefined;
+  ownerOf: (pod: Pod) => Owner | undefined;
   store: Store;
 }
 
@@ -45,11 +50,8 @@ export function targetIsAbsent(gap: Gap | undefined): boolean {
 }
 
 /** The target's own pods that have not finished. */
-export function ownActivePods({ pods, foreignPods }: Subject): Pod[] {
-  return pods.filter(
-    (pod) =>
-      !foreignPods.includes(pod) &&
-      pod.status?.phase !== 'Succeeded' &&
-      pod.status?.phase !== 'Failed',
+export function ownActivePods({ ownPods }: Subject): Pod[] {
+  return ownPods.filter(
+    ({ status }) => status?.phase !== 'Succeeded' && status?.phase !== 'Failed',
   );
 }

@@ -2,16 +2,20 @@ import { Inventory } from './inventory.ts';
 import type { Snapshot } from './snapshot.ts';
 import { Store } from './store.ts';
 import { referenceTo, targetKey } from '../kube/target.ts';
+import { unique } from '../util/lists.ts';
 
 /** Leaves out the objects that came with a list but have no bearing on the selected HPAs. */
 export function trimSnapshot(snapshot: Snapshot): Snapshot {
   const subjects = new Inventory(Store.of(snapshot)).subjects(snapshot.selected);
-  const hpas = subjects.flatMap(({ hpa, rivals }) => [hpa, ...rivals.map((rival) => rival.hpa)]);
-  const pods = subjects.flatMap((subject) => subject.pods);
+  const related = new Set(subjects.map(({ hpa }) => hpa));
+  for (const { rivals } of subjects) for (const rival of rivals) related.add(rival.hpa);
+  const hpas = [...related];
+  // HPAs on the same pods share one list of them.
+  const pods = unique(unique(subjects.map((subject) => subject.pods)).flat());
   const kept = new Set<object>([
     ...hpas.map(({ object }) => object),
     ...pods,
-    ...subjects.flatMap(({ podMetrics }) => podMetrics),
+    ...unique(subjects.map(({ podMetrics }) => podMetrics)).flat(),
   ]);
   const named = new Set([
     ...hpas.flatMap(({ namespace, name, target }) => [
