@@ -46,6 +46,9 @@ export interface Draft extends Omit<Finding, 'namespace' | 'name' | keyof Worded
   fix: FixStep[];
 }
 
+/** Up to this many rivals or owners get a finding each. More share one, or output grows with the square. */
+export const MOST_NAMED_APART = 3;
+
 export type Rule = (subject: Case) => Draft[];
 
 export function findingFrom(

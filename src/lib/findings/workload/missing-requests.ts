@@ -1,15 +1,15 @@
 import { podRequest } from '../../decision/requests.ts';
 import { refText } from '../../kube/hpa.ts';
 import { metricLabel, type Metric } from '../../kube/metric.ts';
-import type { PodSpec } from '../../kube/objects/pod.ts';
-import { groupByOwner, ownerText } from '../../kube/pod.ts';
+import type { Pod, PodSpec } from '../../kube/objects/pod.ts';
+import { groupByOwner, ownerText, type OwnedPods } from '../../kube/pod.ts';
 import { knownTargetKind } from '../../kube/target.ts';
 import type { Case } from '../../memory/case.ts';
-import { unique } from '../../util/lists.ts';
-import { listOf } from '../../util/words.ts';
+import { groupBy, oncePer, remembered, unique } from '../../util/lists.ts';
+import { listBy, listOf } from '../../util/words.ts';
 import type { Draft, Rule } from '../finding.ts';
 import { fix, kubectl, locationOf, objectArgument, specHolder, type FixPart } from '../fix.ts';
-import { actorOf, podNames } from './owners.ts';
+import { actorOf, countPods, listPods, splitIntoFindings } from './owners.ts';
 
 /** A request that is missing: a container's, or with no container the pod-level one. */
 interface MissingRequest {
@@ -49,30 +49,64 @@ function addRequest(subject: Case, metric: Metric, { container }: MissingRequest
   ];
 }
 
+/** HPAs on the same pods share one list, which is searched once for each request. */
+const searches = oncePer<Pod[], Map<string, OwnedPods[]>>(() => new Map());
+
+function ownersLackingRequest(subject: Case, metric: Metric): OwnedPods[] {
+  const { pods, ownerOf, settings } = subject;
+  const key = JSON.stringify([metric.name, metric.container, settings.rules]);
+  return remembered(searches(pods), key, () =>
+    groupByOwner(
+      pods.filter(({ spec }) => missingIn(spec, metric, subject)),
+      ownerOf,
+    ),
+  );
+}
+
+function ofOneOwner(
+  subject: Case,
+  metric: Metric,
+  { owner, pods }: OwnedPods,
+): Pick<Draft, 'message' | 'evidence'> {
+  const containers = unique(
+    pods.flatMap(({ spec }) => missingIn(spec, metric, subject)?.container ?? []),
+  );
+  const what =
+    containers.length > 0 ? `Container ${listOf(containers)}` : 'The pod-level resources';
+  return {
+    message: `${what} of ${listPods(pods, 2)} has no ${metric.name} request, and one such pod fails the whole ${metricLabel(metric)} metric.`,
+    evidence: [`the target is a percentage of the request; the pods' owner is ${ownerText(owner)}`],
+  };
+}
+
+function ofManyOwners(metric: Metric, owners: OwnedPods[]): Pick<Draft, 'message' | 'evidence'> {
+  return {
+    message: `${countPods(owners)} pods of ${listBy(owners, actorOf)} have no ${metric.name} request, and one such pod fails the whole ${metricLabel(metric)} metric.`,
+    evidence: ['the target is a percentage of the request'],
+  };
+}
+
 function inPods(subject: Case, metric: Metric): Draft[] {
-  const affected = subject.pods.filter(({ spec }) => missingIn(spec, metric, subject));
-  return groupByOwner(affected, subject.ownerOf).map(({ owner, pods }) => {
-    const missing = pods.flatMap(({ spec }) => missingIn(spec, metric, subject) ?? []);
-    const [first = {}] = missing;
-    const containers = unique(missing.flatMap(({ container }) => container ?? []));
-    const names = podNames(pods);
-    const foreign = pods.every((pod) => subject.foreignPods.includes(pod));
-    const what = first.container ? `Container ${listOf(containers)}` : 'The pod-level resources';
-    return {
-      code: 'MissingRequests',
-      severity: 'error',
-      actor: actorOf({ owner, pods }),
-      message: `${what} of ${listOf(names, 2)} has no ${metric.name} request, and one such pod fails the whole ${metricLabel(metric)} metric.`,
-      evidence: [
-        `the target is a percentage of the request; the pods' owner is ${ownerText(owner)}`,
-      ],
-      fix: foreign
-        ? fix(
-            `These pods are not ${refText(subject.hpa.target)}'s, but match its selector (${subject.scale?.selector ?? ''}). Change their labels, give them a request, or delete them if they have finished.`,
-          )
-        : fix(...addRequest(subject, metric, first)),
-    };
-  });
+  const owners = ownersLackingRequest(subject, metric);
+  if (owners.length === 0) return [];
+  const ownPods = new Set(subject.ownPods);
+  const byOwnership = groupBy(owners, ({ pods }) => pods.some((pod) => ownPods.has(pod)));
+  const relabel = fix(
+    `These pods are not ${refText(subject.hpa.target)}'s, but match its selector (${subject.scale?.selector ?? ''}). Change their labels, give them a request, or delete them if they have finished.`,
+  );
+  return [...byOwnership].flatMap(([isOwn, group]) =>
+    splitIntoFindings(group).map(({ first, all }) => {
+      const [pod] = first.pods;
+      const missing = (pod && missingIn(pod.spec, metric, subject)) ?? {};
+      return {
+        code: 'MissingRequests',
+        severity: 'error',
+        actor: actorOf(first),
+        ...(all.length > 1 ? ofManyOwners(metric, all) : ofOneOwner(subject, metric, first)),
+        fix: isOwn ? fix(...addRequest(subject, metric, missing)) : relabel,
+      };
+    }),
+  );
 }
 
 function inTemplate(subject: Case, metric: Metric): Draft[] {

@@ -3,21 +3,29 @@ import { NO_HISTORY } from '../../decision/history.ts';
 import { decisionInput } from '../../decision/input.ts';
 import { refText } from '../../kube/hpa.ts';
 import { isPerPod } from '../../kube/metric.ts';
-import { groupByOwner } from '../../kube/pod.ts';
-import { matches, parseSelector, selectorText } from '../../kube/selector.ts';
+import type { Pod } from '../../kube/objects/pod.ts';
+import type { Workload } from '../../kube/objects/workload.ts';
+import type { OwnedPods } from '../../kube/pod.ts';
+import { parseSelector, selectorText } from '../../kube/selector.ts';
 import { isManifest, referenceTo } from '../../kube/target.ts';
 import type { Case } from '../../memory/case.ts';
-import { count, listOf } from '../../util/words.ts';
+import { LabelIndex } from '../../snapshot/label-index.ts';
+import { groupBy, oncePer } from '../../util/lists.ts';
+import { count, listBy } from '../../util/words.ts';
 import type { Draft, Rule } from '../finding.ts';
 import { locationOf } from '../fix.ts';
-import { actorOf, podNames } from './owners.ts';
+import { actorOf, listPods, splitIntoFindings } from './owners.ts';
 import { separateSelectors } from './separate-selectors.ts';
+
+const namesOf = oncePer((pods: Pod[]) => new Set(pods.map(({ metadata }) => metadata.name)));
 
 /** The count the metrics would lead to if the selector matched only the target's own pods. */
 export function countWithoutForeignPods(subject: Case): number | undefined {
-  const foreign = new Set(subject.foreignPods.map(({ metadata }) => metadata.name));
-  const isOwn = (name: string): boolean => !foreign.has(name);
-  const input = decisionInput({ ...subject, rivals: [] }, subject.settings);
+  const { pods, ownPods, settings, now } = subject;
+  const [selected, own] = [namesOf(pods), namesOf(ownPods)];
+  // A sample of no listed pod is nobody else's.
+  const isOwn = (name: string): boolean => own.has(name) || !selected.has(name);
+  const input = decisionInput({ ...subject, pods: ownPods, rivals: [] }, settings);
   const readings = input.readings.map((reading) => {
     if (reading.kind === 'podUsage') {
       return { ...reading, items: reading.items.filter(({ metadata }) => isOwn(metadata.name)) };
@@ -25,9 +33,16 @@ export function countWithoutForeignPods(subject: Case): number | undefined {
     if (reading.kind !== 'samples') return reading;
     return { ...reading, samples: new Map([...reading.samples].filter(([name]) => isOwn(name))) };
   });
-  const pods = input.pods.filter(({ name }) => isOwn(name));
-  return decide({ ...input, pods, readings }, subject.settings, NO_HISTORY, subject.now).settlement
-    ?.desired;
+  return decide({ ...input, readings }, settings, NO_HISTORY, now).settlement?.desired;
+}
+
+const podLabelsOf = ({ spec }: Workload) => spec?.template?.metadata?.labels;
+const workloadText = (workload: Workload): string => refText(referenceTo(workload));
+
+function templatesByNamespace(workloads: Workload[]): Map<string, LabelIndex<Workload>> {
+  const manifests = workloads.filter((workload) => isManifest(workload) && podLabelsOf(workload));
+  const groups = [...groupBy(manifests, ({ metadata }) => metadata.namespace)];
+  return new Map(groups.map(([namespace, all]) => [namespace, new LabelIndex(all, podLabelsOf)]));
 }
 
 /** Before any pod exists: the other manifests whose pod template the selector would match. */
@@ -35,42 +50,53 @@ function inManifests(subject: Case): Draft[] {
   const { store, hpa, workload, scale } = subject;
   const selector = parseSelector(scale?.selector ?? '');
   if (!workload || !isManifest(workload) || !selector?.length) return [];
-  return store.list('workloads', hpa.namespace).flatMap((other): Draft | [] => {
-    const labels = other.spec?.template?.metadata?.labels;
-    if (other === workload || !isManifest(other) || !labels || !matches(selector, labels))
-      return [];
-    const actor = refText(referenceTo(other));
+  const templates = store.derived('workloads', templatesByNamespace).get(hpa.namespace);
+  const others = templates?.select(selector).filter((other) => other !== workload) ?? [];
+  return splitIntoFindings(others).map(({ first, all }) => {
+    const names = listBy(all, workloadText);
+    const labels = selectorText({ matchLabels: podLabelsOf(first) });
+    const matched =
+      all.length > 1
+        ? `the pod labels of ${all.length} other workloads`
+        : `its pod labels ${labels}`;
     return {
       code: 'SelectorOverlap',
       severity: 'warning',
-      actor,
-      message: `The HPA will also count the pods of ${actor}, since it selects pods by label alone.`,
-      evidence: [
-        `selector ${scale?.selector ?? ''} matches its pod labels ${selectorText({ matchLabels: labels })}`,
-      ],
-      fix: separateSelectors(subject, actor),
-      location: locationOf(other.origin),
+      actor: workloadText(first),
+      message: `The HPA will also count the pods of ${names}, since it selects pods by label alone.`,
+      evidence: [`selector ${scale?.selector ?? ''} matches ${matched}`],
+      fix: separateSelectors(subject, names),
+      location: locationOf(first.origin),
+    };
+  });
+}
+
+function ownerOrPods({ owner, pods }: OwnedPods): string {
+  return owner ? refText(owner) : listPods(pods);
+}
+
+function inPods(subject: Case): Draft[] {
+  const { foreignOwners, foreignPods, scale, trace } = subject;
+  const without = countWithoutForeignPods(subject);
+  const changesAnswer = without !== undefined && without !== trace.desired;
+  return splitIntoFindings(foreignOwners).map(({ first, all }) => {
+    const pods = all.length > 1 ? foreignPods : first.pods;
+    const names = listBy(all, ownerOrPods);
+    const whose = all.length > 1 || first.owner ? `of ${names}` : 'with no owner';
+    return {
+      code: 'SelectorOverlap',
+      severity: changesAnswer && !trace.settlement?.stabilizedBy ? 'error' : 'warning',
+      actor: actorOf(first),
+      message: `The HPA also counts ${count(pods.length, 'pod')} ${whose}, since it selects pods by label alone.${without === undefined ? '' : ` Without other owners' pods the answer is ${without}.`}`,
+      evidence: [`selector ${scale?.selector ?? ''} matches ${listPods(pods)}`],
+      fix: separateSelectors(subject, names),
     };
   });
 }
 
 export const selectorOverlap: Rule = (subject) => {
-  const { hpa, foreignPods, scale } = subject;
+  const { hpa, foreignPods } = subject;
   const usesPods = hpa.metrics.some((metric) => isPerPod(metric) || metric.targetType === 'Value');
   if (!usesPods) return [];
-  if (foreignPods.length === 0) return inManifests(subject);
-  const without = countWithoutForeignPods(subject);
-  return groupByOwner(foreignPods, subject.ownerOf).map(({ owner, pods }): Draft => {
-    const whose = owner ? `of ${refText(owner)}` : 'with no owner';
-    const changesAnswer = without !== undefined && without !== subject.trace.desired;
-    const names = listOf(podNames(pods));
-    return {
-      code: 'SelectorOverlap',
-      severity: changesAnswer && !subject.trace.settlement?.stabilizedBy ? 'error' : 'warning',
-      actor: actorOf({ owner, pods }),
-      message: `The HPA also counts ${count(pods.length, 'pod')} ${whose}, since it selects pods by label alone.${without === undefined ? '' : ` Without other owners' pods the answer is ${without}.`}`,
-      evidence: [`selector ${scale?.selector ?? ''} matches ${names}`],
-      fix: separateSelectors(subject, owner ? refText(owner) : names),
-    };
-  });
+  return foreignPods.length > 0 ? inPods(subject) : inManifests(subject);
 };

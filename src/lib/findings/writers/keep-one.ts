@@ -10,6 +10,18 @@ export function mergeIntoScaledObject(handMade: Hpa, scaledObject: string): FixS
   );
 }
 
+function hasOwner({ object }: Hpa): boolean {
+  return Boolean(object.metadata.ownerReferences?.length);
+}
+
+/** Every finding must name the same one to keep, or following them all removes every HPA. */
+function betterKept(a: Hpa, b: Hpa): Hpa {
+  const isKedas = (hpa: Hpa): boolean => scaledObjectName(hpa) !== undefined;
+  if (isKedas(a) !== isKedas(b)) return isKedas(a) ? a : b;
+  if (hasOwner(a) !== hasOwner(b)) return hasOwner(a) ? a : b;
+  return a.name < b.name ? a : b;
+}
+
 export function keepOne(hpa: Hpa, other: Hpa): FixStep[] {
   const [mine, theirs] = [scaledObjectName(hpa), scaledObjectName(other)];
   if (mine && theirs)
@@ -18,13 +30,19 @@ export function keepOne(hpa: Hpa, other: Hpa): FixStep[] {
     );
   if (mine) return mergeIntoScaledObject(other, mine);
   if (theirs) return mergeIntoScaledObject(hpa, theirs);
-  // Both findings of a pair must name the same one to delete, or following them removes both.
-  const owned = (candidate: Hpa): boolean =>
-    Boolean(candidate.object.metadata.ownerReferences?.length);
-  const keepsOwn = owned(hpa) === owned(other) ? hpa.name < other.name : owned(hpa);
-  const [kept, dropped] = keepsOwn ? [hpa, other] : [other, hpa];
+  const [kept, dropped] = betterKept(hpa, other) === hpa ? [hpa, other] : [other, hpa];
   const merge = `One HPA can hold several metrics. Move those of ${dropped.name} into ${kept.name}`;
   return isManifest(dropped.object)
     ? fix(`${merge}, and remove ${dropped.name} from the manifests.`)
     : fix(`${merge}, then:`, kubectl(dropped.namespace, 'delete', `hpa/${dropped.name}`));
+}
+
+export function oneToKeep(hpas: Hpa[]): Hpa {
+  return hpas.reduce(betterKept);
+}
+
+export function mergeOthersInto(kept: Hpa): FixStep[] {
+  const owner = scaledObjectName(kept);
+  const holder = owner ? `the triggers of ScaledObject/${owner}` : `HPA ${kept.name}`;
+  return fix(`Move the metrics of the other HPAs into ${holder}, then delete those HPAs.`);
 }

@@ -1,35 +1,79 @@
-import { refText, scaledObjectName } from '../../kube/hpa.ts';
+import { refText, scaledObjectName, type Hpa } from '../../kube/hpa.ts';
 import { isManifest } from '../../kube/target.ts';
 import type { Case } from '../../memory/case.ts';
-import { count } from '../../util/words.ts';
-import type { Draft, Rule } from '../finding.ts';
+import type { Rival } from '../../snapshot/subject.ts';
+import { count, listBy } from '../../util/words.ts';
+import { MOST_NAMED_APART, type Draft, type Rule } from '../finding.ts';
 import { locationOf } from '../fix.ts';
 import { separateSelectors } from '../workload/separate-selectors.ts';
-import { keepOne } from './keep-one.ts';
+import { keepOne, mergeOthersInto, oneToKeep } from './keep-one.ts';
 
-function consequence({ settings }: Case): string {
+function consequence({ settings }: Case, howMany: 'neither' | 'none' = 'neither'): string {
   return settings.rules.refusesSharedPods
-    ? 'The controller then scales neither on metrics, and only enforces their min and max.'
+    ? `The controller then scales ${howMany} on metrics, and only enforces their min and max.`
     : "Each acts on its own metrics and overwrites the other's count.";
 }
 
+function boundsOf({ name, target, minReplicas, maxReplicas }: Hpa): string {
+  return `${name}: ${refText(target)}, min ${minReplicas}, max ${maxReplicas}`;
+}
+
+function oneRival(subject: Case, { hpa: other, sameTarget, sharedPods }: Rival): Draft {
+  const { hpa } = subject;
+  const owner = scaledObjectName(other);
+  const who = `HPA ${other.name}${owner ? ` (from ScaledObject/${owner})` : ''}`;
+  return {
+    code: 'MultipleAutoscalers',
+    severity: isManifest(hpa.object) || isManifest(other.object) ? 'warning' : 'error',
+    actor: `HorizontalPodAutoscaler/${other.name}`,
+    message: sameTarget
+      ? `${who} also scales ${refText(hpa.target)}. ${consequence(subject)}`
+      : `${who} selects ${count(sharedPods, 'pod')} that this one selects too. ${consequence(subject)}`,
+    evidence: [hpa, other].map(boundsOf),
+    fix: sameTarget ? keepOne(hpa, other) : separateSelectors(subject, refText(other.target)),
+    location: locationOf(hpa.object.origin),
+  };
+}
+
+/** What the findings about many rivals have in common. It names a few and counts the rest. */
+function aboutMany({ hpa }: Case, others: Hpa[]) {
+  const isLive = ({ object }: Hpa): boolean => !isManifest(object);
+  return {
+    code: 'MultipleAutoscalers',
+    severity: isLive(hpa) && others.some(isLive) ? 'error' : 'warning',
+    actor: `HorizontalPodAutoscaler/${others[0]?.name ?? ''}`,
+    evidence: [hpa, ...others.slice(0, MOST_NAMED_APART)].map(boundsOf),
+    location: locationOf(hpa.object.origin),
+  } satisfies Partial<Draft>;
+}
+
+function manyOnTarget(subject: Case, others: Hpa[]): Draft {
+  const { hpa } = subject;
+  const kept = oneToKeep(others.concat(hpa));
+  const names = listBy(others, ({ name }) => name);
+  return {
+    ...aboutMany(subject, others),
+    message: `${others.length} other HPAs also scale ${refText(hpa.target)}: ${names}. ${consequence(subject, 'none')}`,
+    fix: kept === hpa ? mergeOthersInto(kept) : keepOne(hpa, kept),
+  };
+}
+
+function manyOnPods(subject: Case, others: Hpa[]): Draft {
+  const names = listBy(others, ({ name }) => name);
+  return {
+    ...aboutMany(subject, others),
+    message: `${others.length} other HPAs select pods that this one selects too: ${names}. ${consequence(subject, 'none')}`,
+    fix: separateSelectors(
+      subject,
+      listBy(others, ({ target }) => refText(target)),
+    ),
+  };
+}
+
 export const multipleAutoscalers: Rule = (subject) =>
-  subject.rivals.map(({ hpa: other, sameTarget, sharedPods }): Draft => {
-    const { hpa } = subject;
-    const owner = scaledObjectName(other);
-    const who = `HPA ${other.name}${owner ? ` (from ScaledObject/${owner})` : ''}`;
-    return {
-      code: 'MultipleAutoscalers',
-      severity: isManifest(hpa.object) || isManifest(other.object) ? 'warning' : 'error',
-      actor: `HorizontalPodAutoscaler/${other.name}`,
-      message: sameTarget
-        ? `${who} also scales ${refText(hpa.target)}. ${consequence(subject)}`
-        : `${who} selects ${count(sharedPods, 'pod')} that this one selects too. ${consequence(subject)}`,
-      evidence: [hpa, other].map(
-        (each) =>
-          `${each.name}: ${refText(each.target)}, min ${each.minReplicas}, max ${each.maxReplicas}`,
-      ),
-      fix: sameTarget ? keepOne(hpa, other) : separateSelectors(subject, refText(other.target)),
-      location: locationOf(hpa.object.origin),
-    };
+  [true, false].flatMap((sameTarget) => {
+    const rivals = subject.rivals.filter((rival) => rival.sameTarget === sameTarget);
+    if (rivals.length <= MOST_NAMED_APART) return rivals.map((rival) => oneRival(subject, rival));
+    const others = rivals.map(({ hpa }) => hpa);
+    return sameTarget ? manyOnTarget(subject, others) : manyOnPods(subject, others);
   });
