@@ -10,7 +10,7 @@ import {
 } from '../../kube/writers.ts';
 import type { Case, Witnessed } from '../../memory/case.ts';
 import type { Subject } from '../../snapshot/subject.ts';
-import { groupBy } from '../../util/lists.ts';
+import { countLeading, groupBy } from '../../util/lists.ts';
 import { formatAge, formatDuration, MINUTE, SECOND, timeOf } from '../../util/time.ts';
 
 /** The event recorder drops most repeats once an object has had this many events. */
@@ -39,20 +39,38 @@ interface Repeats {
   outOfRange: boolean;
 }
 
+function total(events: RescaleEvent[]): number {
+  return events.reduce((sum, { count }) => sum + count, 0);
+}
+
+/** Counts the rescales whose time passes a test that is true up to some time, and then false. */
+function counterBy(events: RescaleEvent[], timeOfEvent: (event: RescaleEvent) => number) {
+  const sorted = events.toSorted((a, b) => timeOfEvent(a) - timeOfEvent(b));
+  let sum = 0;
+  const runningTotals = [0, ...sorted.map(({ count }) => (sum += count))];
+  return (isEarly: (time: number) => boolean): number =>
+    runningTotals[countLeading(sorted, (event) => isEarly(timeOfEvent(event)))] ?? 0;
+}
+
 /** The HPA cannot scale to one size twice in a row unless someone moved the count in between. */
 function repeatedRescales({ events, hpa }: Subject): Repeats | undefined {
-  const all = rescaleEvents(events);
-  const total = (some: RescaleEvent[]) => some.reduce((sum, { count }) => sum + count, 0);
+  // A clock that was set back can make an event end before it began.
+  const all = rescaleEvents(events).map((event) => ({
+    ...event,
+    first: Math.min(event.first, event.last),
+  }));
+  const isThrottled = total(all) >= EVENT_BURST;
+  const countBegun = counterBy(all, ({ first }) => first);
+  const countEnded = counterBy(all, ({ last }) => last);
   const newest = all.at(-1);
   const candidates = [...groupBy(all, ({ to }) => to)].flatMap(([to, same]): Repeats | [] => {
-    const first = Math.min(...same.map((event) => event.first));
-    const last = Math.max(...same.map((event) => event.last));
+    const first = same.map((event) => event.first).reduce((a, b) => Math.min(a, b));
+    const last = same.map((event) => event.last).reduce((a, b) => Math.max(a, b));
     const corrections = total(same.filter(({ cause }) => cause.includes('Spec.M')));
-    const between = total(
-      all.filter((event) => event.to !== to && event.last >= first && event.first <= last),
-    );
+    const overlapping = countBegun((time) => time <= last) - countEnded((time) => time < first);
+    const between = overlapping - total(same);
     // Once repeats are being dropped, the counts of a flapping HPA no longer pair up.
-    const unexplained = between > 0 && total(all) >= EVENT_BURST ? 0 : total(same) - between;
+    const unexplained = between > 0 && isThrottled ? 0 : total(same) - between;
     const count = Math.max(corrections, unexplained);
     if (count < 2) return [];
     // `lastScaleTime` keeps moving after the events have stopped.
