@@ -81,6 +81,10 @@ export class Store {
     return all;
   }
 
+  count(collection: CollectionName, namespace: string): number {
+    return this.collections.get(collection)?.get(namespace)?.size ?? 0;
+  }
+
   /**
    * What `derive` makes of a whole collection, such as an index, kept until the collection changes.
    * It is kept under the function itself, so that must not be made anew for each call.

@@ -1,10 +1,12 @@
 import { toMilli } from '../../kube/quantity.ts';
+import type { Item } from '../../snapshot/collections.ts';
 import { unschedulablePods } from '../../snapshot/needs/signs.ts';
 import type { Store } from '../../snapshot/store.ts';
 import type { Draft, Rule } from '../finding.ts';
 import { fix, kubectl, type FixPart } from '../fix.ts';
-import { nodeGroupsIn } from './autoscaler-status.ts';
+import { nodeGroupsIn, type NodeGroup } from './autoscaler-status.ts';
 import { nodeAutoscalerEvent } from './node-autoscaler-event.ts';
+import { machineAutoscalersByGroup } from './node-groups.ts';
 
 const AT_A_LIMIT =
   /max node group size|max total nodes|max cluster \S+ limit|exceeded quota|exceed limits for|node limits have been exhausted/;
@@ -18,14 +20,14 @@ interface GroupOrPool {
   fix: FixPart[];
 }
 
+function groupsInStatus(configMaps: Item<'configMaps'>[]): NodeGroup[] {
+  return configMaps.flatMap(({ data }) => (data?.status && nodeGroupsIn(data.status)) || []);
+}
+
 function nodeGroups(store: Store): GroupOrPool[] {
-  const groups = store
-    .list('configMaps')
-    .flatMap(({ data }) => (data?.status && nodeGroupsIn(data.status)) || []);
-  return groups.map(({ name, target, max }) => {
-    const scaler = store
-      .list('machineAutoscalers')
-      .find(({ spec }) => name.split('/').at(-1) === spec.scaleTargetRef.name)?.metadata;
+  const scalers = store.derived('machineAutoscalers', machineAutoscalersByGroup);
+  return store.derived('configMaps', groupsInStatus).map(({ name, target, max }) => {
+    const scaler = scalers.get(name.slice(name.lastIndexOf('/') + 1))?.[0]?.metadata;
     return {
       actor: `node group ${name}`,
       full: target >= max ? `${target} of at most ${max} nodes` : undefined,
@@ -41,8 +43,8 @@ function nodeGroups(store: Store): GroupOrPool[] {
   });
 }
 
-function nodePools(store: Store): GroupOrPool[] {
-  return store.list('nodePools').map(({ metadata, spec, status }) => {
+function nodePools(pools: Item<'nodePools'>[]): GroupOrPool[] {
+  return pools.map(({ metadata, spec, status }) => {
     const used = (resource: string): string => status?.resources?.[resource] ?? '0';
     const spent = Object.entries(spec?.limits ?? {})
       .filter(([resource, limit]) => toMilli(used(resource)) >= toMilli(limit))
@@ -65,7 +67,7 @@ export const nodeGroupAtMax: Rule = (subject) => {
   if (unschedulablePods(subject).length === 0 || latest?.nodeIsComing) return [];
   const limitMessage =
     latest && AT_A_LIMIT.test(latest.event.message) ? latest.event.message : undefined;
-  const groups = [...nodeGroups(subject.store), ...nodePools(subject.store)];
+  const groups = [...nodeGroups(subject.store), ...subject.store.derived('nodePools', nodePools)];
   let full = groups.filter((group) => group.full);
   // Karpenter also stops short of a limit, when no instance fits under it.
   if (limitMessage && full.length === 0) {

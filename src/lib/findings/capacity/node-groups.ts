@@ -4,6 +4,7 @@ import { usesMachineGroups } from '../../kube/scaler-program.ts';
 import { referenceTo } from '../../kube/target.ts';
 import type { Item } from '../../snapshot/collections.ts';
 import type { Store } from '../../snapshot/store.ts';
+import { groupBy } from '../../util/lists.ts';
 import { count } from '../../util/words.ts';
 import type { Draft } from '../finding.ts';
 import { fix } from '../fix.ts';
@@ -14,14 +15,19 @@ interface GroupScaling {
   line: string;
 }
 
+export function machineAutoscalersByGroup(scalers: Item<'machineAutoscalers'>[]) {
+  return groupBy(scalers, ({ spec }) => spec.scaleTargetRef.name);
+}
+
 function groupScaling({ kind, metadata }: Item<'machineGroups'>, store: Store): GroupScaling {
   const bound = (which: string) =>
     Object.entries(metadata.annotations ?? {}).find(([key]) => key.endsWith(`${which}-size`))?.[1];
   const [min, max] = [bound('min'), bound('max')];
   const name = `${kind} ${metadata.namespace}/${metadata.name}`;
   const hasAutoscaler = store
-    .list('machineAutoscalers', metadata.namespace)
-    .some(({ spec }) => spec.scaleTargetRef.name === metadata.name);
+    .derived('machineAutoscalers', machineAutoscalersByGroup)
+    .get(metadata.name)
+    ?.some((scaler) => scaler.metadata.namespace === metadata.namespace);
   let why: string | undefined;
   if (min === undefined && max === undefined) {
     why = hasAutoscaler

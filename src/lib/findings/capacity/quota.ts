@@ -86,7 +86,7 @@ function inspect(subject: Case, item: Item<'quotas'>, pod: PodSpec): Draft[] {
         mergePatch(hpa.namespace, `resourcequota/${item.metadata.name}`, {
           spec: { hard: Object.fromEntries(enough) as object },
         }),
-        subject.store.list('hpas', hpa.namespace).length > 1 &&
+        subject.store.count('hpas', hpa.namespace) > 1 &&
           'That covers this HPA alone. Others share the quota, so add up what each needs and raise it once.',
         `Or lower the pods' requests, or the maximum in ${specHolder(hpa)}.`,
       ),

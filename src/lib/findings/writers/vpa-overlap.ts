@@ -5,8 +5,11 @@ import { unique } from '../../util/lists.ts';
 import { listOf } from '../../util/words.ts';
 import type { Draft, Rule } from '../finding.ts';
 import { fix, locationOf, mergePatch } from '../fix.ts';
+import { byTarget, referenceKey } from './by-target.ts';
 
 const BOTH = ['cpu', 'memory'];
+
+const vpasByTarget = byTarget<Item<'vpas'>>(({ spec }) => spec.targetRef);
 
 /** YAML 1.1 tools turn an unquoted Off into false. */
 const isOff = (mode: string | undefined): boolean => mode === 'Off' || mode === 'false';
@@ -28,11 +31,10 @@ function controls({ spec }: Item<'vpas'>, metric: Metric, { workload, pods }: Ca
 
 export const vpaOverlap: Rule = (subject) => {
   const { hpa, store } = subject;
-  return store.list('vpas', hpa.namespace).flatMap((vpa): Draft | [] => {
-    const { targetRef, updatePolicy } = vpa.spec;
-    const mode = updatePolicy?.updateMode;
-    if (targetRef?.kind !== hpa.target.kind || targetRef.name !== hpa.target.name || isOff(mode))
-      return [];
+  const vpas = store.derived('vpas', vpasByTarget).get(referenceKey(hpa.namespace, hpa.target));
+  return (vpas ?? []).flatMap((vpa): Draft | [] => {
+    const mode = vpa.spec.updatePolicy?.updateMode;
+    if (isOff(mode)) return [];
     const shared = hpa.metrics.filter(
       (metric) => isResourceMetric(metric) && controls(vpa, metric, subject),
     );

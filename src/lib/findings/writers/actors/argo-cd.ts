@@ -12,31 +12,52 @@ import { ARGO_MANAGERS, argoTrackingId, looksManagedByArgo } from '../../../kube
 import type { Item } from '../../../snapshot/collections.ts';
 import { aboutConfigMap } from '../../../snapshot/gap.ts';
 import type { Store } from '../../../snapshot/store.ts';
+import { groupBy, indexBy, oncePer } from '../../../util/lists.ts';
 import { appendOperation, jsonPatch } from '../../fix.ts';
 import { removeReplicas, type Actor } from './actor.ts';
 
 const RESPECT = 'RespectIgnoreDifferences=true';
 
-function listing({ status }: Item<'applications'>, { kind, metadata }: Workload) {
-  return status?.resources?.find(
-    (each) =>
-      each.kind === kind && each.name === metadata.name && each.namespace === metadata.namespace,
-  );
+type Application = Item<'applications'>;
+
+function resourceKey({
+  kind,
+  namespace,
+  name,
+}: Partial<Record<'kind' | 'namespace' | 'name', string>>): string {
+  return JSON.stringify([kind, namespace, name]);
 }
 
-function applicationOf(store: Store, workload: Workload): Item<'applications'> | undefined {
-  const named =
-    argoTrackingId(workload)?.split(':')[0] ??
-    workload.metadata.labels?.['app.kubernetes.io/instance'];
-  const all = store.list('applications');
-  const byName = all.filter(
-    ({ metadata: { namespace, name } }) => named === name || named === `${namespace}_${name}`,
-  );
-  const listsIt = (application: Item<'applications'>) => listing(application, workload);
-  if (!looksManagedByArgo(workload)) return byName.find(listsIt);
-  return (
-    byName.find(listsIt) ?? (argoTrackingId(workload) ? byName[0] : undefined) ?? all.find(listsIt)
-  );
+const workloadKey = ({ kind, metadata }: Workload): string => resourceKey({ ...metadata, kind });
+
+const resourcesOf = oncePer(({ status }: Application) =>
+  groupBy(status?.resources ?? [], resourceKey),
+);
+
+/** The Application's own entry for a workload that it deploys. */
+function listing(application: Application, workload: Workload) {
+  return resourcesOf(application).get(workloadKey(workload))?.[0];
+}
+
+function indexApplications(applications: Application[]) {
+  return {
+    byName: indexBy(applications, ({ metadata: { namespace, name } }) => [
+      name,
+      `${namespace}_${name}`,
+    ]),
+    byResource: indexBy(applications, (application) => [...resourcesOf(application).keys()]),
+  };
+}
+
+function applicationOf(store: Store, workload: Workload): Application | undefined {
+  const trackingId = argoTrackingId(workload);
+  const name =
+    trackingId?.split(':')[0] ?? workload.metadata.labels?.['app.kubernetes.io/instance'];
+  const { byName, byResource } = store.derived('applications', indexApplications);
+  const named = name === undefined ? [] : (byName.get(name) ?? []);
+  const namedAndListing = named.find((application) => listing(application, workload));
+  if (namedAndListing || !looksManagedByArgo(workload)) return namedAndListing;
+  return (trackingId ? named[0] : undefined) ?? byResource.get(workloadKey(workload))?.[0];
 }
 
 function globMatches(glob: string, text: string): boolean {
@@ -74,19 +95,28 @@ function appliesTo(
   );
 }
 
+function parseRule(text: string): ArgoIgnoreRule | undefined {
+  try {
+    return v.parse(argoIgnoreRule, yaml.load(text));
+  } catch {
+    return undefined;
+  }
+}
+
+function rulesByKey(configMaps: Item<'configMaps'>[]) {
+  const rules = configMaps
+    .filter(({ metadata }) => metadata.name === ARGO_CONFIG)
+    .flatMap(({ data = {} }) => Object.entries(data))
+    .map(([key, text]) => ({ key, rule: parseRule(text) }));
+  return groupBy(rules, ({ key }) => key);
+}
+
 /** The rules in argocd-cm for every Application; undefined for one that does not parse. */
 function systemRules(store: Store, { apiVersion, kind }: Workload): (ArgoIgnoreRule | undefined)[] {
-  const keys = ['all', [groupOf(apiVersion), kind].filter(Boolean).join('_')];
-  const configs = store.list('configMaps').filter(({ metadata }) => metadata.name === ARGO_CONFIG);
-  return configs
-    .flatMap(({ data }) => keys.flatMap((key) => data?.[ARGO_IGNORE_PREFIX + key] ?? []))
-    .map((text) => {
-      try {
-        return v.parse(argoIgnoreRule, yaml.load(text));
-      } catch {
-        return undefined;
-      }
-    });
+  const rules = store.derived('configMaps', rulesByKey);
+  return ['all', [groupOf(apiVersion), kind].filter(Boolean).join('_')]
+    .flatMap((key) => rules.get(ARGO_IGNORE_PREFIX + key) ?? [])
+    .map(({ rule }) => rule);
 }
 
 export const argoCd: Actor = {

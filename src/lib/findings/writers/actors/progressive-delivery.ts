@@ -1,20 +1,30 @@
 import { refText } from '../../../kube/hpa.ts';
+import type { Workload } from '../../../kube/objects/workload.ts';
 import { referenceTo } from '../../../kube/target.ts';
+import type { Item } from '../../../snapshot/collections.ts';
+import { indexBy } from '../../../util/lists.ts';
 import { changeHpa, mergePatch } from '../../fix.ts';
+import { byTarget, referenceKey } from '../by-target.ts';
 import type { Actor } from './actor.ts';
+
+const rolloutsByTemplate = byTarget<Workload>(({ spec }) => spec?.workloadRef);
+
+/** Flagger runs a copy of the Canary's target, with -primary after its name. */
+function canariesByWorkload(canaries: Item<'canaries'>[]) {
+  return indexBy(canaries, ({ metadata, spec: { targetRef } }) =>
+    [targetRef.name, `${targetRef.name}-primary`].map((name) =>
+      referenceKey(metadata.namespace, { name }),
+    ),
+  );
+}
 
 export const argoRollouts: Actor = {
   managers: /^rollouts-controller$/,
   assess({ hpa, store, scale }) {
     const { target } = hpa;
     const rollout = store
-      .workloadsScalingOthers()
-      .find(
-        ({ metadata, spec }) =>
-          metadata.namespace === hpa.namespace &&
-          spec?.workloadRef?.kind === target.kind &&
-          spec.workloadRef.name === target.name,
-      );
+      .derived('workloads', rolloutsByTemplate)
+      .get(referenceKey(hpa.namespace, target))?.[0];
     if (!rollout) return undefined;
     const scaleTargetRef = referenceTo(rollout);
     const scaleDown = rollout.spec?.workloadRef?.scaleDown ?? 'never';
@@ -38,8 +48,8 @@ export const flagger: Actor = {
   assess({ hpa, store }) {
     const { name } = hpa.target;
     const canary = store
-      .list('canaries', hpa.namespace)
-      .find(({ spec }) => [spec.targetRef.name, `${spec.targetRef.name}-primary`].includes(name));
+      .derived('canaries', canariesByWorkload)
+      .get(referenceKey(hpa.namespace, { name }))?.[0];
     if (!canary) return undefined;
     const original = canary.spec.targetRef.name;
     const autoscalerRef = {

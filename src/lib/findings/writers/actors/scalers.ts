@@ -1,7 +1,10 @@
 // Other things that scale a workload on purpose.
 import { refText, scaledObjectName } from '../../../kube/hpa.ts';
+import type { Workload } from '../../../kube/objects/workload.ts';
 import { flagValues } from '../../../kube/scaler-program.ts';
+import { indexBy } from '../../../util/lists.ts';
 import { kubectl, objectArgument } from '../../fix.ts';
+import { referenceKey } from '../by-target.ts';
 import type { Actor } from './actor.ts';
 
 export const keda: Actor = {
@@ -67,22 +70,24 @@ export const downscaler: Actor = {
   },
 };
 
+/** Their --target holds kind/name, in any case. */
+function runningScalersByTarget(workloads: Workload[]) {
+  const running = workloads.filter(({ scaler, spec }) => scaler && spec?.replicas !== 0);
+  return indexBy(running, (scaler) => {
+    const [namespace = scaler.metadata.namespace] = flagValues(scaler, 'namespace').filter(
+      (name) => !name.includes('$'),
+    );
+    return flagValues(scaler, 'target')
+      .flatMap((list) => list.toLowerCase().split(','))
+      .map((name) => referenceKey(namespace, { name }));
+  });
+}
+
 export const proportionalAutoscaler: Actor = {
   managers: /^cluster-proportional-autoscaler/,
   assess({ hpa, store }) {
-    const wanted = refText(hpa.target).toLowerCase();
-    const scaler = store.workloadsScalingOthers().find((deployment) => {
-      const [namespace = deployment.metadata.namespace] = flagValues(
-        deployment,
-        'namespace',
-      ).filter((name) => !name.includes('$'));
-      const targets = flagValues(deployment, 'target').flatMap((list) =>
-        list.toLowerCase().split(','),
-      );
-      return (
-        namespace === hpa.namespace && targets.includes(wanted) && deployment.spec?.replicas !== 0
-      );
-    });
+    const wanted = referenceKey(hpa.namespace, { name: refText(hpa.target).toLowerCase() });
+    const scaler = store.derived('workloads', runningScalersByTarget).get(wanted)?.[0];
     if (!scaler) return undefined;
     const { namespace, name } = scaler.metadata;
     return {
