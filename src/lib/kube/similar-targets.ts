@@ -1,21 +1,30 @@
-import { groupBy } from '../util/lists.ts';
-import { nearNames } from '../util/words.ts';
+import { groupBy, oncePer, remembered, uniqueBy } from '../util/lists.ts';
+import { nearNamesAmong } from '../util/words.ts';
 import type { ObjectReference } from './objects/fields.ts';
 import type { Workload } from './objects/workload.ts';
 import { referenceTo, targetKey } from './target.ts';
 
-/** What a mistyped target may have meant,  the likeliest first. */
-export function similarTargets(target: ObjectReference, workloads: Workload[]): ObjectReference[] {
+type Search = (name: string) => Workload[];
+
+function searchFor(kind: string, workloads: Workload[]): Search {
   const standalone = workloads.filter(
-    ({ kind, metadata }) => kind === target.kind || !metadata.ownerReferences?.length,
+    (workload) => workload.kind === kind || !workload.metadata.ownerReferences?.length,
   );
-  const names = nearNames(
-    target.name,
-    standalone.map(({ metadata }) => metadata.name),
-  );
-  const similar = names.flatMap((name) =>
-    standalone.filter(({ metadata }) => metadata.name === name),
-  );
-  const byKey = groupBy(similar.map(referenceTo), targetKey);
-  return [...byKey.values()].flatMap((same) => same.slice(0, 1));
+  const byName = groupBy(standalone, ({ metadata }) => metadata.name);
+  const nearNames = nearNamesAmong([...byName.keys()]);
+  return (name) => nearNames(name).flatMap((near) => byName.get(near) ?? []);
+}
+
+const searchesIn = oncePer<Workload[], Map<string, Search>>(() => new Map());
+
+/**
+ * What a mistyped target may have meant, the likeliest first. A list of workloads is indexed once,
+ * so pass the same one for each target.
+ */
+export function similarTargets(
+  { kind, name }: ObjectReference,
+  workloads: Workload[],
+): ObjectReference[] {
+  const search = remembered(searchesIn(workloads), kind, () => searchFor(kind, workloads));
+  return uniqueBy(search(name).map(referenceTo), targetKey);
 }

@@ -25,10 +25,14 @@ async function noteAbsent(
   own?: ApiResource,
 ): Promise<void> {
   const likely = [...TARGET_KINDS.slice(0, 2), ...(own ? [own] : [])];
-  const lists = await Promise.all(
-    likely.map((resource) => reader.list('workloads', resource, { namespace })),
-  );
-  const workloads = lists.flatMap((listed) => (listed instanceof ApiError ? [] : listed.items));
+  // One list for all the missing targets of a namespace, so that it is indexed once.
+  const key = `workloads in ${namespace} among ${likely.map(resourceName).join()}`;
+  const workloads = await reader.once(key, async () => {
+    const lists = await Promise.all(
+      likely.map((resource) => reader.list('workloads', resource, { namespace })),
+    );
+    return lists.flatMap((listed) => (listed instanceof ApiError ? [] : listed.items));
+  });
   const similar = similarTargets(target, workloads);
   reader.store.put('gaps', gapOf(namespace, aboutTarget(target), cause, { similar }));
 }

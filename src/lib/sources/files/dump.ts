@@ -53,6 +53,9 @@ export function noteWhatIsMissing(store: Store): void {
     const untargeted = workloads.filter(
       (workload) => !targeted.has(targetKey(referenceTo(workload))),
     );
+    const dumpedKinds = new Set(
+      workloads.filter((each) => !isManifest(each)).map(({ kind }) => kind),
+    );
     for (const hpa of store.list('hpas', namespace).map(normalizeHpa)) {
       const subject = inventory.subject(namespace, hpa.name);
       const last = hpa.lastSync;
@@ -67,9 +70,7 @@ export function noteWhatIsMissing(store: Store): void {
       if (subject?.workload) continue;
       const similar = similarTargets(hpa.target, untargeted);
       // Files can be partial: absence is believed only if the status or a near miss backs it.
-      const dumpedThatKind = workloads.some(
-        (workload) => workload.kind === hpa.target.kind && !isManifest(workload),
-      );
+      const dumpedThatKind = dumpedKinds.has(hpa.target.kind);
       const absent = last
         ? last.ableToScale?.reason === 'FailedGetScale' &&
           /not found|no matches/.test(last.ableToScale.message ?? '')
