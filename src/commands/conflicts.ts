@@ -33,8 +33,11 @@ export class Conflicts extends HpaCommand {
 
   async run(): Promise<void> {
     const { names, flags } = await this.read(Conflicts.flags);
-    const { document, examined, failure } = await findConflicts(inquiryOf(names, flags), reporter);
-    const context = { examined, incomplete: failure !== undefined };
+    const { document, examined, shared, failure } = await findConflicts(
+      inquiryOf(names, flags),
+      reporter,
+    );
+    const context = { examined, shared, incomplete: failure !== undefined };
     report(document, flags, (style) => renderConflicts(document, context, style));
     if (failure) throw failure;
     const { 'fail-on': failOn = 'error' } = flags;

@@ -41,9 +41,22 @@ export interface Finding extends WordedFix {
   };
 }
 
+/** A cause that may hit many HPAs, in words that suit them all. */
+export interface SharedCause {
+  /** With the code, it tells this cause from others. */
+  key: string[];
+  /** Where the findings' own actors differ. */
+  actor?: string;
+  message: string;
+  /** Without it, the findings' own evidence is shown. */
+  evidence?: string[];
+  fix: FixStep[];
+}
+
 /** A finding as a rule returns it, before it is tied to its HPA and its fix is put into words. */
 export interface Draft extends Omit<Finding, 'namespace' | 'name' | keyof WordedFix> {
   fix: FixStep[];
+  shared?: SharedCause;
 }
 
 /** Up to this many rivals or owners get a finding each. More share one, or output grows with the square. */
@@ -52,7 +65,7 @@ export const MOST_NAMED_APART = 3;
 export type Rule = (subject: Case) => Draft[];
 
 export function findingFrom(
-  { code, severity, fix, ...rest }: Draft,
+  { code, severity, fix, shared, ...rest }: Draft,
   { namespace, name }: Pick<Finding, 'namespace' | 'name'>,
   kubectlFlags: string[],
 ): Finding {

@@ -3,7 +3,7 @@ import { lacksPods, mayBeContested } from '../snapshot/needs/signs.ts';
 import { nodeGroupAtMax } from './capacity/node-group-at-max.ts';
 import { podsUnschedulable } from './capacity/pods-unschedulable.ts';
 import { quota } from './capacity/quota.ts';
-import { findingFrom, type Finding, type Rule, type Severity } from './finding.ts';
+import { findingFrom, type Draft, type Finding, type Rule, type Severity } from './finding.ts';
 import { metricsApi } from './workload/metrics-api.ts';
 import { missingRequests } from './workload/missing-requests.ts';
 import { podsAboveMax } from './workload/pods-above-max.ts';
@@ -47,13 +47,17 @@ export function worstFirst(findings: Finding[]): Finding[] {
   );
 }
 
+export function draftsFor(subject: Case, which: 'all' | 'relevant'): Draft[] {
+  return RULES.flatMap(([rule, isRelevant]) =>
+    which === 'all' || isRelevant(subject) ? rule(subject) : [],
+  );
+}
+
 export function findingsFor(
   subject: Case,
   which: 'all' | 'relevant',
   kubectlFlags: string[] = [],
 ): Finding[] {
-  const drafts = RULES.flatMap(([rule, isRelevant]) =>
-    which === 'all' || isRelevant(subject) ? rule(subject) : [],
-  );
+  const drafts = draftsFor(subject, which);
   return worstFirst(drafts.map((draft) => findingFrom(draft, subject.hpa, kubectlFlags)));
 }

@@ -1,5 +1,7 @@
+import type { Coverage } from '../findings/coverage.ts';
 import type { Finding } from '../findings/finding.ts';
-import { groupBy } from '../util/lists.ts';
+import { MANY_HPAS, type SharedFinding } from '../findings/shared-causes.ts';
+import { groupBy, unique } from '../util/lists.ts';
 import { count, listOf } from '../util/words.ts';
 import type { FindingList } from './documents.ts';
 import { renderFinding } from './findings.ts';
@@ -11,22 +13,55 @@ const COLUMN = 13;
 export interface ConflictContext {
   /** The HPAs that were looked at, as namespace/name. */
   examined: string[];
+  /** The causes that many of the document's findings have in common. */
+  shared: SharedFinding[];
   /** An HPA or its target could not be read. */
   incomplete: boolean;
 }
 
-function verdict(items: Finding[], { examined: hpas, incomplete }: ConflictContext): string {
+/** One finding as it is printed. */
+interface Entry {
+  heading: string;
+  finding: SharedFinding['summary'];
+  /** For a shared cause, the HPAs that it hits. */
+  hpas?: string[];
+}
+
+/** A shared cause takes the place of the first of its findings. */
+function entriesOf(items: Finding[], shared: SharedFinding[]): Entry[] {
+  const causeOf = new Map(shared.flatMap((cause) => cause.members.map((item) => [item, cause])));
+  return unique(items.map((item) => causeOf.get(item) ?? item)).map((each) => {
+    if ('members' in each) return { heading: 'Many HPAs', finding: each.summary, hpas: each.hpas };
+    const { namespace, name } = each;
+    const heading =
+      name === null ? `The cluster autoscaler in ${namespace}` : `${namespace}/${name}`;
+    return { heading, finding: each };
+  });
+}
+
+function verdict(items: Finding[], entries: Entry[], hpas: string[], incomplete: boolean): string {
   const tally = (['error', 'warning'] as const).flatMap((severity) => {
     const found = items.filter((item) => item.severity === severity).length;
     return found > 0 ? count(found, severity) : [];
   });
   const scope = hpas.length === 1 ? `HPA ${hpas.join()}` : count(hpas.length, 'HPA');
-  const [worst] = items;
+  const [worst] = entries;
   if (tally.length === 0 && incomplete)
     return `Could not check ${hpas.length === 1 ? scope : 'every HPA'} in full.`;
   if (tally.length === 0 || !worst)
     return hpas.length > 0 ? `No conflicts found for ${scope}.` : '';
-  return `${listOf(tally)}${hpas.length > 0 ? ` for ${scope}` : ''}${items.length > 1 ? `. The worst: ${worst.message}` : '.'}`;
+  // A shared cause comes next, with its HPAs, and is said only there.
+  const ending = entries.length > 1 && !worst.hpas ? `. The worst: ${worst.finding.message}` : '.';
+  return `${listOf(tally)}${hpas.length > 0 ? ` for ${scope}` : ''}${ending}`;
+}
+
+/** A reason that many have in common is given once. */
+function uncheckedLines(unchecked: Coverage['unchecked']): string[] {
+  return [...groupBy(unchecked, ({ reason }) => reason)].flatMap(([reason, same]) => {
+    const checks = same.map(({ check }) => check);
+    const lines = checks.length < MANY_HPAS ? checks : [checks.join('; ')];
+    return lines.map((line) => `${line}: ${reason}`);
+  });
 }
 
 /** The findings by HPA, worst first; then what was and was not looked at. */
@@ -35,29 +70,24 @@ export function renderConflicts(
   context: ConflictContext,
   style: Style,
 ): string[] {
-  const { items, checked, unchecked } = sanitized(document);
-  const hpas = sanitized(context.examined);
-  const groups = groupBy(items, ({ namespace, name }) =>
-    name === null ? `The cluster autoscaler in ${namespace}` : `${namespace}/${name}`,
-  );
+  const { items } = document;
+  const { checked, unchecked, hpas, entries } = sanitized({
+    checked: document.checked,
+    unchecked: document.unchecked,
+    hpas: context.examined,
+    entries: entriesOf(items, style.wide ? [] : context.shared),
+  });
+  const groups = groupBy(entries, ({ heading }) => heading);
   const needsHeadings = hpas.length !== 1 || groups.size > 1 || items[0]?.name === null;
-  const opening = verdict(items, { ...context, examined: hpas });
-  return paragraphs(
-    opening ? wrap(opening, style.width) : [],
-    ...[...groups].flatMap(([heading, findings]) =>
-      findings.map((finding, index) => [
-        ...(needsHeadings && index === 0 ? wrap(style.color.underline(heading), style.width) : []),
-        ...renderFinding(finding, style),
-      ]),
-    ),
-    [
-      ...(checked.length > 0 ? field('Checked', COLUMN, checked.join('; '), style) : []),
-      ...field(
-        'Not checked',
-        COLUMN,
-        unchecked.map(({ check, reason }) => `${check}: ${reason}`),
-        style,
-      ),
-    ],
+  const opening = verdict(items, entries, hpas, context.incomplete);
+  const findings = [...groups].flatMap(([heading, group]) =>
+    group.map((entry, index) => [
+      ...(needsHeadings && index === 0 ? wrap(style.color.underline(heading), style.width) : []),
+      ...renderFinding(entry.finding, style, entry.hpas),
+    ]),
   );
+  return paragraphs(opening ? wrap(opening, style.width) : [], ...findings, [
+    ...(checked.length > 0 ? field('Checked', COLUMN, checked.join('; '), style) : []),
+    ...field('Not checked', COLUMN, uncheckedLines(unchecked), style),
+  ]);
 }

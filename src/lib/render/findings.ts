@@ -8,7 +8,12 @@ function severityText(severity: Severity, { color }: Style): string {
 
 const COLUMN = 10;
 
-export function renderFinding(finding: Finding, style: Style): string[] {
+/** `hpas` are those that it hits, where it stands for the findings of many. */
+export function renderFinding(
+  finding: Omit<Finding, 'namespace' | 'name'>,
+  style: Style,
+  hpas: string[] = [],
+): string[] {
   const { severity, code, actor, message, evidence, fixSteps, location } = finding;
   const inner = { ...style, width: style.width - 2 };
   return [
@@ -17,6 +22,7 @@ export function renderFinding(finding: Finding, style: Style): string[] {
       [
         ...wrap(message, inner.width),
         ...(location ? field('File', COLUMN, `${location.file}:${location.line}`, inner) : []),
+        ...(hpas.length > 0 ? field('HPAs', COLUMN, hpas.join(', '), inner) : []),
         ...field('Evidence', COLUMN, evidence, inner),
         ...labelled('Fix', COLUMN, renderFix(fixSteps, inner.width - COLUMN, style)),
       ],

@@ -1,7 +1,9 @@
 import { clusterFindings } from '../findings/capacity/cluster-autoscaler.ts';
 import { coverageOf, reasonOf } from '../findings/coverage.ts';
 import { unreadableIn, type Unreadable } from '../findings/coverage/unreadable.ts';
-import { findingsFor, worstFirst } from '../findings/index.ts';
+import { findingFrom } from '../findings/finding.ts';
+import { draftsFor, worstFirst } from '../findings/index.ts';
+import { sharedFindings, type SharedFinding } from '../findings/shared-causes.ts';
 import { listDocument } from '../render/data.ts';
 import type { FindingList } from '../render/documents.ts';
 import { UserError } from '../util/errors.ts';
@@ -14,6 +16,7 @@ export interface ConflictReport {
   document: FindingList;
   /** The HPAs that were looked at, as namespace/name. */
   examined: string[];
+  shared: SharedFinding[];
   /** An HPA or a target could not be read, so the report does not answer the question. */
   failure?: UserError;
 }
@@ -41,13 +44,20 @@ export async function findConflicts(inquiry: Inquiry, reporter: Reporter): Promi
   );
   const { kubectlFlags } = inquiry;
   const cases = subjects.map(decide);
+  const found = cases.flatMap((subject) =>
+    draftsFor(subject, 'all').map((draft) => ({
+      finding: findingFrom(draft, subject.hpa, kubectlFlags),
+      shared: draft.shared,
+    })),
+  );
   const items = worstFirst([
-    ...cases.flatMap((subject) => findingsFor(subject, 'all', kubectlFlags)),
+    ...found.map(({ finding }) => finding),
     ...clusterFindings(store, subjects, selection, settings.kubernetesVersion, kubectlFlags),
   ]);
   return {
     document: { ...listDocument('FindingList', items), ...coverageOf(store, cases) },
     examined: snapshot.selected,
+    shared: sharedFindings(found, kubectlFlags),
     failure: failureOf(unreadableIn(store, subjects, selection)),
   };
 }

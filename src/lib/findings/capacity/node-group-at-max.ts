@@ -80,12 +80,18 @@ export const nodeGroupAtMax: Rule = (subject) => {
         : [{ actor: 'the node autoscaler', fix: ['Raise the limit that the event names.'] }];
   }
   const certain = limitMessage !== undefined || full.length === groups.length;
-  return full.map((group): Draft => ({
-    code: 'NodeGroupAtMax',
-    severity: certain ? 'error' : 'warning',
-    actor: group.actor,
-    message: `No node can be added by ${group.actor}, which is at its limit${certain ? '' : '. Others have room, but may not suit the waiting pods'}.`,
-    evidence: [group.full, limitMessage].filter((line) => line !== undefined),
-    fix: fix(...group.fix),
-  }));
+  return full.map((group): Draft => {
+    const { actor } = group;
+    const message = `No node can be added by ${actor}, which is at its limit${certain ? '' : '. Others have room, but may not suit the waiting pods'}.`;
+    const steps = fix(...group.fix);
+    return {
+      code: 'NodeGroupAtMax',
+      severity: certain ? 'error' : 'warning',
+      actor,
+      message,
+      evidence: [group.full, limitMessage].filter((line) => line !== undefined),
+      fix: steps,
+      shared: { key: [actor], message, fix: steps },
+    };
+  });
 };

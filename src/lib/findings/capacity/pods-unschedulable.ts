@@ -17,26 +17,35 @@ export const podsUnschedulable: Rule = (subject) => {
   const lacksRoom = reasons.some((reason) =>
     /Insufficient|Too many pods|no nodes available/.test(reason),
   );
+  const outlook = latest?.nodeIsComing
+    ? ' yet, but one is being added'
+    : ', so more replicas add no capacity';
+  const steps = latest?.nodeIsComing
+    ? fix('Wait for the node.')
+    : fix(
+        lacksRoom
+          ? "Add nodes, or lower the pods' requests."
+          : "Relax the pods' node selector, affinity or spread, add a toleration, or add nodes that satisfy them.",
+        kubectl(subject.hpa.namespace, 'describe', `pod/${names[0] ?? ''}`),
+      );
   return [
     {
       code: 'PodsUnschedulable',
       severity: latest?.nodeIsComing ? 'info' : 'error',
       actor: 'kube-scheduler',
-      message: `No node takes ${count(pods.length, 'pod')} of ${refText(subject.hpa.target)} (${listOf(names, 2)})${latest?.nodeIsComing ? ' yet, but one is being added' : ', so more replicas add no capacity'}.`,
+      message: `No node takes ${count(pods.length, 'pod')} of ${refText(subject.hpa.target)} (${listOf(names, 2)})${outlook}.`,
       evidence: [
         ...reasons.map((reason) => `scheduler: ${reason}`),
         latest
           ? `${reporterOf(latest.event) || 'node autoscaler'}: ${latest.event.message}`
           : 'no event from a node autoscaler was seen',
       ],
-      fix: latest?.nodeIsComing
-        ? fix('Wait for the node.')
-        : fix(
-            lacksRoom
-              ? "Add nodes, or lower the pods' requests."
-              : "Relax the pods' node selector, affinity or spread, add a toleration, or add nodes that satisfy them.",
-            kubectl(subject.hpa.namespace, 'describe', `pod/${names[0] ?? ''}`),
-          ),
+      fix: steps,
+      shared: {
+        key: reasons,
+        message: `No node takes some pods of these HPAs${outlook}.`,
+        fix: steps,
+      },
     },
   ];
 };

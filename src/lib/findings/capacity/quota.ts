@@ -9,7 +9,7 @@ import { existingPods, lacksPods } from '../../snapshot/needs/signs.ts';
 import { ownActivePods } from '../../snapshot/subject.ts';
 import { count } from '../../util/words.ts';
 import type { Draft, Rule } from '../finding.ts';
-import { fix, locationOf, mergePatch, specHolder } from '../fix.ts';
+import { fix, kubectl, locationOf, mergePatch, specHolder } from '../fix.ts';
 
 function covers({ spec }: Item<'quotas'>, pod: PodSpec): boolean {
   const bestEffort = ['cpu', 'memory'].every(
@@ -91,6 +91,17 @@ function inspect(subject: Case, item: Item<'quotas'>, pod: PodSpec): Draft[] {
         `Or lower the pods' requests, or the maximum in ${specHolder(hpa)}.`,
       ),
       location: locationOf(item.origin),
+      shared: {
+        key: [hpa.namespace, actor],
+        message: blocksNow
+          ? `${actor} has no room for all the pods asked for, so the rest are never created.`
+          : `${actor} will stop these HPAs short of their maxReplicas.`,
+        fix: fix(
+          'Add up what each of them needs, which -o wide shows, and raise the quota once:',
+          kubectl(hpa.namespace, 'edit', `resourcequota/${item.metadata.name}`),
+          "Or lower the pods' requests, or the maximums.",
+        ),
+      },
     },
   ];
 }
@@ -101,7 +112,8 @@ function reportedRefusal(subject: Case): Draft[] {
   const name = /(?:exceeded|failed) quota: ([\w.-]+)/.exec(message)?.[1];
   if (!name || status !== 'True' || !lacksPods(subject)) return [];
   const actor = `ResourceQuota/${name}`;
-  const remedy = message.includes('must specify')
+  const lacksRequests = message.includes('must specify');
+  const remedy = lacksRequests
     ? 'Give every container the requests and limits that the quota counts.'
     : "Raise the quota, or lower the pods' requests.";
   return [
@@ -112,6 +124,11 @@ function reportedRefusal(subject: Case): Draft[] {
       message: `${actor} refuses new pods of ${refText(subject.hpa.target)}.`,
       evidence: [message],
       fix: fix(remedy),
+      shared: {
+        key: [subject.hpa.namespace, actor, lacksRequests ? 'requests' : 'full'],
+        message: `${actor} refuses new pods.`,
+        fix: fix(remedy),
+      },
     },
   ];
 }

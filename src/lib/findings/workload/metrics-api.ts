@@ -1,8 +1,9 @@
 import { metricGap } from '../../decision/input.ts';
-import { scaledObjectName } from '../../kube/hpa.ts';
+import { scaledObjectName, type Hpa } from '../../kube/hpa.ts';
 import { metricLabel, metricsApiGroup, type Metric } from '../../kube/metric.ts';
-import { conditionOf } from '../../kube/objects/fields.ts';
+import { conditionOf, type Condition } from '../../kube/objects/fields.ts';
 import type { Case } from '../../memory/case.ts';
+import type { Item } from '../../snapshot/collections.ts';
 import type { Gap } from '../../snapshot/gap.ts';
 import { withoutPeriod } from '../../util/words.ts';
 import type { Draft, Rule } from '../finding.ts';
@@ -17,81 +18,154 @@ const PROVIDERS: Record<string, string> = {
 /** The other causes of a gap, such as a denial, say nothing about the API. */
 const API_FAULTS: Gap['cause'][] = ['NotFound', 'Failed', 'TimedOut'];
 
-type Diagnosis = Pick<Draft, 'actor' | 'message' | 'fix'>;
+type Diagnosis = Pick<Draft, 'actor' | 'message' | 'fix' | 'shared'>;
+type ApiService = Item<'apiServices'>;
 
-function diagnose({ store, hpa }: Case, metric: Metric): Diagnosis | undefined {
-  const group = metricsApiGroup(metric);
-  const owner = metric.type === 'External' ? scaledObjectName(hpa) : undefined;
-  const services = store.list('apiServices').filter(({ spec }) => spec.group === group);
-  const service =
-    services.find((each) => conditionOf(each, 'Available')?.status === 'True') ?? services[0];
-  if (!service) {
-    if (store.gap('', { type: 'Api', group })?.cause !== 'NotFound') return undefined;
-    return {
-      actor: group,
-      message: `No APIService serves ${group}, so nothing answers for ${metricLabel(metric)}.`,
-      fix: fix(
-        `Install ${owner ? `KEDA's metrics server, which ScaledObject/${owner} needs` : (PROVIDERS[group] ?? '')}.`,
-      ),
-    };
-  }
-  const actor = `APIService/${service.metadata.name}`;
-  const { namespace = '', name = '' } = service.spec.service ?? {};
-  const backend = `Service ${namespace}/${name}`;
-  const available = conditionOf(service, 'Available');
-  if (available?.status === 'False') {
-    return {
-      actor,
-      message: `${actor} is unavailable (${available.reason ?? 'no reason given'}): ${withoutPeriod(available.message ?? '')}.`,
-      fix: fix(
-        `Check the pods behind ${backend}${owner ? `, which ScaledObject/${owner} depends on` : ''}:`,
-        kubectl(namespace, 'get', 'pods'),
-      ),
-    };
-  }
-  if (owner && !/keda/i.test(backend)) {
-    return {
-      actor,
-      message: `${group} is served by another adapter (${backend}), so KEDA is never asked for ${metric.name}.`,
-      fix: fix(
-        `A cluster has one external metrics adapter. Point ${actor} at KEDA's metrics server, or replace ScaledObject/${owner} with an HPA on that adapter's metrics.`,
-      ),
-    };
-  }
-  if (!owner && metric.type === 'External' && /keda/i.test(backend)) {
-    return {
-      actor,
-      message: `${group} is served by KEDA (${backend}), which answers only for its own ScaledObjects.`,
-      fix: fix(
-        `Replace this HPA with a ScaledObject, or point ${actor} at the adapter that has ${metric.name}.`,
-      ),
-    };
-  }
+interface Asked {
+  hpa: Hpa;
+  metric: Metric;
+  group: string;
+  /** The ScaledObject that the metric belongs to. */
+  owner?: string;
+}
+
+const actorOf = ({ metadata }: ApiService): string => `APIService/${metadata.name}`;
+
+function backendOf({ spec }: ApiService): string {
+  const { namespace = '', name = '' } = spec.service ?? {};
+  return `Service ${namespace}/${name}`;
+}
+
+function notRegistered({ metric, group, owner }: Asked): Diagnosis {
+  const provider = PROVIDERS[group] ?? '';
+  return {
+    actor: group,
+    message: `No APIService serves ${group}, so nothing answers for ${metricLabel(metric)}.`,
+    fix: fix(
+      `Install ${owner ? `KEDA's metrics server, which ScaledObject/${owner} needs` : provider}.`,
+    ),
+    shared: {
+      key: ['not registered', group],
+      message: `No APIService serves ${group}, so nothing answers for its metrics.`,
+      fix: fix(`Install ${provider}.`),
+    },
+  };
+}
+
+function unavailable(
+  { owner }: Asked,
+  service: ApiService,
+  { reason, message: detail }: Condition,
+): Diagnosis {
+  const [actor, backend] = [actorOf(service), backendOf(service)];
+  const message = `${actor} is unavailable (${reason ?? 'no reason given'}): ${withoutPeriod(detail ?? '')}.`;
+  const listPods = kubectl(service.spec.service?.namespace, 'get', 'pods');
   return {
     actor,
-    message: `The adapter behind ${group} (${backend}) gives no value for ${metricLabel(metric)}.`,
+    message,
+    fix: fix(
+      `Check the pods behind ${backend}${owner ? `, which ScaledObject/${owner} depends on` : ''}:`,
+      listPods,
+    ),
+    shared: {
+      key: ['unavailable', actor],
+      message,
+      fix: fix(`Check the pods behind ${backend}:`, listPods),
+    },
+  };
+}
+
+function notServedByKeda({ metric, group }: Asked, service: ApiService, owner: string): Diagnosis {
+  const actor = actorOf(service);
+  const cause = `${group} is served by another adapter (${backendOf(service)}), so KEDA is never asked`;
+  const remedy = (what: string) =>
+    fix(
+      `A cluster has one external metrics adapter. Point ${actor} at KEDA's metrics server, or replace ${what} with an HPA on that adapter's metrics.`,
+    );
+  return {
+    actor,
+    message: `${cause} for ${metric.name}.`,
+    fix: remedy(`ScaledObject/${owner}`),
+    shared: { key: ['not KEDA', actor], message: `${cause}.`, fix: remedy('each ScaledObject') },
+  };
+}
+
+function servedByKeda({ metric, group }: Asked, service: ApiService): Diagnosis {
+  const actor = actorOf(service);
+  const message = `${group} is served by KEDA (${backendOf(service)}), which answers only for its own ScaledObjects.`;
+  return {
+    actor,
+    message,
+    fix: fix(
+      `Replace this HPA with a ScaledObject, or point ${actor} at the adapter that has ${metric.name}.`,
+    ),
+    shared: {
+      key: ['KEDA', actor],
+      message,
+      fix: fix(
+        `Replace each HPA with a ScaledObject, or point ${actor} at the adapter that has their metrics.`,
+      ),
+    },
+  };
+}
+
+function noValue({ hpa, metric, group, owner }: Asked, service: ApiService, gap: Gap): Diagnosis {
+  const [actor, backend] = [actorOf(service), backendOf(service)];
+  const message = `The adapter behind ${group} (${backend}) gives no value for ${metricLabel(metric)}.`;
+  const version = service.metadata.name.split('.')[0] ?? '';
+  const checkName = fix(
+    "Check the metric's name and selector, and that this is the adapter that should serve it. It offers:",
+    kubectl(undefined, 'get', '--raw', `/apis/${group}/${version}`),
+  );
+  // An adapter that fails does so for any metric. One that lacks a metric lacks only that one.
+  const outage = {
+    key: ['failing', actor],
+    message: `The adapter behind ${group} (${backend}) fails to answer.`,
+    fix: fix(
+      `Check the pods behind ${backend}, and what they read the metrics from:`,
+      kubectl(service.spec.service?.namespace, 'get', 'pods'),
+    ),
+  };
+  const unknownMetric = owner
+    ? undefined
+    : { key: ['no value', actor, metricLabel(metric)], message, fix: checkName };
+  return {
+    actor,
+    message,
     fix: owner
       ? fix(
           `Check the triggers of ScaledObject/${owner}:`,
           kubectl(hpa.namespace, 'describe', `scaledobject/${owner}`),
         )
-      : fix(
-          "Check the metric's name and selector, and that this is the adapter that should serve it. It offers:",
-          kubectl(
-            undefined,
-            'get',
-            '--raw',
-            `/apis/${group}/${service.metadata.name.split('.')[0] ?? ''}`,
-          ),
-        ),
+      : checkName,
+    shared: gap.cause === 'NotFound' ? unknownMetric : outage,
   };
+}
+
+function diagnose({ store, hpa }: Case, metric: Metric, gap: Gap): Diagnosis | undefined {
+  const group = metricsApiGroup(metric);
+  const owner = metric.type === 'External' ? scaledObjectName(hpa) : undefined;
+  const asked = { hpa, metric, group, owner };
+  const services = store.list('apiServices').filter(({ spec }) => spec.group === group);
+  const service =
+    services.find((each) => conditionOf(each, 'Available')?.status === 'True') ?? services[0];
+  if (!service) {
+    const isAbsent = store.gap('', { type: 'Api', group })?.cause === 'NotFound';
+    return isAbsent ? notRegistered(asked) : undefined;
+  }
+  const available = conditionOf(service, 'Available');
+  if (available?.status === 'False') return unavailable(asked, service, available);
+  const isKeda = /keda/i.test(backendOf(service));
+  if (owner && !isKeda) return notServedByKeda(asked, service, owner);
+  if (!owner && isKeda && metric.type === 'External') return servedByKeda(asked, service);
+  return noValue(asked, service, gap);
 }
 
 export const metricsApi: Rule = (subject) =>
   subject.trace.metrics.flatMap(({ metric, failure }) => {
     const unanswered = failure?.cause === 'FetchFailed' || failure?.cause === 'Reported';
     const gap = unanswered ? metricGap(subject, metric) : undefined;
-    const diagnosis = gap && API_FAULTS.includes(gap.cause) && diagnose(subject, metric);
+    const diagnosis = gap && API_FAULTS.includes(gap.cause) && diagnose(subject, metric, gap);
     if (!diagnosis) return [];
     const evidence = [`asking for ${metricLabel(metric)}: ${gap.message}`];
     return { code: 'MetricsApiUnavailable', severity: 'error', ...diagnosis, evidence };

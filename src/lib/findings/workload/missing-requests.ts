@@ -10,6 +10,7 @@ import { listBy, listOf } from '../../util/words.ts';
 import type { Draft, Rule } from '../finding.ts';
 import { fix, kubectl, locationOf, objectArgument, specHolder, type FixPart } from '../fix.ts';
 import { actorOf, countPods, listPods, splitIntoFindings } from './owners.ts';
+import { sharedSelector } from './separate-selectors.ts';
 
 /** A request that is missing: a container's, or with no container the pod-level one. */
 interface MissingRequest {
@@ -104,6 +105,13 @@ function inPods(subject: Case, metric: Metric): Draft[] {
         actor: actorOf(first),
         ...(all.length > 1 ? ofManyOwners(metric, all) : ofOneOwner(subject, metric, first)),
         fix: isOwn ? fix(...addRequest(subject, metric, missing)) : relabel,
+        shared:
+          !isOwn && all.length > 1
+            ? sharedSelector(
+                subject,
+                `These HPAs select other workloads' pods that lack a request, and one such pod fails a whole metric.`,
+              )
+            : undefined,
       };
     }),
   );

@@ -12,10 +12,10 @@ import type { Case } from '../../memory/case.ts';
 import { LabelIndex } from '../../snapshot/label-index.ts';
 import { groupBy, oncePer } from '../../util/lists.ts';
 import { count, listBy } from '../../util/words.ts';
-import type { Draft, Rule } from '../finding.ts';
+import type { Draft, Rule, SharedCause } from '../finding.ts';
 import { locationOf } from '../fix.ts';
 import { actorOf, listPods, splitIntoFindings } from './owners.ts';
-import { separateSelectors } from './separate-selectors.ts';
+import { separateSelectors, sharedSelector } from './separate-selectors.ts';
 
 const namesOf = oncePer((pods: Pod[]) => new Set(pods.map(({ metadata }) => metadata.name)));
 
@@ -45,6 +45,13 @@ function templatesByNamespace(workloads: Workload[]): Map<string, LabelIndex<Wor
   return new Map(groups.map(([namespace, all]) => [namespace, new LabelIndex(all, podLabelsOf)]));
 }
 
+function sharedOverlap(subject: Case): SharedCause {
+  return sharedSelector(
+    subject,
+    "These HPAs also count other workloads' pods, since they select pods by label alone.",
+  );
+}
+
 /** Before any pod exists: the other manifests whose pod template the selector would match. */
 function inManifests(subject: Case): Draft[] {
   const { store, hpa, workload, scale } = subject;
@@ -67,6 +74,7 @@ function inManifests(subject: Case): Draft[] {
       evidence: [`selector ${scale?.selector ?? ''} matches ${matched}`],
       fix: separateSelectors(subject, names),
       location: locationOf(first.origin),
+      shared: all.length > 1 ? sharedOverlap(subject) : undefined,
     };
   });
 }
@@ -90,6 +98,7 @@ function inPods(subject: Case): Draft[] {
       message: `The HPA also counts ${count(pods.length, 'pod')} ${whose}, since it selects pods by label alone.${without === undefined ? '' : ` Without other owners' pods the answer is ${without}.`}`,
       evidence: [`selector ${scale?.selector ?? ''} matches ${listPods(pods)}`],
       fix: separateSelectors(subject, names),
+      shared: all.length > 1 ? sharedOverlap(subject) : undefined,
     };
   });
 }

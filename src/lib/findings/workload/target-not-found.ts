@@ -2,7 +2,7 @@ import { refText, versionedRefText } from '../../kube/hpa.ts';
 import type { Gap } from '../../snapshot/gap.ts';
 import { targetIsAbsent, type Subject } from '../../snapshot/subject.ts';
 import { capitalize } from '../../util/words.ts';
-import type { Rule } from '../finding.ts';
+import type { Rule, SharedCause } from '../finding.ts';
 import { changeHpa, fix, locationOf, specHolder } from '../fix.ts';
 
 export function whyNoTarget({ hpa }: Subject, gap: Gap): string {
@@ -11,6 +11,18 @@ export function whyNoTarget({ hpa }: Subject, gap: Gap): string {
   if (gap.cause !== 'UnknownKind') return `${refText(hpa.target)} does not exist`;
   const where = apiVersion ? `under apiVersion ${apiVersion}` : 'without an apiVersion';
   return `the cluster knows no kind "${kind}" ${where}`;
+}
+
+/** A kind that the cluster lacks is lacking for every HPA on it. */
+function causeInKind(subject: Subject, gap: Gap): SharedCause | undefined {
+  if (gap.cause !== 'UnknownKind') return undefined;
+  const { apiVersion = '', kind } = subject.hpa.target;
+  return {
+    key: [apiVersion, kind],
+    actor: kind,
+    message: `${capitalize(whyNoTarget(subject, gap))}, so these HPAs have nothing to scale.`,
+    fix: fix('Install the CRD, or correct scaleTargetRef in each.'),
+  };
 }
 
 export const targetNotFound: Rule = (subject) => {
@@ -38,6 +50,7 @@ export const targetNotFound: Rule = (subject) => {
           )
         : fix(remedy),
       location: locationOf(hpa.object.origin),
+      shared: scaleTargetRef ? undefined : causeInKind(subject, gap),
     },
   ];
 };

@@ -1,11 +1,11 @@
 import { refText, scaledObjectName, type Hpa } from '../../kube/hpa.ts';
-import { isManifest } from '../../kube/target.ts';
+import { isManifest, targetKey } from '../../kube/target.ts';
 import type { Case } from '../../memory/case.ts';
 import type { Rival } from '../../snapshot/subject.ts';
 import { count, listBy } from '../../util/words.ts';
 import { MOST_NAMED_APART, type Draft, type Rule } from '../finding.ts';
 import { locationOf } from '../fix.ts';
-import { separateSelectors } from '../workload/separate-selectors.ts';
+import { separateSelectors, sharedSelector } from '../workload/separate-selectors.ts';
 import { keepOne, mergeOthersInto, oneToKeep } from './keep-one.ts';
 
 function consequence({ settings }: Case, howMany: 'neither' | 'none' = 'neither'): string {
@@ -55,6 +55,12 @@ function manyOnTarget(subject: Case, others: Hpa[]): Draft {
     ...aboutMany(subject, others),
     message: `${others.length} other HPAs also scale ${refText(hpa.target)}: ${names}. ${consequence(subject, 'none')}`,
     fix: kept === hpa ? mergeOthersInto(kept) : keepOne(hpa, kept),
+    shared: {
+      key: [hpa.namespace, targetKey(hpa.target)],
+      actor: refText(hpa.target),
+      message: `${others.length + 1} HPAs scale ${refText(hpa.target)}. ${consequence(subject, 'none')}`,
+      fix: mergeOthersInto(kept),
+    },
   };
 }
 
@@ -66,6 +72,10 @@ function manyOnPods(subject: Case, others: Hpa[]): Draft {
     fix: separateSelectors(
       subject,
       listBy(others, ({ target }) => refText(target)),
+    ),
+    shared: sharedSelector(
+      subject,
+      `These HPAs select pods that other HPAs select too. ${consequence(subject, 'none')}`,
     ),
   };
 }
