@@ -11,6 +11,7 @@ interface Places {
 /** Finds the objects a selector matches without testing every object against every selector. */
 export class LabelIndex<T> {
   private readonly byKey = new Map<string, Places>();
+  private readonly selections = new Map<string, T[]>();
 
   constructor(
     private readonly items: T[],
@@ -27,6 +28,10 @@ export class LabelIndex<T> {
 
   /** The matching objects, in the order in which they were given. */
   select(selector: Selector): T[] {
+    return remembered(this.selections, JSON.stringify(selector), () => this.search(selector));
+  }
+
+  private search(selector: Selector): T[] {
     const sizeOf = (lists: number[][]) => lists.reduce((total, list) => total + list.length, 0);
     const [narrowest] = selector
       .map((requirement) => this.placesFor(requirement))

@@ -8,10 +8,21 @@ import type { Subject } from './subject.ts';
 
 type Ownership = Pick<Subject, 'ownPods' | 'foreignPods' | 'foreignOwners'>;
 
+/** `some` must be in the same order as `all`, which saves a look-up for each pod. */
+function allBut(all: Pod[], some: Pod[]): Pod[] {
+  let next = 0;
+  return all.filter((pod) => {
+    if (pod !== some[next]) return true;
+    next++;
+    return false;
+  });
+}
+
 /** The pods that a selector matches, sorted by owner once for all the HPAs that select them. */
 export class PodSet {
   private readonly byWorkload: Map<string, Pod[]>;
   private owners?: OwnedPods[];
+  private groupsOf?: Map<Pod, OwnedPods[]>;
 
   constructor(
     readonly pods: Pod[],
@@ -31,15 +42,17 @@ export class PodSet {
     // With no pod known to be the target's, one without an owner proves nothing.
     const ownPods =
       proven.length > 0 ? proven : (this.owners.find(({ owner }) => !owner)?.pods ?? []);
+    this.groupsOf ??= indexBy(this.owners, (group) => group.pods);
+    const { groupsOf } = this;
+    const ownGroups = new Set(ownPods.flatMap((pod) => groupsOf.get(pod) ?? []));
     const own = new Set(ownPods);
-    const isOwn = (pod: Pod): boolean => own.has(pod);
     const foreignOwners = this.owners
       .map((group) =>
-        group.pods.some(isOwn)
-          ? { ...group, pods: group.pods.filter((pod) => !isOwn(pod)) }
+        ownGroups.has(group)
+          ? { ...group, pods: group.pods.filter((pod) => !own.has(pod)) }
           : group,
       )
       .filter((group) => group.pods.length > 0);
-    return { ownPods, foreignPods: pods.filter((pod) => !isOwn(pod)), foreignOwners };
+    return { ownPods, foreignPods: allBut(pods, ownPods), foreignOwners };
   }
 }

@@ -1,9 +1,10 @@
 import { decide } from '../../decision/decide.ts';
 import { NO_HISTORY } from '../../decision/history.ts';
 import { decisionInput } from '../../decision/input.ts';
+import type { Sample } from '../../decision/trace.ts';
 import { refText } from '../../kube/hpa.ts';
 import { isPerPod } from '../../kube/metric.ts';
-import type { Pod } from '../../kube/objects/pod.ts';
+import type { Pod, PodMetrics } from '../../kube/objects/pod.ts';
 import type { Workload } from '../../kube/objects/workload.ts';
 import type { OwnedPods } from '../../kube/pod.ts';
 import { parseSelector, selectorText } from '../../kube/selector.ts';
@@ -17,21 +18,32 @@ import { locationOf } from '../fix.ts';
 import { actorOf, listPods, splitIntoFindings } from './owners.ts';
 import { separateSelectors, sharedSelector } from './separate-selectors.ts';
 
-const namesOf = oncePer((pods: Pod[]) => new Set(pods.map(({ metadata }) => metadata.name)));
+const nameOf = ({ metadata }: Pod | PodMetrics): string => metadata.name;
+
+/** Samples by the name of their pod, and those of no listed pod under undefined. */
+function byPod<T>(pods: Pod[], samples: Iterable<T>, podOf: (sample: T) => string) {
+  const listed = new Set(pods.map(nameOf));
+  return groupBy(samples, (sample) => (listed.has(podOf(sample)) ? podOf(sample) : undefined));
+}
+
+// HPAs on the same pods share their lists, so each is sorted out once.
+const samplesAmong = oncePer((pods: Pod[]) => ({
+  usage: oncePer((items: PodMetrics[]) => byPod(pods, items, nameOf)),
+  custom: oncePer((samples: ReadonlyMap<string, Sample>) => byPod(pods, samples, ([name]) => name)),
+}));
 
 /** The count the metrics would lead to if the selector matched only the target's own pods. */
 export function countWithoutForeignPods(subject: Case): number | undefined {
   const { pods, ownPods, settings, now } = subject;
-  const [selected, own] = [namesOf(pods), namesOf(ownPods)];
-  // A sample of no listed pod is nobody else's.
-  const isOwn = (name: string): boolean => own.has(name) || !selected.has(name);
+  const { usage, custom } = samplesAmong(pods);
+  // A sample of no listed pod is nobody else's, so it stays.
+  const notForeign = <T>(samples: Map<string | undefined, T[]>): T[] =>
+    [...ownPods.map(nameOf), undefined].flatMap((name) => samples.get(name) ?? []);
   const input = decisionInput({ ...subject, pods: ownPods, rivals: [] }, settings);
   const readings = input.readings.map((reading) => {
-    if (reading.kind === 'podUsage') {
-      return { ...reading, items: reading.items.filter(({ metadata }) => isOwn(metadata.name)) };
-    }
+    if (reading.kind === 'podUsage') return { ...reading, items: notForeign(usage(reading.items)) };
     if (reading.kind !== 'samples') return reading;
-    return { ...reading, samples: new Map([...reading.samples].filter(([name]) => isOwn(name))) };
+    return { ...reading, samples: new Map(notForeign(custom(reading.samples))) };
   });
   return decide({ ...input, readings }, settings, NO_HISTORY, now).settlement?.desired;
 }
