@@ -7,7 +7,7 @@ import { knownTargetKind } from '../../kube/target.ts';
 import type { Case } from '../../memory/case.ts';
 import { groupBy, oncePer, remembered, unique } from '../../util/lists.ts';
 import { listBy, listOf } from '../../util/words.ts';
-import type { Draft, Rule } from '../finding.ts';
+import { MOST_NAMED_APART, type Draft, type Rule } from '../finding.ts';
 import { fix, kubectl, locationOf, objectArgument, specHolder, type FixPart } from '../fix.ts';
 import { actorOf, countPods, listPods, splitIntoFindings } from './owners.ts';
 import { sharedSelector } from './separate-selectors.ts';
@@ -91,11 +91,13 @@ function inPods(subject: Case, metric: Metric): Draft[] {
   const owners = ownersLackingRequest(subject, metric);
   if (owners.length === 0) return [];
   const ownPods = new Set(subject.ownPods);
-  const byOwnership = groupBy(owners, ({ pods }) => pods.some((pod) => ownPods.has(pod)));
+  const isOwn = ({ pods }: OwnedPods): boolean => pods.some((pod) => ownPods.has(pod));
+  // Where many owners share a finding, the target's own pods keep theirs, since the fix differs.
+  const groups = owners.length > MOST_NAMED_APART ? [...groupBy(owners, isOwn).values()] : [owners];
   const relabel = fix(
     `These pods are not ${refText(subject.hpa.target)}'s, but match its selector (${subject.scale?.selector ?? ''}). Change their labels, give them a request, or delete them if they have finished.`,
   );
-  return [...byOwnership].flatMap(([isOwn, group]) =>
+  return groups.flatMap((group) =>
     splitIntoFindings(group).map(({ first, all }) => {
       const [pod] = first.pods;
       const missing = (pod && missingIn(pod.spec, metric, subject)) ?? {};
@@ -104,9 +106,9 @@ function inPods(subject: Case, metric: Metric): Draft[] {
         severity: 'error',
         actor: actorOf(first),
         ...(all.length > 1 ? ofManyOwners(metric, all) : ofOneOwner(subject, metric, first)),
-        fix: isOwn ? fix(...addRequest(subject, metric, missing)) : relabel,
+        fix: isOwn(first) ? fix(...addRequest(subject, metric, missing)) : relabel,
         shared:
-          !isOwn && all.length > 1
+          !isOwn(first) && all.length > 1
             ? sharedSelector(
                 subject,
                 `These HPAs select other workloads' pods that lack a request, and one such pod fails a whole metric.`,
@@ -131,7 +133,7 @@ function inTemplate(subject: Case, metric: Metric): Draft[] {
       message: `${container ? `Container ${container}` : 'The pod template'} of ${refText(hpa.target)} has no ${metric.name} request, so the ${metricLabel(metric)} metric will fail unless a LimitRange adds one.`,
       evidence: ['the target is a percentage of the request'],
       fix: fix(...addRequest(subject, metric, missing)),
-      location: locationOf(workload?.origin),
+      location: locationOf(workload.origin),
     },
   ];
 }
