@@ -31,6 +31,8 @@ interface Resolved extends Pick<Subject, 'hpa' | 'workload' | 'scale'> {
   subject?: Subject;
 }
 
+type Inputs = Pick<Subject, 'workload' | 'pods' | 'podMetrics'>;
+
 export function resolveTarget(store: Store, hpa: Hpa): Pick<Subject, 'workload' | 'scale'> {
   const key = targetKey(hpa.target);
   const workload = store.get('workloads', hpa.namespace, key);
@@ -87,6 +89,13 @@ class NamespaceIndex {
   subject(name: string): Subject | undefined {
     const entry = this.resolved.get(name);
     return entry && (entry.subject ??= this.surround(entry));
+  }
+
+  inputs(name: string): Inputs | undefined {
+    const entry = this.resolved.get(name);
+    if (!entry) return undefined;
+    const { claim, podMetrics } = entry.selected;
+    return { workload: entry.workload, pods: claim.podSet.pods, podMetrics };
   }
 
   private add(hpa: Hpa): void {
@@ -191,13 +200,22 @@ export class Inventory {
   constructor(readonly store: Store) {}
 
   subject(namespace: string, name: string): Subject | undefined {
+    return this.indexOf(namespace).subject(name);
+  }
+
+  /** An HPA's own inputs, without the work of finding its rivals and foreign pods. */
+  inputs(namespace: string, name: string): Inputs | undefined {
+    return this.indexOf(namespace).inputs(name);
+  }
+
+  private indexOf(namespace: string): NamespaceIndex {
     const known = this.namespaces.get(namespace);
     const index =
       known?.revision === this.store.revision(namespace)
         ? known
         : new NamespaceIndex(this.store, namespace);
     this.namespaces.set(namespace, index);
-    return index.subject(name);
+    return index;
   }
 
   subjects(keys: readonly string[]): Subject[] {

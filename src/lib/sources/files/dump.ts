@@ -57,17 +57,17 @@ export function noteWhatIsMissing(store: Store): void {
       workloads.filter((each) => !isManifest(each)).map(({ kind }) => kind),
     );
     for (const hpa of store.list('hpas', namespace).map(normalizeHpa)) {
-      const subject = inventory.subject(namespace, hpa.name);
+      const inputs = inventory.inputs(namespace, hpa.name);
       const last = hpa.lastSync;
       // Only an HPA that has scaled can have events that show a fight.
       if (!hasEvents && last?.lastScaleTime !== undefined)
         note(namespace, aboutList('events', hpa.name));
       // The files may hold the pods of other workloads only.
-      if (last?.recommended && subject?.pods.length === 0)
+      if (last?.recommended && inputs?.pods.length === 0)
         note(namespace, aboutList('pods', hpa.name));
-      if (last?.recommended && subject?.podMetrics.length === 0)
+      if (last?.recommended && inputs?.podMetrics.length === 0)
         note(namespace, aboutList(POD_METRICS, hpa.name));
-      if (subject?.workload) continue;
+      if (inputs?.workload) continue;
       const similar = similarTargets(hpa.target, untargeted);
       // Files can be partial: absence is believed only if the status or a near miss backs it.
       const dumpedThatKind = dumpedKinds.has(hpa.target.kind);
