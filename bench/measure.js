@@ -17,7 +17,8 @@ export function usageOf(pid) {
 async function runOnce([command, ...args], env, watchMemory) {
   const started = performance.now();
   const child = spawn(command, args, { env, stdio: ['ignore', 'pipe', 'inherit'] });
-  child.stdout.resume();
+  let bytes = 0;
+  child.stdout.on('data', (chunk) => (bytes += chunk.length));
   let megabytes = 0;
   const poll =
     watchMemory &&
@@ -29,7 +30,7 @@ async function runOnce([command, ...args], env, watchMemory) {
   child.on('exit', () => clearInterval(poll));
   const [code] = await once(child, 'close');
   if (code !== 0 && code !== 3) throw new Error(`${args.join(' ')} exited with ${code}`);
-  return { milliseconds: performance.now() - started, megabytes };
+  return { milliseconds: performance.now() - started, megabytes, bytes };
 }
 
 /** Runs the commands in turn. The first round warms caches and takes peak memory; the rest are timed. */
@@ -49,6 +50,29 @@ export async function compare(commands, env, rounds) {
     );
   }
   return Object.values(results);
+}
+
+/** The processor time of this process's children that have ended, in seconds (Linux). */
+function childSeconds() {
+  const [user, system] = readFileSync('/proc/self/stat', 'utf8')
+    .split(') ')[1]
+    .split(' ')
+    .slice(13, 15);
+  return (Number(user) + Number(system)) / 100;
+}
+
+/**
+ * A command's processor time and bytes of output. A short run is the least of three, since a busy
+ * machine only adds to it.
+ */
+export async function cpuOf(command, env) {
+  const runs = [];
+  do {
+    const before = childSeconds();
+    const { bytes } = await runOnce(command, env);
+    runs.push({ seconds: childSeconds() - before, bytes });
+  } while (runs.length < 3 && runs[0].seconds < 0.5);
+  return runs.sort((a, b) => a.seconds - b.seconds)[0];
 }
 
 /** Prints a figure beside its limit. A miss fails the run. */

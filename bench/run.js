@@ -6,12 +6,18 @@ import { listen } from '../test/support/certificates.js';
 import { roundTripCounter } from '../test/support/round-trips.js';
 import { PLUGIN, succeed, tempDirectory } from '../test/support/run.js';
 import { stageFleet } from './fleet.js';
+import { growth } from './growth.js';
 import { check, compare } from './measure.js';
 import { replayDay, simulateMonth, watchFleet } from './long-runs.js';
 
 const wanted = (section) => process.argv.length === 2 || process.argv.includes(section);
-const plane = await ControlPlane.start();
 process.on('SIGINT', () => process.exit(1));
+
+if (wanted('growth')) await growth(process.argv.slice(2));
+// Every other section needs the control plane.
+if (!['one', 'fleet', 'simulate', 'replay', 'watch', 'tenfold'].some(wanted)) process.exit();
+
+const plane = await ControlPlane.start();
 const env = { ...plane.env, HOME: tempDirectory() };
 const ONE = ['app-0', '-n', 'team-0'];
 const commands = (...lines) =>
