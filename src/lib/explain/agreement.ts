@@ -4,6 +4,7 @@ import type { Trace } from '../decision/trace.ts';
 import { hasSeenSpec, type LastSync } from '../kube/last-sync.ts';
 import { isPerPod, reportedValue } from '../kube/metric.ts';
 import { conditionOf } from '../kube/objects/fields.ts';
+import type { Pod } from '../kube/objects/pod.ts';
 import { proposedBy, traceUnder, type Case, type DecidedCase } from '../memory/case.ts';
 import { datedLatest, extremeHistory, onlyFrom } from '../memory/extremes.ts';
 import { windowIsTooShort } from '../memory/inferred-recommendations.ts';
@@ -18,6 +19,7 @@ import { syncTimesOf } from '../memory/sync-times.ts';
 import { isFirstHand } from '../snapshot/origin.ts';
 import { targetIsAbsent } from '../snapshot/subject.ts';
 import { exactly, isWithin, nearestWithin } from '../util/bounds.ts';
+import { oncePer } from '../util/lists.ts';
 import { SECOND } from '../util/time.ts';
 
 /** A change that the controller may not have synced since. */
@@ -41,6 +43,16 @@ export type Comparison =
   | { type: 'Changed'; change: RecentChange }
   | { type: 'Differs'; moved: MovedInput[]; cause: LikelyCause };
 
+/** The pod that was created, or whose readiness changed, last. */
+const latestChangeAmong = oncePer((pods: Pod[]) => {
+  const changes = pods.flatMap((pod) =>
+    [pod.metadata.creationTimestamp, conditionOf(pod, 'Ready')?.lastTransitionTime].flatMap(
+      (time) => (time ? { name: pod.metadata.name, time } : []),
+    ),
+  );
+  return changes.sort((a, b) => Date.parse(b.time) - Date.parse(a.time))[0];
+});
+
 function recentChange({ hpa, pods, workload, settings, now }: Case): RecentChange | undefined {
   const isRecent = (time: string | undefined) =>
     time !== undefined && now - Date.parse(time) <= 2 * settings.syncPeriod;
@@ -53,12 +65,8 @@ function recentChange({ hpa, pods, workload, settings, now }: Case): RecentChang
     if (generation > 1) return { type: 'MaybeUnseenEdit' };
   }
   if (isRecent(workload?.metadata.creationTimestamp)) return { type: 'NewTarget' };
-  const changed = pods.find(
-    (pod) =>
-      isRecent(pod.metadata.creationTimestamp) ||
-      isRecent(conditionOf(pod, 'Ready')?.lastTransitionTime),
-  );
-  return changed && { type: 'Pod', name: changed.metadata.name };
+  const latest = latestChangeAmong(pods);
+  return latest && isRecent(latest.time) ? { type: 'Pod', name: latest.name } : undefined;
 }
 
 function sameOutcome(trace: Trace, last: LastSync): boolean {

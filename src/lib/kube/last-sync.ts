@@ -93,3 +93,11 @@ export function rescaleEvents(events: KubeEvent[]): RescaleEvent[] {
     };
   });
 }
+
+/** The event recorder drops most repeats once an object has had this many events. */
+export const EVENT_BURST = 25;
+
+/** It went straight to the minimum or maximum, from a count that someone else had set. */
+export function isCorrection({ cause }: { cause?: string }): boolean {
+  return cause?.includes('Spec.M') ?? false;
+}

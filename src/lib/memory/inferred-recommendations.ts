@@ -2,14 +2,14 @@ import type { Recommendation } from '../decision/history.ts';
 import { windowOf } from '../decision/settings.ts';
 import type { Trace } from '../decision/trace.ts';
 import type { Hpa } from '../kube/hpa.ts';
-import { countAfter, type LastSync } from '../kube/last-sync.ts';
+import { countAfter, isCorrection, type LastSync } from '../kube/last-sync.ts';
 import { exactly, isWithin, nearestWithin, type Bounds } from '../util/bounds.ts';
 import { SECOND } from '../util/time.ts';
 import type { Case } from './case.ts';
 import type { Clues } from './inferred-memory.ts';
 import { ANY_COUNT, LONG_AGO, SYNC_DELAY, unseenUntil, type Remembered } from './memory.ts';
 import { movedInputs } from './moved-inputs.ts';
-import { directionOf, isCorrection } from './past-rescales.ts';
+import { directionOf } from './past-rescales.ts';
 import { estimatedProposal } from './reported-levels.ts';
 import {
   proposalBounds,

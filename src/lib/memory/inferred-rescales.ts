@@ -1,13 +1,13 @@
 import { NO_HISTORY, withRescale, type History } from '../decision/history.ts';
 import { rateLimitOf } from '../decision/settle.ts';
 import type { Direction, Hpa } from '../kube/hpa.ts';
-import { countAfter } from '../kube/last-sync.ts';
+import { countAfter, isCorrection } from '../kube/last-sync.ts';
 import { exactly, firstCountWhere, isExact, nearestWithin } from '../util/bounds.ts';
 import { SECOND } from '../util/time.ts';
 import type { Case } from './case.ts';
 import type { Clues } from './inferred-memory.ts';
 import { ANY_CHANGE, LONG_AGO, longestPeriodOf, unseenUntil, type Remembered } from './memory.ts';
-import { directionOf, isCorrection, type PastRescale } from './past-rescales.ts';
+import { directionOf, type PastRescale } from './past-rescales.ts';
 import { rateLimitedDirection } from './status-bounds.ts';
 
 /** A rescale's bounds, with the size that we take it to have had; 0 if there is no sign of it. */

@@ -1,5 +1,5 @@
 import type { Direction } from '../kube/hpa.ts';
-import { countAfter, rescaleEvents } from '../kube/last-sync.ts';
+import { countAfter, EVENT_BURST, isCorrection, rescaleEvents } from '../kube/last-sync.ts';
 import { occurrences } from '../kube/objects/event.ts';
 import type { Subject } from '../snapshot/subject.ts';
 import { unique } from '../util/lists.ts';
@@ -25,13 +25,6 @@ export interface PastRescales {
 
 /** How far apart two records of one rescale can be dated. */
 const SAME_MOMENT = 2 * SECOND;
-/** The event recorder drops most repeats once an object has had this many events. */
-const EVENT_BURST = 25;
-
-/** It went straight to the minimum or maximum, from a count that someone else had set. */
-export function isCorrection({ cause }: Pick<PastRescale, 'cause'>): boolean {
-  return cause?.includes('Spec.M') ?? false;
-}
 
 /** Which way a rescale went, by its counts or else by its event's reason. */
 export function directionOf({ from, to, cause = '' }: PastRescale): Direction | undefined {

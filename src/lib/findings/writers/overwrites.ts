@@ -1,5 +1,10 @@
 // The evidence that someone other than the HPA writes the replica count, whoever that is.
-import { rescaleEvents, type RescaleEvent } from '../../kube/last-sync.ts';
+import {
+  EVENT_BURST,
+  isCorrection,
+  rescaleEvents,
+  type RescaleEvent,
+} from '../../kube/last-sync.ts';
 import type { ManagedFieldsEntry } from '../../kube/objects/metadata.ts';
 import {
   isHandover,
@@ -13,8 +18,6 @@ import type { Subject } from '../../snapshot/subject.ts';
 import { countLeading, groupBy } from '../../util/lists.ts';
 import { formatAge, formatDuration, MINUTE, SECOND, timeOf } from '../../util/time.ts';
 
-/** The event recorder drops most repeats once an object has had this many events. */
-const EVENT_BURST = 25;
 /** How long a single overwrite counts as happening. */
 const RECENT = 10 * MINUTE;
 /** A fight is over after this many of its usual intervals without a round. */
@@ -66,7 +69,7 @@ function repeatedRescales({ events, hpa }: Subject): Repeats | undefined {
   const candidates = [...groupBy(all, ({ to }) => to)].flatMap(([to, same]): Repeats | [] => {
     const first = same.map((event) => event.first).reduce((a, b) => Math.min(a, b));
     const last = same.map((event) => event.last).reduce((a, b) => Math.max(a, b));
-    const corrections = total(same.filter(({ cause }) => cause.includes('Spec.M')));
+    const corrections = total(same.filter(isCorrection));
     const overlapping = countBegun((time) => time <= last) - countEnded((time) => time < first);
     const between = overlapping - total(same);
     // Once repeats are being dropped, the counts of a flapping HPA no longer pair up.
