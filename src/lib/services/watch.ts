@@ -8,7 +8,6 @@ import { Session } from '../sources/cluster/watch/session.ts';
 import { watchEvent, type WatchEvent } from '../timeline/events.ts';
 import { overviewOf, type Watched } from '../timeline/overview.ts';
 import { Timeline } from '../timeline/timeline.ts';
-import { UserError } from '../util/errors.ts';
 import { formatDuration } from '../util/time.ts';
 import { connect } from './connect.ts';
 import type { Inquiry, Reporter } from './inquiry.ts';
@@ -68,10 +67,8 @@ export async function watchCluster(
     isDisconnected: () => timeline.disconnectedAt !== undefined,
     recordingTo: () => (recorder?.failed ? undefined : file),
   });
-  const progress: { hasDecided: boolean; fault?: string } = { hasDecided: false };
+
   const deliver = (entry: Entry): PollRequest[] => {
-    if (entry.op === 'decide') progress.hasDecided = true;
-    if (entry.op === 'disconnect') progress.fault ??= entry.message;
     recorder?.add(entry);
     const { events, requests } = timeline.apply(entry);
     // Whatever has been shown is also on disk.
@@ -90,12 +87,6 @@ export async function watchCluster(
     view.show(timeline.finish());
     await recorder?.close();
     view.close();
-  }
-  if (!progress.hasDecided) {
-    throw new UserError(
-      `the watch ended before it had read the cluster once${progress.fault ? `: ${progress.fault}` : ''}`,
-      'Check what can be read with: kubectl hpa explain',
-    );
   }
   return { recordingIsWhole: !recorder?.failed };
 }

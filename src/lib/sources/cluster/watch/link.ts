@@ -7,6 +7,8 @@ export class Link {
   private inGap = false;
   /** Goes up at each fault, so that a poll can tell whether one came while it ran. */
   faults = 0;
+  /** Why it was first lost. */
+  firstFault: string | undefined;
 
   constructor(
     private readonly send: (observation: Observation, time?: number) => void,
@@ -31,6 +33,7 @@ export class Link {
       );
     this.inGap = true;
     this.faults++;
+    this.firstFault ??= why;
     for (const stream of streams) this.broken.add(stream);
   }
 

@@ -56,6 +56,7 @@ export class Session {
   private discovery: Reader;
   private lookAroundAt = 0;
   private ended = false;
+  private hasRead = false;
 
   constructor(private readonly options: SessionOptions) {
     const { client, cluster } = options;
@@ -78,6 +79,7 @@ export class Session {
     });
   }
 
+  /** Runs until it is stopped. To stop without having read the cluster once is a failure. */
   async run(stop: AbortSignal): Promise<void> {
     let beat = this.client.now();
     const heartbeat = setInterval(() => {
@@ -94,6 +96,12 @@ export class Session {
       clearInterval(heartbeat);
       for (const stream of this.streams.all) stream.stop();
     }
+    if (this.hasRead) return;
+    const { firstFault } = this.link;
+    throw new UserError(
+      `the watch ended before it had read the cluster once${firstFault ? `: ${firstFault}` : ''}`,
+      'Check what can be read with: kubectl hpa explain',
+    );
   }
 
   private readonly send = (observation: Observation, time = this.client.now()): void => {
@@ -162,6 +170,7 @@ export class Session {
     if (!isSound()) return;
     for (const deliver of [...deliveries, deliverSurroundings]) deliver?.();
     this.link.polled();
+    this.hasRead = true;
     decide();
   }
 
