@@ -145,20 +145,105 @@ test('a fleet is listed once, with no request for each HPA', async () => {
 });
 
 test('it only reads, never a Secret, and sends no credential in the clear', async () => {
-  const resources = [{ name: 'secrets', kind: 'Secret' }];
+  // With a scale subresource on offer, nothing but the client's guard stands before the request.
+  const resources = [
+    { name: 'secrets', kind: 'Secret' },
+    { name: 'secrets/scale', kind: 'Scale' },
+  ];
   const server = await fakeServer(
     objectsOf({ targetRef: { apiVersion: 'v1', kind: 'Secret' } }),
     ({ pathname }, response) => pathname === '/api/v1' && response.json({ resources }),
   );
-  expect(await items(server.plugin('explain', 'web', '-ojson'))).toMatchObject([
-    { reason: 'FailedGetScale' },
-  ]);
-  expect(new Set(server.requests.map(({ method }) => method))).toEqual(new Set(['GET']));
+  const [{ summary }] = await items(server.plugin('explain', 'web', '-ojson'));
+  for (const command of ['conflicts', 'snapshot']) await server.plugin(command);
+  await server.plugin('watch', '--for=1s');
   expect(
     server.requests.filter(
       ({ url, headers }) => url.pathname.includes('secrets') || headers.authorization,
     ),
   ).toEqual([]);
+  expect(new Set(server.requests.map(({ method }) => method))).toEqual(new Set(['GET']));
+  expect(summary).toContain('never reads Secrets');
+});
+
+test.each([{ error: 'login required' }, { items: [null] }, { items: 'none' }])(
+  '%j is not taken for a list',
+  async (body) => {
+    const server = await fakeServer([], (_, response) => response.json(body));
+    for (const command of ['explain', 'conflicts', 'watch'])
+      expectFailure(
+        await server.plugin(command),
+        1,
+        /answered 200: .*(login required|list of objects)/,
+        /Kubernetes API server/,
+      );
+  },
+);
+
+test.each(['Deployment', 'StatefulSet'])(
+  "conflicts exits 1 when a %s answers 500 or with a proxy's JSON, though its scale does",
+  async (kind) => {
+    for (const [body, code] of [
+      [{ message: 'etcd is down' }, 500],
+      [{ error: 'login required' }, 200],
+    ]) {
+      const scale = {
+        metadata: { name: 'web', namespace: 'shop' },
+        spec: { replicas: 2 },
+        status: { selector: 'app=web' },
+      };
+      const server = await fakeServer(objectsOf({ kind }), ({ pathname }, response) => {
+        if (pathname.endsWith('/scale')) return response.json(scale);
+        return pathname.includes(`/${kind.toLowerCase()}s`) && response.json(body, code);
+      });
+      expect(await server.plugin('conflicts', 'web')).toMatchObject({
+        code: 1,
+        stderr: expect.stringContaining(`${kind}/web`),
+      });
+    }
+  },
+);
+
+test('pod metrics come from metrics.k8s.io/v1 where v1beta1 is not served', async () => {
+  const objects = objectsOf().map((each) =>
+    each.kind === 'PodMetrics' ? { ...each, apiVersion: 'metrics.k8s.io/v1' } : each,
+  );
+  const server = await fakeServer(
+    objects,
+    ({ pathname }, response) => pathname.includes('/v1beta1/') && response.json({}, 404),
+  );
+  expect(await items(server.plugin('explain', 'web', '-ojson'))).toMatchObject([
+    { desiredReplicas: 4, certainty: 'Exact' },
+  ]);
+});
+
+test("on OpenShift 4 the controller's flags are in a namespace of its own", async () => {
+  const script =
+    'exec hyperkube kube-controller-manager --feature-gates=A=true --horizontal-pod-autoscaler-tolerance=1.5';
+  const containers = [
+    {
+      name: 'kube-controller-manager',
+      command: ['/bin/bash', '-euxo', 'pipefail', '-c'],
+      args: [script],
+    },
+    {
+      name: 'cluster-policy-controller',
+      args: ['exec cluster-policy-controller start --feature-gates=B=true'],
+    },
+  ];
+  const server = await fakeServer(
+    objectsOf(),
+    ({ pathname, searchParams }, response) =>
+      pathname === '/api/v1/namespaces/openshift-kube-controller-manager/pods' &&
+      searchParams.get('labelSelector') === 'app=kube-controller-manager' &&
+      response.json({ items: [{ spec: { containers } }] }),
+  );
+  // A ratio of 2 is inside a tolerance of 1.5.
+  const [item] = await items(server.plugin('explain', 'web', '-ojson'));
+  expect(item).toMatchObject({ reason: 'WithinTolerance', controllerFlagsVisible: true });
+  expect(item.settings).toContainEqual(
+    expect.objectContaining({ name: 'feature-gates', value: 'A=true' }),
+  );
 });
 
 test('a TLS server without HTTP/2 works too', async () => {

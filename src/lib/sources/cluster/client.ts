@@ -95,7 +95,7 @@ export class Client {
   }
 
   private async request<T>(path: string, accept: string, read: Read<T>): Promise<T> {
-    if (SECRETS.test(path)) throw new Error(`refusing to read ${path}`);
+    if (SECRETS.test(path)) throw new ApiError('unreachable', 'kubectl hpa never reads Secrets');
     const limit = new TimeLimit(this.timeout);
     const { timesClosed } = this;
     let mayRenew = true;
