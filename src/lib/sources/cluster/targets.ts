@@ -16,7 +16,7 @@ import { asObject } from './answers.ts';
 import { ApiError } from './api-error.ts';
 import { resourceOf } from './discovery.ts';
 import { resourcePath } from './paths.ts';
-import { orError, type Reader } from './reader.ts';
+import { isRefusal, orError, type Reader } from './reader.ts';
 
 async function noteAbsent(
   reader: Reader,
@@ -52,6 +52,16 @@ async function readScale(
   else reader.note(namespace, aboutTarget(target), answer, permission);
 }
 
+/** The scale may answer where the object does not, and that must not pass for having read it. */
+function noteFailedObject(
+  reader: Reader,
+  { namespace, target: { kind, name } }: Hpa,
+  answer: unknown,
+): void {
+  if (answer instanceof ApiError && !isRefusal(answer))
+    reader.note(namespace, { type: 'Object', kind, name }, answer, '');
+}
+
 async function readCustomTarget(reader: Reader, hpa: Hpa, withObject: boolean): Promise<void> {
   const { namespace, target } = hpa;
   const resource = await resourceOf(reader, target);
@@ -62,7 +72,10 @@ async function readCustomTarget(reader: Reader, hpa: Hpa, withObject: boolean): 
   if (!resource?.scalable) return noteAbsent(reader, hpa, resource ? 'NoScale' : 'UnknownKind');
   await Promise.all([
     readScale(reader, hpa, resource, `get ${resourceName(resource)}/scale`),
-    withObject && reader.get('workloads', resource, namespace, target.name),
+    withObject &&
+      reader
+        .get('workloads', resource, namespace, target.name)
+        .then((found) => noteFailedObject(reader, hpa, found)),
   ]);
 }
 
@@ -89,6 +102,7 @@ async function readBuiltInTargets(
         kind: target.kind,
         name: target.name,
       });
+      noteFailedObject(reader, hpa, found);
       if (!malformed && (complete || found?.status === 404))
         await noteAbsent(reader, hpa, 'NotFound', resource);
       else await readScale(reader, hpa, resource, `get ${resourceName(resource)}`);
