@@ -1,5 +1,5 @@
 // Single looks at HPAs that a running controller holds in windows and rate limits.
-import { writeFileSync } from 'node:fs';
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { busy, cpu, external, hpaOf } from '../support/objects.js';
@@ -12,7 +12,7 @@ import { withoutStall } from './harness/stalls.js';
 
 const SETTINGS = { 'sync-period': '3s', 'downscale-stabilization': '12s' };
 const SEED = Number(process.env.KUBECTL_HPA_TEST_SEED ?? 0);
-const [HPAS, ROUNDS, ROUND] = [120, 4, 30_000];
+const [HPAS, LOOKS, ROUNDS, ROUND] = [120, 80, 4, 30_000];
 
 let plane;
 beforeAll(async () => {
@@ -89,7 +89,8 @@ async function observe(attempt) {
     scenario.loadChanges.push(Date.now());
   };
   const looks = [];
-  for (let round = 0; round < ROUNDS; round++) {
+  // A slower machine takes more rounds for as many looks.
+  for (let round = 0; round < ROUNDS || looks.length < LOOKS; round++) {
     const changes = Promise.all(scenarios.map(changeLoad));
     for (const end = Date.now() + ROUND; Date.now() < end; await sleep(500)) {
       const started = Date.now();
@@ -175,14 +176,6 @@ test('every Exact count is right, and heldUntil contains the real time', async (
   console.log(
     `${judged.length} looks: ${exact.filter(isRight).length} of ${exact.length} Exact counts and ${inferred.filter(isRight).length} of ${inferred.length} Inferred ones are right; ` +
       `${held.length - missed.length} of ${held.length} ranges contain the real time, median width ${median(widths)} ms; ${differing.length} Differs`,
-  );
-  writeFileSync(
-    '/tmp/looks.json',
-    JSON.stringify({
-      missed: missed.map(report),
-      differing: differing.map((each) => each.item.agreement.message + report(each)),
-      wrong: inferred.filter((each) => !isRight(each)).map(report),
-    }),
   );
 
   expect(exact.filter((look) => !isRight(look)).map(report)).toEqual([]);
