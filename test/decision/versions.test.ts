@@ -94,3 +94,21 @@ test.each([
     inferences: [expect.stringMatching(line)],
   });
 });
+
+test('from 1.36 a parked target whose minimum was raised goes to that minimum, past its policies', async () => {
+  const parked = {
+    replicas: 0,
+    min: 3,
+    metrics: [external('queue', 'Value', '10')],
+    status: { conditions: [{ type: 'ScaledToZero', status: 'True' }] },
+  };
+  const limitOf = async (scenario, total) => {
+    const { desired, conditions } = await withTotal(scenario, total, on(37));
+    return [desired, conditions.ScalingLimited];
+  };
+  expect(await limitOf(parked, 0n)).toEqual([3, 'TooFewReplicas']);
+  // With behavior the minimum is applied after the condition; 100% more than 0 pods is 0.
+  const behavior = { scaleUp: { policies: [{ type: 'Percent', value: 100, periodSeconds: 15 }] } };
+  expect(await limitOf({ ...parked, behavior }, 0n)).toEqual([3, 'DesiredWithinRange']);
+  expect(await limitOf({ ...parked, behavior }, 20n)).toEqual([3, 'ScaleUpLimit']);
+});

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parseNamedTime } from '../../src/lib/util/named-time.ts';
-import { Recorder } from '../../src/lib/sources/files/recording.ts';
+import { Recorder } from '../../src/lib/sources/files/recorder.ts';
 import { plugin, succeed, tempFile } from '../support/run.js';
 import { validated } from '../support/schema.js';
 
@@ -113,4 +113,91 @@ test('a time of day is the last such time, and names a whole minute', () => {
     length: 1000,
   });
   expect(parseNamedTime('yesterday')).toBeUndefined();
+});
+
+const JUMP = 'test/fixtures/claims/jump.jsonl';
+
+test('a capped rescale gets the value in its status, and not a later one that gives the same count', async () => {
+  const events = await replay(JUMP);
+  const index = events.findIndex(({ to }) => to === 4);
+  expect(events.slice(index - 1, index + 1)).toMatchObject([
+    {
+      basis: 'Reconstructed',
+      explanation: {
+        certainty: 'Inferred',
+        metrics: [{ current: { value: 546 }, source: 'status' }],
+      },
+    },
+    { basis: 'Reconstructed', predicted: true },
+  ]);
+});
+
+test('only a rescale that was announced beforehand is Foreseen', async () => {
+  const bases = (await replay(STORY)).flatMap(({ type, basis }) =>
+    type === 'Rescaled' ? basis : [],
+  );
+  expect(bases).toEqual(['Reconstructed', 'Reconstructed', 'Foreseen']);
+});
+
+const explainAt = async (file, time, ...args) => {
+  const { stdout, stderr } = await plugin([
+    'explain',
+    '-f',
+    file,
+    '--at',
+    time,
+    '-o',
+    'json',
+    ...args,
+  ]);
+  return { item: validated(JSON.parse(stdout)).items[0], stderr };
+};
+
+test('a rescale that its values do not lead to is Unexplained, also for --at', async () => {
+  // Under a tolerance of 9, 546% of an 80% target moves nothing.
+  const events = await replay(STORY, '--tolerance=9');
+  const rescale = events.find(({ to }) => to === 4);
+  expect(rescale).toMatchObject({
+    basis: 'Unexplained',
+    predicted: false,
+    message: expect.stringContaining('cause unknown'),
+  });
+  expect(events[events.indexOf(rescale) + 1].type).toBe('Unexpected');
+  const { item, stderr } = await explainAt(
+    STORY,
+    rescale.time.replace(/\.\d+Z/, 'Z'),
+    '--tolerance=9',
+  );
+  expect(item.rescales).toMatchObject([{ to: 4, basis: 'Unexplained', explained: false }]);
+  expect(stderr).toContain('which no decision of ours accounts for');
+  expect(stderr).not.toContain('this is that decision');
+});
+
+test('a rescale whose status never came is still reported, without a cause', async () => {
+  const lines = text.split('\n');
+  const write = lines.findIndex(
+    (line) => line.includes('"workloads"') && line.includes('"spec":{"replicas":4'),
+  );
+  expect(
+    (await replay(tempFile('r.jsonl', lines.slice(0, write + 1).join('\n')))).at(-1),
+  ).toMatchObject({ to: 4, basis: 'Unexplained' });
+});
+
+test('--at names every rescale of its minute', async () => {
+  const { time } = (await replay(STORY)).find(({ to }) => to === 4);
+  const { item, stderr } = await explainAt(STORY, `${time.slice(0, 16)}Z`);
+  expect(item.rescales.map(({ to, explained }) => [to, explained])).toEqual([
+    [4, true],
+    [5, false],
+    [1, false],
+  ]);
+  expect(stderr).toMatch(/also went from 4 to 5 at \S+ and 5 to 1 at/);
+});
+
+test('--at early in a recording stops reading there', async () => {
+  const lines = text.trim().split('\n');
+  const damaged = tempFile('r.jsonl', lines.with(-3, '{oops').join('\n'));
+  const { time } = (await replay(STORY)).find(({ to }) => to === 4);
+  expect((await explainAt(damaged, `${time.slice(11, 19)}Z`)).item.desiredReplicas).toBe(4);
+  expect((await plugin(['explain', '-f', damaged])).stderr).toContain('damaged');
 });
