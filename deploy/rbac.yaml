@@ -30,7 +30,8 @@ rules:
   - apiGroups: [apiregistration.k8s.io]
     resources: [apiservices]
     verbs: [get]
-  # The rest is for `conflicts`, which names the checks that it may not run.
+  # The rest is for `conflicts`, which names the checks that it may not run. ScaledObjects also say
+  # whether a failing metric is safe to read.
   - apiGroups: ['']
     resources: [resourcequotas, namespaces]
     verbs: [get, list]
