@@ -23,7 +23,7 @@ export interface Coverage {
 
 type Unchecked = Coverage['unchecked'][number];
 
-interface Scope {
+interface Examined {
   store: Store;
   subjects: Case[];
   manifestsOnly: boolean;
@@ -43,7 +43,7 @@ function isAbout(about: Topic, resource: ApiResource): boolean {
 }
 
 /** Files and snapshots also hold the gaps of HPAs that were not asked about. */
-function isBesideSubjects({ metadata: { namespace }, about }: Gap, { places }: Scope): boolean {
+function isBesideSubjects({ metadata: { namespace }, about }: Gap, { places }: Examined): boolean {
   if (about.type === 'List' && about.hpa !== undefined)
     return places.has(hpaKey({ namespace, name: about.hpa }));
   return !namespace || places.has(namespace);
@@ -53,7 +53,7 @@ function underOwnName(gap: Gap): Unchecked {
   return { check: gapName(gap.about), reason: reasonOf(gap) };
 }
 
-function missingObjects(check: Check, scope: Scope): Unchecked[] {
+function missingObjects(check: Check, scope: Examined): Unchecked[] {
   const { name, resource, anyNamespace, alsoReads = [], configMap } = check;
   return scope.gaps.flatMap((gap) => {
     const { about } = gap;
@@ -66,7 +66,7 @@ function missingObjects(check: Check, scope: Scope): Unchecked[] {
   });
 }
 
-function missingMetrics(subjects: Case[], scope: Scope): Unchecked[] {
+function missingMetrics(subjects: Case[], scope: Examined): Unchecked[] {
   const missing = subjects.flatMap((subject) =>
     subject.hpa.metrics.flatMap((metric) => {
       const gap = metricGap(subject, metric);
@@ -106,7 +106,7 @@ function missesTarget(subject: Case): boolean {
   return !(workload && scale) && !targetIsAbsent(targetReadGap(subject));
 }
 
-function outcomeOf(check: Check, scope: Scope): { ran: boolean; missed: Unchecked[] } {
+function outcomeOf(check: Check, scope: Examined): { ran: boolean; missed: Unchecked[] } {
   const { store, subjects, manifestsOnly } = scope;
   if (check.only === (manifestsOnly ? 'live' : 'manifests')) return { ran: false, missed: [] };
   const applies = check.applies?.(store, manifestsOnly) ?? true;
@@ -137,7 +137,7 @@ function missingTargets(subjects: Case[]): Unchecked[] {
 }
 
 /** The gaps that no check is named after, so that none of them passes in silence. */
-function otherGaps({ gaps }: Scope): Unchecked[] {
+function otherGaps({ gaps }: Examined): Unchecked[] {
   const named = [RESOURCES.podMetrics, ...CHECKS.flatMap(({ resource }) => resource ?? [])];
   const isOther = ({ about }: Gap): boolean =>
     about.type === 'Object' ||

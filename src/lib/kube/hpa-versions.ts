@@ -1,11 +1,9 @@
 // Older HPA versions, rewritten in the autoscaling/v2 shape as the API server would rewrite them.
 import { distance } from 'fastest-levenshtein';
 import * as v from 'valibot';
-import { isRecord, parseJsonOrSkip } from '../util/json.ts';
+import { isRecord, parseJsonOrSkip, type Fields } from '../util/json.ts';
 import { InvalidField, parseWith } from '../util/schema.ts';
 import { optional, quantity, wholeNumber } from './objects/fields.ts';
-
-type Fields = Record<string, unknown>;
 
 const ANNOTATION_PREFIX = 'autoscaling.alpha.kubernetes.io/';
 

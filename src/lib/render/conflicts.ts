@@ -20,7 +20,7 @@ export interface ConflictContext {
 }
 
 /** One finding as it is printed. */
-interface Entry {
+interface PrintedFinding {
   heading: string;
   finding: SharedFinding['summary'];
   /** For a shared cause, the HPAs that it hits. */
@@ -28,7 +28,7 @@ interface Entry {
 }
 
 /** A shared cause takes the place of the first of its findings. */
-function entriesOf(items: Finding[], shared: SharedFinding[]): Entry[] {
+function entriesOf(items: Finding[], shared: SharedFinding[]): PrintedFinding[] {
   const causeOf = new Map(shared.flatMap((cause) => cause.members.map((item) => [item, cause])));
   return unique(items.map((item) => causeOf.get(item) ?? item)).map((each) => {
     if ('members' in each) return { heading: 'Many HPAs', finding: each.summary, hpas: each.hpas };
@@ -39,7 +39,12 @@ function entriesOf(items: Finding[], shared: SharedFinding[]): Entry[] {
   });
 }
 
-function verdict(items: Finding[], entries: Entry[], hpas: string[], incomplete: boolean): string {
+function verdict(
+  items: Finding[],
+  entries: PrintedFinding[],
+  hpas: string[],
+  incomplete: boolean,
+): string {
   const tally = (['error', 'warning'] as const).flatMap((severity) => {
     const found = items.filter((item) => item.severity === severity).length;
     return found > 0 ? count(found, severity) : [];

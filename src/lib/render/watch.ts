@@ -92,7 +92,7 @@ function header(watched: Watched, style: Style, roomy: boolean): string[] {
   ];
 }
 
-export interface Screen {
+export interface ScreenContent {
   /** The one HPA, or briefly each of several. */
   watched: Watched[];
   events: WatchEvent[];
@@ -101,7 +101,10 @@ export interface Screen {
 }
 
 /** A whole screen: the verdict stays on top, and the newest events fill the rest. */
-export function renderScreen({ watched, events, status, height }: Screen, style: Style): string[] {
+export function renderScreen(
+  { watched, events, status, height }: ScreenContent,
+  style: Style,
+): string[] {
   const [only] = watched;
   const several = watched.length > 1;
   const room = Math.floor(height / 2) - 1;

@@ -24,7 +24,7 @@ export interface Loaded {
   rescales?: RecordedMoment['rescales'];
 }
 
-interface Read extends Pick<Loaded, 'snapshot' | 'selection' | 'rescales'> {
+interface Gathered extends Pick<Loaded, 'snapshot' | 'selection' | 'rescales'> {
   inventory: Inventory;
   cases?: Map<string, DecidedCase>;
 }
@@ -39,7 +39,7 @@ async function fromCluster(
   inquiry: Inquiry,
   analysis: Analysis,
   { during }: Reporter,
-): Promise<Read> {
+): Promise<Gathered> {
   const { client, selection } = await connect(inquiry);
   const { Reader } = await import('../sources/cluster/reader.ts');
   const { collect } = await import('../sources/cluster/collect.ts');
@@ -64,7 +64,7 @@ async function fromFiles(
   inquiry: Inquiry,
   reporter: Reporter,
   at: NamedTime | undefined,
-): Promise<Read> {
+): Promise<Gathered> {
   const { selection } = inquiry;
   const { isRecording } = await import('../sources/files/recording.ts');
   if (files.some(isRecording)) {
@@ -79,7 +79,7 @@ async function fromFiles(
 }
 
 function notesOn(
-  { snapshot, selection }: Read,
+  { snapshot, selection }: Gathered,
   { files, overrides: { tolerance = 0 } }: Inquiry,
 ): string[] {
   const notes = snapshot.gaps

@@ -5,11 +5,9 @@ import { DEFAULT_METRIC, metricLabel, type Metric } from '../kube/metric.ts';
 import { SOURCE_FIELDS, type MetricSpec } from '../kube/objects/hpa.ts';
 import { admit } from '../snapshot/collections.ts';
 import { UsageError } from '../util/errors.ts';
-import { isRecord } from '../util/json.ts';
+import { isRecord, type Fields } from '../util/json.ts';
 import { InvalidField } from '../util/schema.ts';
 import { listOf } from '../util/words.ts';
-
-type Fields = Record<string, unknown>;
 
 export interface SpecEdits {
   patch?: Fields;

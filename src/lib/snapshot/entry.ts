@@ -34,6 +34,8 @@ export type Entry = { time: number } & (
   | { op: 'reconnect' }
 );
 
+export type Put = Extract<Entry, { op: 'put' }>;
+
 /** A wish that a namespace be polled before its turn. */
 export interface PollRequest {
   namespace: string;

@@ -1,10 +1,10 @@
+import { referenceTo, targetKey } from '../kube/target.ts';
+import { unique } from '../util/lists.ts';
 import { Inventory } from './inventory.ts';
 import type { Snapshot } from './snapshot.ts';
 import { Store } from './store.ts';
-import { referenceTo, targetKey } from '../kube/target.ts';
-import { unique } from '../util/lists.ts';
 
-/** Leaves out the objects that came with a list but have no bearing on the selected HPAs. */
+/** Leaves out the objects that came with a list but do not concern the selected HPAs. */
 export function trimSnapshot(snapshot: Snapshot): Snapshot {
   const subjects = new Inventory(Store.of(snapshot)).subjects(snapshot.selected);
   const related = new Set(subjects.map(({ hpa }) => hpa));

@@ -3,7 +3,7 @@ import type { Basis, Explanation, Integer, Time } from '../explain/explanation.t
 import type { Finding } from '../findings/finding.ts';
 import { toRfc3339 } from '../util/time.ts';
 
-interface Common {
+interface EventBase {
   time: Time;
   /** Null, like `name`, for an event about the watch itself. */
   namespace: string | null;
@@ -11,14 +11,14 @@ interface Common {
   message: string;
 }
 
-export interface DecisionEvent extends Common {
+export interface DecisionEvent extends EventBase {
   type: 'Decision';
   explanation: Explanation;
   /** Set on a decision that was worked out after its rescale, whose time it carries. */
   basis?: 'Reconstructed';
 }
 
-export interface RescaledEvent extends Common {
+export interface RescaledEvent extends EventBase {
   type: 'Rescaled';
   from: Integer;
   to: Integer;
@@ -32,12 +32,12 @@ export interface RescaledEvent extends Common {
   duringGap: boolean;
 }
 
-export interface FindingEvent extends Common {
+export interface FindingEvent extends EventBase {
   type: 'Finding';
   finding: Finding;
 }
 
-export interface PlainEvent extends Common {
+export interface PlainEvent extends EventBase {
   type:
     | 'Disconnected'
     | 'Reconnected'

@@ -8,7 +8,7 @@ import { replicaOwners } from '../kube/writers.ts';
 import type { DecidedCase } from '../memory/case.ts';
 import { SYNC_DELAY } from '../memory/memory.ts';
 import { nameOf, type Item } from '../snapshot/collections.ts';
-import type { Entry, Poll, PollRequest } from '../snapshot/entry.ts';
+import type { Entry, Poll, PollRequest, Put } from '../snapshot/entry.ts';
 import { Inventory, resolveTarget } from '../snapshot/inventory.ts';
 import { isSelected, type Selection } from '../snapshot/selection.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
@@ -17,8 +17,6 @@ import type { Subject } from '../snapshot/subject.ts';
 import { formatDuration } from '../util/time.ts';
 import { watchEvent, type RescaledEvent, type WatchEvent } from './events.ts';
 import { Tracker, type TrackerContext } from './tracker.ts';
-
-type Put = Extract<Entry, { op: 'put' }>;
 
 export interface TimelineOptions {
   overrides?: Partial<ControllerFlags>;

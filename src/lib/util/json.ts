@@ -1,4 +1,7 @@
-export function isRecord(value: unknown): value is Record<string, unknown> {
+/** An object of any shape. */
+export type Fields = Record<string, unknown>;
+
+export function isRecord(value: unknown): value is Fields {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 

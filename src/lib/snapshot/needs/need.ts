@@ -19,14 +19,14 @@ export interface Query {
   fieldSelector?: string;
 }
 
-interface Common {
+interface NeedBase {
   collection: CollectionName;
   resource: ApiResource;
   /** It only adds detail, so failing to read it is no gap. */
   optional?: boolean;
 }
 
-export interface ListNeed extends Common {
+export interface ListNeed extends NeedBase {
   query: Query;
   /** If it may not be listed across the cluster: the namespaces to list it in, each of them needed. */
   orInEach?: string[];
@@ -34,7 +34,7 @@ export interface ListNeed extends Common {
   orInAny?: string[];
 }
 
-export interface ObjectNeed extends Common {
+export interface ObjectNeed extends NeedBase {
   namespace?: string;
   name: string;
 }

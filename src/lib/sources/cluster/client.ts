@@ -27,7 +27,7 @@ const NOTICEABLE_SKEW = 5 * SECOND;
 const BROKEN_CONNECTION = /ECONNRESET|EPIPE|PREMATURE_CLOSE|HTTP2_(GOAWAY|INVALID|SESSION|STREAM)/;
 const SECRETS = /^\/api\/v1\/(watch\/)?(namespaces\/[^/]+\/)?secrets\b/;
 
-type Read<T> = (answer: Answer) => Promise<T>;
+type ReadBody<T> = (answer: Answer) => Promise<T>;
 interface Failure {
   error: ApiError;
   /** Absent when another attempt would not help. */
@@ -94,7 +94,7 @@ export class Client {
     this.transport.reset();
   }
 
-  private async request<T>(path: string, accept: string, read: Read<T>): Promise<T> {
+  private async request<T>(path: string, accept: string, read: ReadBody<T>): Promise<T> {
     if (SECRETS.test(path)) throw new ApiError('unreachable', 'kubectl hpa never reads Secrets');
     const limit = new TimeLimit(this.timeout);
     const { timesClosed } = this;
@@ -120,7 +120,7 @@ export class Client {
     path: string,
     accept: string,
     credentials: Credentials,
-    read: Read<T>,
+    read: ReadBody<T>,
     { signal, heard }: Watchdog,
   ): Promise<{ value: T } | Failure> {
     const plain = this.connection.cluster['disable-compression'] || path.includes('watch=true');

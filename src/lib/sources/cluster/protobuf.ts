@@ -2,10 +2,10 @@
 // JSON does, and the fields that are not named here are skipped without being decoded.
 import Pbf from 'pbf';
 import { isAboutReadiness, isWaiting } from '../../kube/objects/pod.ts';
+import type { Fields } from '../../util/json.ts';
 import { SECOND, toRfc3339 } from '../../util/time.ts';
 
-type Fields = Record<string, unknown>;
-type Read = (pbf: Pbf) => unknown;
+type ReadValue = (pbf: Pbf) => unknown;
 type Field = (into: Fields, pbf: Pbf) => void;
 
 /** `fields` is keyed by field number, as in the generated.proto files of k8s.io/api. */
@@ -15,7 +15,7 @@ function message(fields: Record<number, Field>): (pbf: Pbf) => Fields {
 }
 
 // Protobuf writes an unset string as an empty one, where JSON leaves it out.
-const string: Read = (pbf) => pbf.readString() || undefined;
+const string: ReadValue = (pbf) => pbf.readString() || undefined;
 const one =
   (name: string, read = string): Field =>
   (into, pbf) =>
@@ -36,12 +36,12 @@ function map(name: string, read = string): Field {
 }
 
 const seconds = message({ 1: one('seconds', (pbf) => pbf.readVarint(true)) });
-const time: Read = (pbf) => {
+const time: ReadValue = (pbf) => {
   const value = seconds(pbf).seconds as number | undefined;
   return value === undefined ? undefined : toRfc3339(value * SECOND);
 };
 const wrappedText = message({ 1: one('text') });
-const quantity: Read = (pbf) => wrappedText(pbf).text;
+const quantity: ReadValue = (pbf) => wrappedText(pbf).text;
 const resources = message({ 1: map('limits', quantity), 2: map('requests', quantity) });
 const present = message({});
 

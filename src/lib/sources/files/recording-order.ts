@@ -1,14 +1,12 @@
 // Time alone cannot tell a shuffled recording from a good one, since a clock can be set back.
 // So a line is refused only if the objects in it, too, show that it is out of place.
 import { nameOf, type Item } from '../../snapshot/collections.ts';
-import type { Entry } from '../../snapshot/entry.ts';
+import type { Entry, Put } from '../../snapshot/entry.ts';
 import { UserError } from '../../util/errors.ts';
 import { formatDuration, SECOND, timeOf } from '../../util/time.ts';
 
 /** A watch takes the server's time once its own is 5 s off, and learns it in whole seconds. */
 const CLOCK_JITTER = 12 * SECOND;
-
-type Put = Extract<Entry, { op: 'put' }>;
 
 interface Place {
   line: number;
