@@ -181,6 +181,8 @@ test('every Exact count is right, and heldUntil contains the real time', async (
   expect(exact.filter((look) => !isRight(look)).map(report)).toEqual([]);
   expect(exact.filter(({ item }) => item.action !== 'Hold').length).toBeGreaterThan(10);
   expect(held.length).toBeGreaterThanOrEqual(2000);
+  // The settings are given, so the controller does not differ. A look can straddle a sync.
+  expect(differing.length / judged.length).toBeLessThanOrEqual(0.002);
   expect(
     missed.length / held.length,
     missed.slice(0, 10).map(report).join('\n'),
