@@ -6,7 +6,7 @@ import { decisionInput } from '../../decision/input.ts';
 import type { Settings } from '../../decision/settings.ts';
 import { scaledObjectName, type Hpa } from '../../kube/hpa.ts';
 import { isResourceMetric, type Metric } from '../../kube/metric.ts';
-import { Inventory } from '../../snapshot/inventory.ts';
+import type { Inventory } from '../../snapshot/inventory.ts';
 import { podSelectorOf } from '../../snapshot/needs/inputs.ts';
 import type { Analysis } from '../../snapshot/needs/need.ts';
 import type { Subject } from '../../snapshot/subject.ts';

@@ -1,7 +1,7 @@
 import type { Readable } from 'node:stream';
 import { SECOND } from '../../../util/time.ts';
 import { ApiError } from '../api-error.ts';
-import { Client } from '../client.ts';
+import type { Client } from '../client.ts';
 import type { Connection } from '../connection/kubeconfig.ts';
 import type { Decoder } from '../response.ts';
 
