@@ -26,6 +26,11 @@ test.each([
   ['http://proxy/?to=http://me:SECRET@h', 'http://proxy/?to=***'],
   ['jdbc:sqlserver://h:1;password=SECRET;a=b', 'jdbc:sqlserver://h:1;password=***;a=***'],
   ['<http://me:SECRET@[::1]:80/>', '<http://***@[::1]:80/>'],
+  ['Get http://h?q=a or b&key=SECRET', 'Get http://h?q=*** or b&key=***'],
+  ['"pg://app:2024/SECRET@db:5432/x"', '"pg://***@db:5432/x"'],
+  ['https://SEC/RET+g@host/x', 'https://***@host/x'],
+  ['dial app:SECRET@tcp(db:3306)/jobs', 'dial ***@tcp(db:3306)/jobs'],
+  ['url=https%3A%2F%2Fu%3ASECRET%40h failed', 'url=https%3A%2F%2F*** failed'],
   ['GET /query?token=SECRET failed', 'GET /query?token=*** failed'],
   ["a: 'http://h?k=SECRET'\nb: 2", "a: 'http://h?k=***'\nb: 2"],
 ])('%s is masked, once and for all', (text, masked) => {
@@ -36,6 +41,7 @@ test.each([
 test.each([
   'nodes=1:5:https://www.googleapis.com/compute/v1/projects/p/instanceGroups/g',
   'oci://registry:5000/app@sha256:abc',
+  'https://example.org/users/me@example.org',
   'Get "https://[::1]:443/apis": is it up? User "oidc:me@example.org" asks',
   '.spec.containers[]? | select(.name=="a")',
 ])('%s is left as it is', (text) => expect(maskUrls(text)).toBe(text));

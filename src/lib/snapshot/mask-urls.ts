@@ -11,19 +11,23 @@ const SCHEME = /[a-z][\w+.:-]{0,40}/.source;
 const CLOSING_QUOTE = String.raw`(?<!\\)\k<quote>(?:[.,:;)\]}"'\\]{0,8}(?:\s|$)|,\k<quote>)`;
 const QUOTED_URL = `(?<quote>${QUOTE})${SCHEME}${SLASHES}.*?(?=${CLOSING_QUOTE}|$)`;
 const BARE_URL = String.raw`${SLASHES}\S+`;
-/** As in `GET /query?token=x`, which names no scheme. */
-const BARE_QUERY = /\?[a-z_][\w.%-]{0,63}=\S*/.source;
+/** As in `GET /query?token=x`, which names no scheme, or in the rest of a query after a space. */
+const BARE_QUERY = /[?&][a-z_][\w.%-]{0,63}=\S*/.source;
 const URL_IN_TEXT = new RegExp(`${QUOTED_URL}|${BARE_URL}|${BARE_QUERY}`, 'gim');
 
 const AFTER_SCHEME = new RegExp(`(?<=${SLASHES})`);
 const PLAIN_HOST = /^(?:[\w.-]*|\[[\da-f:.]+\])(?::\d+)?\\?[/?#]/i;
+/** `app:1/x@db` may be a host and a path, or a user and a password. A dotted name or a digest settles it. */
+const SURELY_NO_USER = /^[\w-]*[.[]|@sha256:/;
+/** The user and password in MySQL's `me:pw@tcp(db)/`, and all of an address that is percent-encoded. */
+const OTHER_ADDRESS = /(?<=^|[\s"'`])[^\s"'`]+(?=@(?:tcp|unix)\()|(?<=%3A%2F%2F)[^\s"'`]+/gi;
 const CLOSING_PUNCTUATION = /[.,:;)\]}>"'`\\]{1,8}$/;
 
 /** `address` is what follows a scheme. A password may hold any character, so the last @ ends it. */
 function maskCredentials(address: string): string {
-  if (PLAIN_HOST.test(address)) return address;
   const query = address.search(/\?[\w.%-]{1,64}=/);
-  const beforeQuery = query < 0 ? -1 : address.lastIndexOf('@', query);
+  const beforeQuery = address.lastIndexOf('@', query < 0 ? address.length : query);
+  if (PLAIN_HOST.test(address) && (beforeQuery < 0 || SURELY_NO_USER.test(address))) return address;
   const end = beforeQuery < 0 ? address.lastIndexOf('@') : beforeQuery;
   return end < 0 ? address : MASK + address.slice(end);
 }
@@ -55,6 +59,6 @@ function maskUrl(found: string): string {
 
 /** Masks the user, password, query values and fragment of each URL in a text. */
 export function maskUrls(text: string): string {
-  const mayHoldUrl = /:\\?\/|\?/.test(text);
-  return mayHoldUrl ? text.replace(URL_IN_TEXT, maskUrl) : text;
+  const mayHoldUrl = /:\\?\/|[?@%]/.test(text);
+  return mayHoldUrl ? text.replace(URL_IN_TEXT, maskUrl).replace(OTHER_ADDRESS, MASK) : text;
 }
