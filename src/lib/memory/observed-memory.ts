@@ -215,7 +215,7 @@ export class ObservedMemory {
     ];
   }
 
-  /** A guess that would have held this sync back, and did not, was wrong. */
+  /** What would have held this sync back, and did not, is not in the controller's memory. */
   private dropDisproved(hpa: Hpa, last: LastSync, settings: Settings, at: number): void {
     const { least, most } = windowBounds(hpa, last);
     const isIn = (direction: Direction, made: number) =>
@@ -226,5 +226,10 @@ export class ObservedMemory {
         !(replicas < least && isIn('scaleUp', made)),
     );
     this.likely = { ...this.likely, recommendations };
+    this.recommendations = this.recommendations.filter(
+      ({ amount, at: made }) =>
+        !(amount.least > most && isIn('scaleDown', made.earliest)) &&
+        !(amount.most < least && isIn('scaleUp', made.earliest)),
+    );
   }
 }
