@@ -1,5 +1,5 @@
 // story.jsonl was recorded from the real controller under the load of bug 1578422.
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parseNamedTime } from '../../src/lib/util/named-time.ts';
 import { Recorder } from '../../src/lib/sources/files/recorder.ts';
@@ -200,4 +200,18 @@ test('--at early in a recording stops reading there', async () => {
   const { time } = (await replay(STORY)).find(({ to }) => to === 4);
   expect((await explainAt(damaged, `${time.slice(11, 19)}Z`)).item.desiredReplicas).toBe(4);
   expect((await plugin(['explain', '-f', damaged])).stderr).toContain('damaged');
+});
+
+test('a recommendation that the controller has shown to be gone does not come back', async () => {
+  // The real window was shorter. By then the count is 1 and cpu reads 0%.
+  const args = ['--downscale-stabilization=5m', '--at=2026-12-25T13:02:27Z', '-ojson'];
+  const { items } = JSON.parse(await succeed(plugin(['explain', '-f', STORY, ...args])));
+  expect(items).toMatchObject([{ currentReplicas: 1, desiredReplicas: 1 }]);
+});
+
+test('a recording saved as UTF-16 is explained at its end', async () => {
+  const explain = (file) => succeed(plugin(['explain', '-f', file, '-ojson']));
+  const saved = tempFile('r.jsonl', '');
+  writeFileSync(saved, `\ufeff${text}`, 'utf16le');
+  expect(await explain(saved)).toBe(await explain(STORY));
 });

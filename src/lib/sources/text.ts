@@ -1,17 +1,22 @@
-import { TextDecoder } from 'node:util';
 import { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import yaml from 'js-yaml';
+import { TextDecoder } from 'node:util';
 
 /** UTF-8, or UTF-16 where a byte order mark says so, as PowerShell writes it. */
 export function decodeText(bytes: Uint8Array): string {
   return legacyHookDecode(bytes, 'utf-8');
 }
 
-/** The same, for text that arrives in pieces. */
+/** For the later parts of a file that opens with these bytes. */
+export function decoderFor(opening: Uint8Array): TextDecoder {
+  return new TextDecoder(getBOMEncoding(opening) ?? 'utf-8');
+}
+
+/** For text that arrives in pieces. */
 export async function* decodeStream(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<string> {
   let decoder: TextDecoder | undefined;
   for await (const chunk of chunks) {
-    decoder ??= new TextDecoder(getBOMEncoding(chunk) ?? 'utf-8');
+    decoder ??= decoderFor(chunk);
     yield decoder.decode(chunk, { stream: true });
   }
 }
