@@ -80,6 +80,7 @@ describe('a target that fails to be read', () => {
 
   test.each([
     [500, 1],
+    [401, 1],
     [403, 0],
   ])('with only its scale readable, %i is exit %i', async (status, exit) => {
     const server = await fakeServer(objects(), withScale(answering(/deployments/, status)));

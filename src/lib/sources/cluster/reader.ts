@@ -167,7 +167,6 @@ export class Reader {
 
   note(namespace: string, about: Topic, { status, message }: ApiError, permission: string): void {
     const causes: Record<string, Gap['cause']> = {
-      401: 'Forbidden',
       403: 'Forbidden',
       404: 'NotFound',
       timeout: 'TimedOut',
