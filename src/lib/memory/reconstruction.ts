@@ -9,7 +9,7 @@ import type { Hpa } from '../kube/hpa.ts';
 import { countAfter, type LastSync } from '../kube/last-sync.ts';
 import { reportedValue } from '../kube/metric.ts';
 import type { Subject } from '../snapshot/subject.ts';
-import { isWithin } from '../util/bounds.ts';
+import { isExact, isWithin } from '../util/bounds.ts';
 import { proposedBy, withMemory, type DecidedCase, type MemorylessCase } from './case.ts';
 import { extremeHistory, onlyFrom, possibleCounts } from './extremes.ts';
 import type { Memory } from './memory.ts';
@@ -91,8 +91,13 @@ export function reconstruct(
   ) {
     return { decided, fit: 'other' };
   }
-  // Our guess at the memory was wrong. What we saw of it ourselves may still account for the step.
-  const seen = onlyFrom(memory, (origin) => origin === 'observed');
+  // Our guess at the memory was wrong. What we saw of it ourselves may still account for the step:
+  // only its times are open, by the moment that news takes to reach us.
+  const { recommendations, rescales } = onlyFrom(memory, (origin) => origin === 'observed');
+  const seen = {
+    recommendations: recommendations.filter(({ amount }) => isExact(amount)),
+    rescales,
+  };
   for (const lean of ['fewer', 'more'] as const) {
     const likely = extremeHistory(seen, lean, proposed);
     for (const time of [memory.nextSync.earliest, memory.nextSync.latest]) {

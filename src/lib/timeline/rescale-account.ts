@@ -47,10 +47,8 @@ function wasForeseen(
   status: Synced | undefined,
   { trace }: DecidedCase,
 ): boolean {
-  if (trace.current !== from || trace.desired !== to) return false;
-  return (
-    !status || (movedInputs(status, trace).length === 0 && endsAsReported(trace, status.lastSync))
-  );
+  if (!status || trace.current !== from || trace.desired !== to) return false;
+  return movedInputs(status, trace).length === 0 && endsAsReported(trace, status.lastSync);
 }
 
 export function accountFor(
