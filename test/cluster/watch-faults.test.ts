@@ -214,7 +214,11 @@ test('a hung adapter costs only the HPAs that use it', async () => {
   expect(Date.now() - hungSince).toBeLessThan(15_000);
   plane.adapter.onRequest = undefined;
   const events = await watch.stop();
-  expect(outline(events)).toEqual(['Rescaled 3', 'Rescaled 4', 'Rescaled 5']);
+  expect(outline(events.filter(({ type }) => type !== 'Notice'))).toEqual([
+    'Rescaled 3',
+    'Rescaled 4',
+    'Rescaled 5',
+  ]);
   expect(events.filter(({ predicted }) => predicted)).toHaveLength(3);
 });
 

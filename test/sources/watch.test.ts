@@ -182,8 +182,43 @@ test('a hung adapter costs only the HPAs that use it', async () => {
   const watch = await scene.watch();
   await rescale(2, 4);
   expect(await watch.seen('Rescaled')).toMatchObject([{ name: 'web', predicted: true }]);
-  expect(outline(await watch.stop())).toEqual(['Rescaled 4 hpa']);
+  expect(await watch.seen('Notice')).toMatchObject([
+    { message: expect.stringContaining('external.metrics.k8s.io has not answered') },
+  ]);
+  expect(outline(await watch.stop()).sort()).toEqual(['Notice', 'Rescaled 4 hpa']);
   expect(cluster.requests.filter(({ url }) => url.pathname.endsWith('/jobs'))).toHaveLength(1);
+});
+
+test('a watch that ends while it waits for an adapter says so', async () => {
+  const { cluster } = await steady({ metrics: [external('jobs', 'Value', '10')] });
+  cluster.intercept = ({ pathname }) => pathname.endsWith('/jobs');
+  expect(await succeed(cluster.plugin('watch', '--for=4s'))).toContain('has not answered');
+});
+
+test('an adapter that begins to refuse costs only the HPAs that use it', async () => {
+  const worker = objectsOf({ name: 'worker', metrics: [external('jobs', 'Value', '10')] });
+  const { cluster, rescale, ...scene } = await steady({ others: worker.slice(0, 2) }, '-A');
+  let asked = 0;
+  cluster.intercept = ({ pathname }, response) =>
+    pathname.endsWith('/jobs') &&
+    (++asked > 1 ? refuse(response) : response.json({ items: [{ value: '10' }] }));
+  const watch = await scene.watch();
+  await until('a refusal', () => asked > 2);
+  await rescale(2, 4);
+  expect(await watch.seen('Rescaled')).toMatchObject([{ name: 'web', predicted: true }]);
+  expect(outline(await watch.stop())).not.toContain('Disconnected');
+});
+
+test('a rescale whose status is not seen has no cause, though its count was announced', async () => {
+  // 2 pods at 500% want 20, and one step allows 4. So would any other high value.
+  const { setCount, watched, ...scene } = await steady({ pods: busy(2, '500m') });
+  const watch = await scene.watch();
+  expect(watch.events('Decision')[0].explanation.desiredReplicas).toBe(4);
+  await watched('deployments');
+  setCount(4, 'kube-controller-manager');
+  expect(await watch.seen('Rescaled')).toMatchObject([
+    { by: 'hpa', basis: 'Unexplained', predicted: false },
+  ]);
 });
 
 test('the HPAs of a slow adapter are decided when it answers', async () => {
@@ -192,7 +227,7 @@ test('the HPAs of a slow adapter are decided when it answers', async () => {
     pathname.endsWith('/jobs') &&
     setTimeout(() => response.json({ items: [{ value: '20' }] }), 700);
   // Twice the target on 2 Ready pods.
-  expect((await (await scene.watch()).stop())[0].explanation.desiredReplicas).toBe(4);
+  expect((await scene.watch()).events('Decision')[0].explanation.desiredReplicas).toBe(4);
 });
 
 test.each([

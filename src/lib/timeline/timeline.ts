@@ -16,6 +16,7 @@ import { byNamespaceAndName, Store } from '../snapshot/store.ts';
 import type { Subject } from '../snapshot/subject.ts';
 import { formatDuration } from '../util/time.ts';
 import { watchEvent, type RescaledEvent, type WatchEvent } from './events.ts';
+import { SilentApis } from './silent-apis.ts';
 import { Tracker, type TrackerContext } from './tracker.ts';
 
 export interface TimelineOptions {
@@ -36,6 +37,7 @@ export class Timeline {
   time?: number;
   private selection?: Selection;
   private requests: PollRequest[] = [];
+  private readonly silentApis = new SilentApis();
   private started = false;
   /** Something may not be watched, so its changes are seen only at the next list. */
   private isPolling = false;
@@ -99,7 +101,12 @@ export class Timeline {
 
   /** At the end of a run: the changes that have not been reported yet. */
   finish(now = this.time): WatchEvent[] {
-    return [...this.trackers.values()].flatMap((tracker) => this.lastWords(tracker, now));
+    const trackers = [...this.trackers.values()];
+    const someUndecided = trackers.some(({ decided }) => !decided);
+    return [
+      ...trackers.flatMap((tracker) => this.lastWords(tracker, now)),
+      ...(someUndecided && now !== undefined ? this.silentApis.notices(now, 0) : []),
+    ];
   }
 
   /** The decision behind a rescale that this timeline reported, if its cause is known. */
@@ -129,6 +136,7 @@ export class Timeline {
     this.store = new Store();
     this.inventory = new Inventory(this.store);
     this.trackers.clear();
+    this.silentApis.update([], time);
     this.cluster = cluster;
     this.selection = selection;
     this.started = this.isPolling = this.catchingUp = false;
@@ -273,6 +281,7 @@ export class Timeline {
     });
     this.started = true;
     this.catchingUp = this.disconnectedAt !== undefined;
-    return events;
+    this.silentApis.update(awaiting, now - took);
+    return [...events, ...this.silentApis.notices(now, this.settings.syncPeriod)];
   }
 }

@@ -1,4 +1,5 @@
 import type { Readable } from 'node:stream';
+import { METRICS_APIS } from '../../../kube/metric.ts';
 import { SECOND } from '../../../util/time.ts';
 import { ApiError } from '../api-error.ts';
 import type { Client } from '../client.ts';
@@ -7,6 +8,13 @@ import type { Decoder } from '../response.ts';
 
 /** A restarting API server refuses everyone until it has loaded its roles. Longer than this, it means it. */
 const PATIENCE = 30 * SECOND;
+
+/** What a request asks for, whichever page or version of it. */
+function keyOf(verb: string, path: string): string {
+  const [resource, query] = path.split('?');
+  const selectors = [...new URLSearchParams(query)].filter(([name]) => name.endsWith('Selector'));
+  return JSON.stringify([verb, resource, selectors]);
+}
 
 /** Takes a 403 on what was readable a moment ago for a fault of the server, and not for its word. */
 export class PatientClient {
@@ -35,8 +43,7 @@ export class PatientClient {
   }
 
   private async patiently<T>(verb: string, path: string, request: Promise<T>): Promise<T> {
-    const [resource = ''] = path.split('?');
-    const key = `${verb} ${resource}`;
+    const key = keyOf(verb, path);
     try {
       const answer = await request;
       this.readable.set(key, {});
@@ -47,7 +54,8 @@ export class PatientClient {
       known.refusedSince ??= Date.now();
       if (Date.now() - known.refusedSince > PATIENCE) throw error;
       const why = `the server refuses what it allowed a moment ago (${error.message})`;
-      this.onRefusal(why);
+      // An adapter refuses by itself, which must cost only the HPAs that use it.
+      if (!METRICS_APIS.some((api) => path.startsWith(`/apis/${api}/`))) this.onRefusal(why);
       throw new ApiError('unreachable', why);
     }
   }

@@ -55,6 +55,7 @@ export class Session {
   private readonly failed = new AbortController();
   private discovery: Reader;
   private lookAroundAt = 0;
+  private fullRoundAt = 0;
   private ended = false;
   private hasRead = false;
 
@@ -139,6 +140,7 @@ export class Session {
     await this.streams.follow('pods', podNeeds(whole, this.mirror.store));
 
     const asked = Date.now();
+    if (!namespaces) this.fullRoundAt = asked;
     const decide = (only?: string): void => {
       const { awaited } = this.metricPolls;
       const awaiting = awaited.length > 0 ? awaited : undefined;
@@ -150,6 +152,8 @@ export class Session {
           if (!isSound()) return;
           deliver();
           decide(api);
+          // A round of all namespaces has passed this API over, since it was busy with some.
+          if (this.fullRoundAt > asked && namespaces) this.schedule.requestAll();
         })
         .catch(this.onError);
     };
