@@ -240,8 +240,10 @@ describe('files from the cluster', () => {
         capturedAt: expect.any(String),
       });
       for (const command of ['explain', 'describe']) {
+        const live = JSON.stringify(await plane.items([command, '-n', 'shop']));
+        // An annotation that is not on the allow-list loses its value.
         expect(timeless(await fromFile([command], '-', snapshot))).toEqual(
-          timeless(await plane.items([command, '-n', 'shop'])),
+          timeless(JSON.parse(live.replace('"note":"hello"', '"note":"***"'))),
         );
       }
     },

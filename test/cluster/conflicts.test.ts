@@ -349,11 +349,11 @@ describe('tools known by their custom resources', () => {
       'vertical',
     );
     expect((await report('--token=bob-token')).unchecked).toEqual([
-      { check: 'quotas', reason: 'permission denied (list resourcequotas)' },
       {
         check: 'VPAs',
         reason: 'permission denied (list verticalpodautoscalers.autoscaling.k8s.io)',
       },
+      { check: 'quotas', reason: 'permission denied (list resourcequotas)' },
     ]);
     await kubectlApply(yaml.load(await succeed(run('cat', ['deploy/rbac.yaml']))));
     await succeed(
