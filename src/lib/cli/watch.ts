@@ -1,13 +1,11 @@
 import { once } from 'node:events';
 import type { Inquiry } from '../services/inquiry.ts';
 import { watchRecording } from '../services/replay.ts';
+import { LONGEST_TIMER } from '../util/time.ts';
 import { EXIT } from './exit-codes.ts';
 import type { CommonFlags } from './flags.ts';
 import { reporter } from './terminal.ts';
 import { lineView, liveView } from './watch-view.ts';
-
-/** The longest that a timer can wait. */
-const LONGEST_TIMER = 2 ** 31 - 1;
 
 type WatchFlags = CommonFlags & { record?: string; for?: number };
 

@@ -23,18 +23,21 @@ export class WatchRecorder {
     this.write(() => this.recorder.flush());
   }
 
-  close(): Promise<void> {
+  close(): void {
     this.flush();
     // A network disk may report a failed write only now.
-    this.write(() => this.recorder.close());
-    return Promise.resolve();
+    this.attempt(() => this.recorder.close());
   }
 
   private write(step: () => void): void {
-    if (this.failed) return;
+    if (!this.failed) this.attempt(step);
+  }
+
+  private attempt(step: () => void): void {
     try {
       step();
     } catch (error) {
+      if (this.failed) return;
       this.failed = true;
       this.onFailure(`Recording stopped: cannot write ${this.recorder.name}: ${messageOf(error)}.`);
     }

@@ -85,7 +85,7 @@ export async function watchCluster(
     await new Session({ client, selection, hpaResource, cluster, deliver }).run(stop);
   } finally {
     view.show(timeline.finish());
-    await recorder?.close();
+    recorder?.close();
     view.close();
   }
   return { recordingIsWhole: !recorder?.failed };

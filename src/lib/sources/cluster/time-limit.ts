@@ -1,10 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { formatDuration, SECOND } from '../../util/time.ts';
+import { formatDuration, LONGEST_TIMER, SECOND } from '../../util/time.ts';
 import { ApiError } from './api-error.ts';
 
 const LONGEST_SILENCE = 10 * SECOND;
-/** Node takes a longer delay for 1 ms. */
-const LONGEST_TIMER = 2 ** 31 - 1;
 
 export interface Watchdog {
   signal: AbortSignal;

@@ -10,7 +10,6 @@ import { linesOf } from './lines.ts';
 import { isCutHeader, opensLikeRecording } from './recording-header.ts';
 import { RecordingOrder } from './recording-order.ts';
 
-export { Recorder } from './recorder.ts';
 export { isRecording, opensLikeRecording } from './recording-header.ts';
 
 function notARecording(name: string): UserError {

@@ -4,7 +4,7 @@ import { messageOf } from '../../../util/errors.ts';
 import { ApiError } from '../api-error.ts';
 
 /** The lines of a watch's body. It fails if the body has not ended within `limit` milliseconds. */
-export async function* linesOf(
+export async function* linesOfWatch(
   body: Readable,
   signal: AbortSignal,
   limit: number,

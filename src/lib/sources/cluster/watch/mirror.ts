@@ -31,14 +31,15 @@ export class Share {
     const key = keyOf(address);
     this.held.set(key, address);
     // A poll's copy may be older than the stream's.
-    if (this.isStreamed || !this.mirror.isHeld(key, 'by a stream')) this.mirror.put(address, item);
+    if (this.isStreamed || !this.mirror.isStreamed(key)) this.mirror.put(address, item);
   }
 
   remove(...address: Address): void {
     const key = keyOf(address);
     this.held.delete(key);
-    if (!this.mirror.isHeld(key, this.isStreamed ? 'by a stream' : 'by any'))
-      this.mirror.remove(address);
+    // A stream's word that it is gone outweighs a poll's copy.
+    const isKept = this.isStreamed ? this.mirror.isStreamed(key) : this.mirror.isHeld(key);
+    if (!isKept) this.mirror.remove(address);
   }
 
   /** Holds exactly what `source` has of these collections from now on, in the given namespaces or in all. */
@@ -72,10 +73,12 @@ export class Mirror {
     return share;
   }
 
-  isHeld(key: string, by: 'by a stream' | 'by any'): boolean {
-    for (const share of this.shares)
-      if ((share.isStreamed || by === 'by any') && share.holds(key)) return true;
-    return false;
+  isHeld(key: string): boolean {
+    return [...this.shares].some((share) => share.holds(key));
+  }
+
+  isStreamed(key: string): boolean {
+    return [...this.shares].some((share) => share.isStreamed && share.holds(key));
   }
 
   put(address: Address, item: Item): void {

@@ -11,7 +11,7 @@ import { ApiError } from '../api-error.ts';
 import type { Client } from '../client.ts';
 import { resourcePath } from '../paths.ts';
 import { isRefusal, orError, Reader, type ReadingClient } from '../reader.ts';
-import { linesOf } from './lines.ts';
+import { linesOfWatch } from './lines.ts';
 import type { Mirror, Share } from './mirror.ts';
 
 const BACKOFF = { first: 250, most: 10 * SECOND };
@@ -154,7 +154,11 @@ export class Stream {
         throw body;
       }
       const reader = new Reader(this.host.client);
-      for await (const line of linesOf(body, signal, (seconds + Math.min(seconds, 10)) * SECOND)) {
+      for await (const line of linesOfWatch(
+        body,
+        signal,
+        (seconds + Math.min(seconds, 10)) * SECOND,
+      )) {
         const parsed = v.safeParse(streamEvent, parseJsonOrSkip(line));
         if (!parsed.success) throw new ApiError('unreachable', 'the watch was cut off');
         const { type, object } = parsed.output;
