@@ -19,7 +19,7 @@ import { proposalAtLevel, readingByFormula } from './reported-levels.ts';
 export interface Reconstruction {
   /** Our decision from the controller's values. */
   decided: DecidedCase;
-  /** `possible`: it differs from the real one, but by no more than memory that we did not see could explain. */
+  /** `possible`: it differs from the real one, but by no more than samples or memory that we did not see could explain. */
   fit: 'same' | 'possible' | 'other';
 }
 
@@ -66,23 +66,13 @@ export function endsAsReported(
   return desired === last.desiredReplicas && sameLimit;
 }
 
-/** `candidates` hold the pods as they were before the rescale, each with the metrics of one poll around it. */
-export function reconstruct(
-  candidates: [Subject, ...Subject[]],
+/** Runs a sync on with the memory, and compares its end with the status. */
+function judge(
+  sync: MemorylessCase,
   status: Hpa & { lastSync: LastSync },
   memory: Memory,
-  settings: Settings,
-  at: number,
 ): Reconstruction {
-  const decideFrom = (subject: Subject) =>
-    caseOf(subject, decisionInput(subject, settings), settings, at);
-  const matched = candidates
-    .map(decideFrom)
-    .find(({ trace }) => movedInputs(status, trace).length === 0);
-  const decided = withMemory(
-    matched ?? atReportedLevels(decideFrom(candidates[0]), status),
-    memory,
-  );
+  const decided = withMemory(sync, memory);
   const proposed = proposedBy(decided);
   if (endsAsReported(decided.trace, status.lastSync)) return { decided, fit: 'same' };
   if (
@@ -110,4 +100,42 @@ export function reconstruct(
     }
   }
   return { decided, fit: 'possible' };
+}
+
+function podsWithoutSample({ trace }: MemorylessCase): number {
+  return trace.metrics.reduce((total, { tally }) => total + (tally?.missing.pods ?? 0), 0);
+}
+
+/**
+ * `candidates` hold the pods as they were before the rescale, each with the metrics of one poll around
+ * it, the nearest in time first.
+ */
+export function reconstruct(
+  candidates: [Subject, ...Subject[]],
+  status: Hpa & { lastSync: LastSync },
+  memory: Memory,
+  settings: Settings,
+  at: number,
+): Reconstruction {
+  const decideFrom = (subject: Subject) =>
+    caseOf(subject, decisionInput(subject, settings), settings, at);
+  const nearest = decideFrom(candidates[0]);
+  const all = [nearest, ...candidates.slice(1).map(decideFrom)];
+  const chosen =
+    all.find(({ trace }) => movedInputs(status, trace).length === 0) ??
+    atReportedLevels(nearest, status);
+  const result = judge(chosen, status, memory);
+
+  // The status gives a level, but not which pods had a sample. Where our polls differ in that, it is in doubt.
+  const isOfNearest =
+    !all.includes(chosen) || podsWithoutSample(chosen) === podsWithoutSample(nearest);
+  const otherPoll = isOfNearest
+    ? all.find((each) => podsWithoutSample(each) !== podsWithoutSample(nearest))
+    : nearest;
+  if (!otherPoll || (isOfNearest && result.fit === 'same')) return result;
+  const other = judge(atReportedLevels(otherPoll, status), status, memory);
+  const wants = ({ decided }: Reconstruction) => decided.trace.settlement?.recommended;
+  return other.fit !== 'other' && wants(other) !== wants(result)
+    ? { ...result, fit: 'possible' }
+    : result;
 }

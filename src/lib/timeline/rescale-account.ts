@@ -4,6 +4,7 @@ import type { DecidedCase } from '../memory/case.ts';
 import { movedInputs } from '../memory/moved-inputs.ts';
 import { endsAsReported, type Reconstruction } from '../memory/reconstruction.ts';
 import type { Subject } from '../snapshot/subject.ts';
+import { unique } from '../util/lists.ts';
 import type { Move, Synced } from './inbox.ts';
 
 /** What can be said of one of the HPA's own rescales. */
@@ -32,8 +33,11 @@ export function candidatesFor(
   present: Subject,
   earlier: PolledMetrics[],
 ): [Subject, ...Subject[]] {
-  const samples = before.podMetrics.map(
-    (old) => present.store.get('podMetrics', old.metadata.namespace, old.metadata.name) ?? old,
+  // The rescale itself adds and removes pods, so the poll after it is held to those that were there.
+  const names = unique([...before.pods, ...before.podMetrics].map(({ metadata }) => metadata.name));
+  const old = new Map(before.podMetrics.map((sample) => [sample.metadata.name, sample]));
+  const samples = names.flatMap(
+    (name) => present.store.get('podMetrics', before.hpa.namespace, name) ?? old.get(name) ?? [],
   );
   return [
     { ...before, podMetrics: samples },
@@ -58,7 +62,10 @@ export function accountFor(
   reconstruction: Reconstruction | undefined,
 ): RescaleAccount {
   const fits = reconstruction?.fit === 'same';
-  if (forecast && wasForeseen(move, status, forecast)) {
+  const wants = (decided?: DecidedCase) => decided?.trace.settlement?.recommended;
+  // Samples that came after the forecast can change what the same level asks for.
+  const isOutdated = fits && wants(reconstruction.decided) !== wants(forecast);
+  if (forecast && !isOutdated && wasForeseen(move, status, forecast)) {
     return {
       basis: 'Foreseen',
       decided: fits ? reconstruction.decided : forecast,
@@ -77,7 +84,7 @@ export function whyUnexplained({ decided, isUnexpected }: RescaleAccount): strin
   if (!decided) return 'no status of that sync was seen';
   return isUnexpected
     ? 'the values in its status do not lead to that'
-    : 'the step depends on recommendations or rescales that were not seen';
+    : 'the step depends on samples, recommendations or rescales that were not seen';
 }
 
 export function surpriseAt({ to }: Move, { trace }: DecidedCase): string {
