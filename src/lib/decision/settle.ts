@@ -31,7 +31,11 @@ function stabilize(
   return hpa.behavior ? Math.min(Math.max(current, lowest), highest) : highest;
 }
 
-function policyLimit(policy: Policy, direction: Direction, sync: SyncContext): Required<RateLimit> {
+export function policyLimit(
+  policy: Policy,
+  direction: Direction,
+  sync: SyncContext,
+): Required<RateLimit> {
   const { current, history, settings, now } = sync;
   const moved = (way: Direction): number => {
     if (way !== direction && !settings.rules.periodCountsBothDirections) return 0;

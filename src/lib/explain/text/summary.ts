@@ -1,7 +1,6 @@
-import { longestPeriod } from '../../decision/history.ts';
 import { activeRivals } from '../../decision/input.ts';
 import { windowOf } from '../../decision/settings.ts';
-import type { Leader, RateLimit, Settlement } from '../../decision/trace.ts';
+import type { Leader, Settlement } from '../../decision/trace.ts';
 import type { Finding } from '../../findings/finding.ts';
 import { countWithoutForeignPods } from '../../findings/workload/selector-overlap.ts';
 import { whyNoTarget } from '../../findings/workload/target-not-found.ts';
@@ -10,16 +9,16 @@ import { metricLabel } from '../../kube/metric.ts';
 import { ownerText } from '../../kube/pod.ts';
 import { otherWriter, writerText } from '../../kube/writers.ts';
 import type { Case, DecidedCase } from '../../memory/case.ts';
-import { amountsAreKnown } from '../../memory/memory.ts';
 import { targetIsAbsent } from '../../snapshot/subject.ts';
 import { isExact } from '../../util/bounds.ts';
 import { unique } from '../../util/lists.ts';
-import { formatDuration, SECOND } from '../../util/time.ts';
-import { capitalize, count, listOf, withoutPeriod } from '../../util/words.ts';
+import { formatDuration } from '../../util/time.ts';
+import { capitalize, listOf, withoutPeriod } from '../../util/words.ts';
 import type { Explanation, MetricAccount } from '../explanation.ts';
 import { obstacleOf } from '../obstacle.ts';
 import { whyFailed } from './metric-failure.ts';
 import { holdStory, proposalCaveat, reading } from './metric-story.ts';
+import { rateRule } from './rate-rule.ts';
 
 function opening({ trace: { current, desired } }: Case): string {
   if (current === undefined || desired === undefined) return 'Not scaling';
@@ -80,26 +79,6 @@ function failureStory(subject: DecidedCase): string {
   const rule = 'failed metric blocks scale-down only, not scale-up.';
   if (wanted >= (subject.trace.current ?? 0)) return `${cause} A ${rule}`;
   return `${cause} On ${metricLabel(leader.metric)} alone it would go down to ${wanted}, but a ${rule}`;
-}
-
-function rateRule(
-  { allows, policy }: RateLimit,
-  { hpa, trace, memory }: DecidedCase,
-  way: 'up' | 'down',
-): string {
-  if (!hpa.behavior) return `one step allows ${allows} (double the count, or 4 if that is more)`;
-  if (!policy) return `scaling ${way} is switched off (selectPolicy: Disabled)`;
-  const direction = way === 'up' ? 'scaleUp' : 'scaleDown';
-  // Which of several policies binds depends on the sizes of earlier rescales.
-  const isKnown = amountsAreKnown(memory.rescales, longestPeriod(hpa, direction), memory.nextSync);
-  if (!isKnown && hpa.behavior[direction].policies.length > 1) {
-    return `its scale-${way} policies allow ${allows === trace.current ? 'no more' : `only about ${allows}`} for now`;
-  }
-  const size = policy.type === 'Pods' ? count(policy.value, 'pod') : `${policy.value}%`;
-  const rule = `the scale-${way} policy of ${size} per ${formatDuration(policy.periodSeconds * SECOND)}`;
-  return allows === trace.current
-    ? `${rule} allows no more for now`
-    : `${rule} allows only ${allows} for now`;
 }
 
 function windowRule(settlement: Settlement, subject: DecidedCase): string {
