@@ -225,3 +225,40 @@ test("the first release's gaps open with what they are about", async () => {
   expect(text).toContain('the pod metrics (not permitted) and the metric queue (not permitted)');
   expect(text).toContain('Did you mean apps/v1 Deployment/last?');
 });
+
+test('two policies that both allow no more are both named', async () => {
+  // 50% of the 4 there were 16s ago is 6, and so is one more than the 5 of 10s ago.
+  const item = await limitedSince(2, [
+    rescaled(4, 1, 60, 60),
+    rescaled(5, 1, 12, 12),
+    rescaled(6, 1, 2, 2),
+  ]);
+  expect(item.summary).toContain('policies of 50% per 16s and 1 pod per 10s allow no more');
+});
+
+test('in back-to-back scale-ups, pods that have had a sample since the last poll count', async () => {
+  // The real controller, with 1130m of demand on pods of 100m at 50%: every sync wants 23.
+  const output = await succeed(
+    plugin(['watch', '-f', 'test/fixtures/claims/ramp.jsonl', '-ojson']),
+  );
+  const steps = output
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line).explanation)
+    .filter((item) => item?.action === 'ScaleUp');
+  expect(
+    steps.map((item) => [item.desiredReplicas, item.recommendedReplicas, item.reason]),
+  ).toEqual([
+    [4, 23, 'ScaleUpLimit'],
+    [8, 23, 'ScaleUpLimit'],
+    [16, 23, 'ScaleUpLimit'],
+    [23, 23, 'AboveTarget'],
+  ]);
+});
+
+test('a gate that is a guess says so beside one that was given', async () => {
+  const { settings } = await explainedFile('zero-cpu-only', { featureGates: { Other: true } });
+  expect(settings.find(({ name }) => name === 'feature-gates').value).toBe(
+    'HPAScaleToZero=true (assumed),Other=true',
+  );
+});

@@ -22,6 +22,8 @@ export interface Settings extends ControllerFlags {
   rules: Rules;
   sources: Record<keyof ControllerFlags, SettingSource>;
   controllerVisible: boolean;
+  /** The gates that a flag names. Any other in `featureGates` is implied by an HPA's spec. */
+  statedGates: string[];
   /** Set when the cluster's controller is not one whose rules are known. */
   approximation?: string;
 }
@@ -135,11 +137,13 @@ export function resolveSettings(
     if (scaleUp?.tolerance ?? scaleDown?.tolerance) implied.HPAConfigurableTolerance = true;
     if (spec.minReplicas === 0) implied.HPAScaleToZero = true;
   }
-  const featureGates = { ...implied, ...visible.featureGates, ...overrides.featureGates };
+  const stated = { ...visible.featureGates, ...overrides.featureGates };
+  const featureGates = { ...implied, ...stated };
   const minor = Math.min(Math.max(flags.kubernetesVersion, MINORS.oldest), MINORS.newest);
   return {
     ...flags,
     featureGates,
+    statedGates: Object.keys(stated),
     rules: rulesFor(minor, featureGates),
     sources,
     controllerVisible,

@@ -65,7 +65,11 @@ export function settingsAccount(
   const [up, down] = [tolerance('scaleUp'), tolerance('scaleDown')];
   const ownTolerance = up !== settings.tolerance || down !== settings.tolerance;
   const ownWindow = hpa.behavior?.scaleDown.window !== undefined;
-  const gates = Object.entries(featureGates).map((pair) => pair.join('='));
+  const isGuess = (gate: string) =>
+    sources.featureGates !== 'default' && !settings.statedGates.includes(gate);
+  const gates = Object.entries(featureGates).map(
+    ([gate, isOn]) => `${gate}=${String(isOn)}${isGuess(gate) ? ' (assumed)' : ''}`,
+  );
   const rows: [string, string, Setting['source']][] = [
     [
       'tolerance',
