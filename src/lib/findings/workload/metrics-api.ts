@@ -1,6 +1,6 @@
 import { metricGap } from '../../decision/input.ts';
 import { scaledObjectName, type Hpa } from '../../kube/hpa.ts';
-import { metricLabel, metricsApiGroup, type Metric } from '../../kube/metric.ts';
+import { isResourceMetric, metricLabel, metricsApiGroup, type Metric } from '../../kube/metric.ts';
 import { conditionOf, type Condition } from '../../kube/objects/fields.ts';
 import type { Case } from '../../memory/case.ts';
 import type { Item } from '../../snapshot/collections.ts';
@@ -126,6 +126,9 @@ function noValue({ hpa, metric, group, owner }: Asked, service: ApiService, gap:
       kubectl(service.spec.service?.namespace, 'get', 'pods'),
     ),
   };
+  // Cpu and memory have no name to get wrong.
+  if (isResourceMetric(metric) && gap.cause !== 'NotFound')
+    return { actor, message: outage.message, fix: outage.fix, shared: outage };
   const unknownMetric = owner
     ? undefined
     : { key: ['no value', actor, metricLabel(metric)], message, fix: checkName };
