@@ -196,3 +196,27 @@ describe('a dump', () => {
     expect(await checkedIn(objects({ others: [sound, vpa('broken', 7)] }))).not.toContain('VPAs');
   });
 });
+
+test('without pods, other HPAs are not checked either', async () => {
+  const { checked } = await conflicts(
+    await fakeServer(objects(), answering(/api\/v1\/.*pods$/, 500)),
+  );
+  expect(checked).toContain('the target');
+  expect(checked).not.toContain('other HPAs');
+});
+
+test('an empty answer, where the controller has a value, is not a checked metric', async () => {
+  const { checked, unchecked } = await conflicts(
+    await fakeServer(objects().filter(({ kind }) => kind !== 'PodMetrics')),
+  );
+  expect(checked).not.toContain('metrics');
+  expect(unchecked).toContainEqual({
+    check: 'metrics (cpu), for shop/web',
+    reason: 'the answer is empty',
+  });
+});
+
+test('a user who may read only HPAs is not given an all-clear', async () => {
+  const server = await fakeServer(objects(), answering(/^(?!.*autoscaling\/v2)/, 403));
+  expect(await succeed(server.plugin('conflicts'))).toMatch(/^Nothing could be checked/);
+});

@@ -1,11 +1,11 @@
 // A check counts as checked when it ran, and had all of its input for every HPA.
 import { metricGap } from '../decision/input.ts';
 import { hpaKey } from '../kube/hpa.ts';
-import { isResourceMetric, metricLabel } from '../kube/metric.ts';
-import { isManifest, resourceName, type ApiResource } from '../kube/target.ts';
-import type { Case } from '../memory/case.ts';
+import { isResourceMetric, metricLabel, type Metric } from '../kube/metric.ts';
+import { isManifest, knownTargetKind, resourceName, type ApiResource } from '../kube/target.ts';
+import type { MemorylessCase } from '../memory/case.ts';
 import { RESOURCES } from '../snapshot/collections.ts';
-import { aboutConfigMap, gapName, type Gap, type Topic } from '../snapshot/gap.ts';
+import { aboutMetric, gapName, type Gap, type Topic } from '../snapshot/gap.ts';
 import type { Store } from '../snapshot/store.ts';
 import { targetIsAbsent } from '../snapshot/subject.ts';
 import { groupBy, unique, uniqueBy } from '../util/lists.ts';
@@ -25,7 +25,7 @@ type Unchecked = Coverage['unchecked'][number];
 
 interface Examined {
   store: Store;
-  subjects: Case[];
+  subjects: MemorylessCase[];
   manifestsOnly: boolean;
   gaps: Gap[];
   /** The subjects' namespaces, and each subject as namespace/name. */
@@ -59,17 +59,25 @@ function missingObjects(check: Check, scope: Examined): Unchecked[] {
     const { about } = gap;
     if (resource && isAbout(about, resource) && (anyNamespace ?? isBesideSubjects(gap, scope)))
       return about.type === 'List' ? { check: name, reason: reasonOf(gap) } : underOwnName(gap);
+    if (check.throughPods && about.type === 'List' && isAbout(about, RESOURCES.pods))
+      return isBesideSubjects(gap, scope) ? { check: name, reason: reasonOf(gap) } : [];
     const isRead =
       alsoReads.some((other) => isAbout(about, other)) ||
-      (configMap !== undefined && gapName(about) === gapName(aboutConfigMap(configMap)));
+      (about.type === 'Object' && about.kind === 'configmaps' && about.name === configMap);
     return isRead ? underOwnName(gap) : [];
   });
 }
 
-function missingMetrics(subjects: Case[], scope: Examined): Unchecked[] {
+/** An empty answer, where the controller has a value. */
+function emptyAnswerFor({ gaps, scale }: MemorylessCase, metric: Metric): Gap | undefined {
+  const name = gapName(aboutMetric(metric, scale?.selector ?? ''));
+  return gaps.find(({ cause, metadata }) => cause === 'Empty' && metadata.name === name);
+}
+
+function missingMetrics(subjects: MemorylessCase[], scope: Examined): Unchecked[] {
   const missing = subjects.flatMap((subject) =>
     subject.hpa.metrics.flatMap((metric) => {
-      const gap = metricGap(subject, metric);
+      const gap = metricGap(subject, metric) ?? emptyAnswerFor(subject, metric);
       return gap ? { subject, label: metricLabel(metric), reason: reasonOf(gap) } : [];
     }),
   );
@@ -88,7 +96,7 @@ function missingMetrics(subjects: Case[], scope: Examined): Unchecked[] {
   return [...unread, ...malformed.map(underOwnName)];
 }
 
-function hasTargetFor({ target }: Check, subject: Case): boolean {
+function hasTargetFor({ target }: Check, subject: MemorylessCase): boolean {
   const { workload, scale } = subject;
   if (target === 'object') return workload !== undefined;
   if (target === 'scale') return scale !== undefined;
@@ -96,12 +104,12 @@ function hasTargetFor({ target }: Check, subject: Case): boolean {
 }
 
 /** A sync that cannot be told may well reach its metrics. */
-function reachesMetrics({ trace }: Case): boolean {
+function reachesMetrics({ trace }: MemorylessCase): boolean {
   return trace.metrics.length > 0 || trace.reason === 'Undetermined';
 }
 
 /** Where the target does not exist, there is nothing for its checks to miss. */
-function missesTarget(subject: Case): boolean {
+function missesTarget(subject: MemorylessCase): boolean {
   const { workload, scale } = subject;
   return !(workload && scale) && !targetIsAbsent(targetReadGap(subject));
 }
@@ -129,7 +137,7 @@ function outcomeOf(check: Check, scope: Examined): { ran: boolean; missed: Unche
   return { ran: applies && hadWork && skipped.length === 0, missed };
 }
 
-function missingTargets(subjects: Case[]): Unchecked[] {
+function missingTargets(subjects: MemorylessCase[]): Unchecked[] {
   return subjects.filter(missesTarget).map((subject) => {
     const gap = targetReadGap(subject);
     return { check: targetText(subject), reason: gap ? reasonOf(gap) : 'only its scale was read' };
@@ -137,12 +145,19 @@ function missingTargets(subjects: Case[]): Unchecked[] {
 }
 
 /** The gaps that no check is named after, so that none of them passes in silence. */
-function otherGaps({ gaps }: Examined): Unchecked[] {
+function otherGaps({ gaps, subjects }: Examined): Unchecked[] {
   const named = [RESOURCES.podMetrics, ...CHECKS.flatMap(({ resource }) => resource ?? [])];
   const isOther = ({ about }: Gap): boolean =>
     about.type === 'Object' ||
     (about.type === 'List' && !named.some((resource) => isAbout(about, resource)));
-  return gaps.filter(isOther).map(underOwnName);
+  const missed = subjects.filter(missesTarget);
+  const ofTargets = new Set(missed.map(targetReadGap));
+  const targetLists = unique(missed.flatMap(({ hpa }) => knownTargetKind(hpa.target) ?? []));
+  // A missing target has a line of its own.
+  const isSaid = (gap: Gap): boolean =>
+    ofTargets.has(gap) ||
+    (gap.about.type === 'List' && targetLists.some((resource) => isAbout(gap.about, resource)));
+  return gaps.filter((gap) => isOther(gap) && !isSaid(gap)).map(underOwnName);
 }
 
 function unknownStatusFormats(store: Store): Unchecked[] {
@@ -155,7 +170,7 @@ function unknownStatusFormats(store: Store): Unchecked[] {
     }));
 }
 
-export function coverageOf(store: Store, subjects: Case[]): Coverage {
+export function coverageOf(store: Store, subjects: MemorylessCase[]): Coverage {
   const manifestsOnly = subjects.length > 0 && subjects.every(({ hpa }) => isManifest(hpa.object));
   const places = new Set(subjects.flatMap(({ hpa }) => [hpa.namespace, hpaKey(hpa)]));
   // Manifests lack all that is live, which one line says.

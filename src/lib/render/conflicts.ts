@@ -40,7 +40,7 @@ function entriesOf(items: Finding[], shared: SharedFinding[]): PrintedFinding[] 
 }
 
 function verdict(
-  items: Finding[],
+  { items, checked, unchecked }: FindingList,
   entries: PrintedFinding[],
   hpas: string[],
   incomplete: boolean,
@@ -53,8 +53,11 @@ function verdict(
   const [worst] = entries;
   if (tally.length === 0 && incomplete)
     return `Could not check ${hpas.length === 1 ? scope : 'every HPA'} in full.`;
-  if (tally.length === 0 || !worst)
-    return hpas.length > 0 ? `No conflicts found for ${scope}.` : '';
+  if (tally.length === 0 || !worst) {
+    if (hpas.length === 0) return '';
+    if (checked.length === 0) return `Nothing could be checked for ${scope}.`;
+    return `No conflicts found for ${scope}.${unchecked.length > 0 ? ' Not every check could run.' : ''}`;
+  }
   // A shared cause comes next, with its HPAs, and is said only there.
   const ending = entries.length > 1 && !worst.hpas ? `. The worst: ${worst.finding.message}` : '.';
   return `${listOf(tally)}${hpas.length > 0 ? ` for ${scope}` : ''}${ending}`;
@@ -84,7 +87,7 @@ export function renderConflicts(
   });
   const groups = groupBy(entries, ({ heading }) => heading);
   const needsHeadings = hpas.length !== 1 || groups.size > 1 || items[0]?.name === null;
-  const opening = verdict(items, entries, hpas, context.incomplete);
+  const opening = verdict(document, entries, hpas, context.incomplete);
   const findings = [...groups].flatMap(([heading, group]) =>
     group.map((entry, index) => [
       ...(needsHeadings && index === 0 ? wrap(style.color.underline(heading), style.width) : []),

@@ -14,6 +14,8 @@ export interface Check {
   metrics?: boolean;
   /** The resource that it is named after. A gap in that list goes by the check's name. */
   resource?: ApiResource;
+  /** It finds what it looks for through the HPA's pods. */
+  throughPods?: boolean;
   /** That resource may be in any namespace, and not only beside the HPA. */
   anyNamespace?: boolean;
   /** What else it reads, in any namespace. A gap there goes by its own name. */
@@ -40,7 +42,13 @@ export const CHECKS: Check[] = [
   { name: 'requests', only: 'manifests', target: 'object' },
   { name: 'who writes the count', only: 'live', target: 'object' },
   { name: 'the target', only: 'live', target: 'answer' },
-  { name: 'other HPAs', only: 'live', target: 'scale', resource: RESOURCES.hpas },
+  {
+    name: 'other HPAs',
+    only: 'live',
+    target: 'scale',
+    resource: RESOURCES.hpas,
+    throughPods: true,
+  },
   {
     name: 'pods: selector, requests, scheduling',
     only: 'live',
