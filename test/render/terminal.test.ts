@@ -1,4 +1,6 @@
+import yaml from 'js-yaml';
 import { expect, test } from 'vitest';
+import { renderData } from '../../src/lib/render/data.ts';
 import { NOW } from '../support/analyse.js';
 import { busy, dumpOf } from '../support/objects.js';
 import { times } from '../support/random.js';
@@ -78,4 +80,11 @@ test('| head ends quietly', async () => {
   const file = fileOf({ max: 2000, pods: busy(2000, '50m') });
   const script = `set -o pipefail; "${process.execPath}" "${PLUGIN}" explain -f "${file}" -o json | head -1`;
   expect(await run('bash', ['-c', script])).toEqual({ code: 0, stdout: '{\n', stderr: '' });
+});
+
+test('YAML escapes what a terminal would obey, and reads back the same', () => {
+  const document = { name: 'a\u202eb', other: "it's" };
+  const text = renderData(document, 'yaml');
+  expect(text).not.toContain('\u202e');
+  expect(yaml.load(text)).toEqual(document);
 });

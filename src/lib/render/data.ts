@@ -1,11 +1,27 @@
 import yaml from 'js-yaml';
 import { API_VERSION } from '../snapshot/snapshot.ts';
 
-/** JSON leaves C1 controls and bidirectional marks as they are, and a terminal would obey them. */
-export function toJson(value: unknown, indentation?: number): string {
-  return JSON.stringify(value, null, indentation).replace(
-    /[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g,
+/** JSON and YAML leave these C1 controls and bidirectional marks as they are, and a terminal would obey them. */
+const OBEYED = /[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g;
+
+function escaped(text: string): string {
+  return text.replace(
+    OBEYED,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
+export function toJson(value: unknown, indentation?: number): string {
+  return escaped(JSON.stringify(value, null, indentation));
+}
+
+function toYaml(document: object): string {
+  const options = { noRefs: true, skipInvalid: true, lineWidth: -1 };
+  const text = yaml.dump(document, options).trimEnd();
+  if (escaped(text) === text) return text;
+  // An escape counts only between double quotes.
+  return escaped(
+    yaml.dump(document, { ...options, forceQuotes: true, quotingType: '"' }).trimEnd(),
   );
 }
 
@@ -14,9 +30,7 @@ export function renderData(document: object, format: 'json' | 'yaml'): string {
   const isLong = (document as { items?: { steps?: unknown[] }[] }).items?.some(
     ({ steps = [] }) => steps.length > 10_000,
   );
-  return format === 'json'
-    ? toJson(document, isLong ? 0 : 2)
-    : yaml.dump(document, { noRefs: true, skipInvalid: true, lineWidth: -1 }).trimEnd();
+  return format === 'json' ? toJson(document, isLong ? 0 : 2) : toYaml(document);
 }
 
 export function listDocument<Kind extends string, T>(kind: Kind, items: T[]) {
