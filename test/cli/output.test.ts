@@ -20,6 +20,7 @@ describe.skipIf(!existsSync('/dev/full'))('a full disk', () => {
     `simulate -f ${SNAPSHOT} --target 40`,
     `watch -f ${RECORDING}`,
     '--help',
+    'explain --help',
     'version',
   ])('fails %s with one message', async (command) => {
     expect(await inShell('"$@" > /dev/full', command.split(' '))).toMatchObject(ONE_MESSAGE);

@@ -1,5 +1,6 @@
 import { Help, type Command, type Config } from '@oclif/core';
 import { columns, indent, paragraphs, wrap } from '../render/layout.ts';
+import { writeOutput } from './output.ts';
 import { print } from './terminal.ts';
 
 const OVERVIEW =
@@ -24,6 +25,13 @@ export function showOverview(commands: Record<string, typeof Command>): void {
   );
 }
 
+/** oclif would print it itself, and not notice a failed write. */
+class CheckedHelp extends Help {
+  protected override log(...lines: string[]): void {
+    writeOutput(`${lines.join(' ')}\n`);
+  }
+}
+
 export async function showCommandHelp(
   name: string,
   command: Command.Class,
@@ -34,7 +42,7 @@ export async function showCommandHelp(
     Object.fromEntries(
       Object.entries(table).map(([key, entry]) => [key, { ...(entry as object), name: key }]),
     );
-  const help = new Help(config, {
+  const help = new CheckedHelp(config, {
     maxWidth: Math.min(process.stdout.columns || 80, 100),
     stripAnsi: !process.stdout.isTTY,
   });
