@@ -1,6 +1,7 @@
 // From parsed flags to what the library takes.
 import type { ControllerFlags } from '../decision/settings.ts';
 import type { Inquiry } from '../services/inquiry.ts';
+import { maskUrls } from '../snapshot/mask-urls.ts';
 import type { Selection } from '../snapshot/selection.ts';
 import type { ConnectionOptions } from '../sources/cluster/connection/kubeconfig.ts';
 import { UsageError } from '../util/errors.ts';
@@ -70,7 +71,7 @@ export function connectionOptions(flags: CommonFlags): ConnectionOptions {
 function kubectlFlagsOf(flags: CommonFlags): string[] {
   if (flags.filename) return [];
   return (['kubeconfig', 'context', 'cluster', 'server'] as const).flatMap((name) =>
-    flags[name] ? `--${name}=${flags[name]}` : [],
+    flags[name] ? `--${name}=${name === 'server' ? maskUrls(flags[name]) : flags[name]}` : [],
   );
 }
 

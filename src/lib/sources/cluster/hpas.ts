@@ -1,5 +1,6 @@
 import { resourceName, type ApiResource } from '../../kube/target.ts';
 import { RESOURCES } from '../../snapshot/collections.ts';
+import { maskUrls } from '../../snapshot/mask-urls.ts';
 import type { Selection } from '../../snapshot/selection.ts';
 import { ApiError, asUserError } from './api-error.ts';
 import type { Reader } from './reader.ts';
@@ -18,7 +19,7 @@ export async function readHpas(
   const fatal = (error: ApiError) =>
     asUserError(
       error,
-      reader.client.connection.cluster.server,
+      maskUrls(reader.client.connection.cluster.server),
       `get and list ${resourceName(RESOURCES.hpas)}`,
     );
   let missing = new ApiError(404, 'not found');
