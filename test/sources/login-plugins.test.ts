@@ -85,3 +85,19 @@ describe('under the rules of Windows', () => {
     expect(server.authorizations()).toEqual([expect.stringContaining(directory)]);
   });
 });
+
+test.each([
+  [{ apiVersion: 'client.authentication.k8s.io/v1alpha1' }, /unsupported apiVersion/],
+  [{ interactiveMode: undefined }, /no interactiveMode/],
+  [{ interactiveMode: 'never' }, /unknown interactiveMode/],
+])('an entry with %j, which kubectl refuses, is not run', async (fields, message) => {
+  const user = execUser(loginPlugin({ token: 'abc' }), fields);
+  expectRefusal(await (await reachable()).explain({ user }), message);
+});
+
+test("a password in the server's address is not printed", async () => {
+  const server = await reachable(undefined, (_, response) => response.json({}, 500));
+  const cluster = { server: `https://me:SECRET@127.0.0.1:${server.port}` };
+  const { code, stderr } = await server.explain({ cluster });
+  expect([code, stderr]).toEqual([1, expect.stringContaining('https://***@127.0.0.1')]);
+});

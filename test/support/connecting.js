@@ -44,7 +44,12 @@ export function loginPlugin(status, name = 'test-login', directory) {
 }
 
 export const execUser = (command, more) => ({
-  exec: { apiVersion: 'client.authentication.k8s.io/v1', command, ...more },
+  exec: {
+    apiVersion: 'client.authentication.k8s.io/v1',
+    command,
+    interactiveMode: 'IfAvailable',
+    ...more,
+  },
 });
 
 export function expectSuccess({ code, stderr }) {

@@ -1,6 +1,6 @@
+import spawn from 'cross-spawn';
 import { readFileSync } from 'node:fs';
 import { isatty } from 'node:tty';
-import spawn from 'cross-spawn';
 import * as v from 'valibot';
 import { optionalText, optionalTime } from '../../../kube/objects/fields.ts';
 import { UserError } from '../../../util/errors.ts';
@@ -38,6 +38,19 @@ function failure(
 
 const notInstalled = (exec: ExecEntry) =>
   failure(exec, 'is not installed', exec.installHint ?? 'Install it, or put it on PATH.');
+
+const API_GROUP = 'client.authentication.k8s.io';
+
+function checkEntry(exec: ExecEntry): void {
+  const { apiVersion, interactiveMode } = exec;
+  const refuse = (problem: string) =>
+    failure(exec, problem, 'kubectl refuses this too. Correct the exec entry in the kubeconfig.');
+  if (apiVersion !== `${API_GROUP}/v1` && apiVersion !== `${API_GROUP}/v1beta1`)
+    throw refuse(`has the unsupported apiVersion "${apiVersion}"`);
+  if (!interactiveMode && apiVersion === `${API_GROUP}/v1`) throw refuse('has no interactiveMode');
+  if (interactiveMode && !['Never', 'IfAvailable', 'Always'].includes(interactiveMode))
+    throw refuse(`has the unknown interactiveMode "${interactiveMode}"`);
+}
 
 function programOf(exec: ExecEntry): string {
   const found = findProgram(exec.command);
@@ -86,6 +99,7 @@ export async function runExecPlugin(
   exec: ExecEntry,
   { cluster, kuberc }: Connection,
 ): Promise<ExecCredential> {
+  checkEntry(exec);
   checkPluginAllowed(exec.command, kuberc);
   const output = await outputOf(programOf(exec), exec, cluster);
   const parsed = v.safeParse(credential, parseJsonOrSkip(output));
