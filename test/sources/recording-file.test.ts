@@ -79,6 +79,12 @@ describe('a good recording opens whole', () => {
   });
 });
 
+test('a recording whose first run was cut off in its header is still one', async () => {
+  const file = tempFile('r.jsonl', `{"apiVersion":"kubectl-h\n${TEXT}`);
+  expect(isRecording(file)).toBe(true);
+  expect((await replay(file)).rescales).toEqual([4, 5, 1]);
+});
+
 describe('lines out of order', () => {
   /** As for a target that can be read only through its scale, which has no generation. */
   const asScales = STORY.map((line) =>
@@ -86,6 +92,14 @@ describe('lines out of order', () => {
       ? { ...line, collection: 'scales', item: { ...line.item, status: { selector: 'app' } } }
       : line,
   );
+
+  test('a clock that is set back between two changes of a scale is only named', async () => {
+    const lines = [...asScales.slice(0, TO_FIVE), ...shifted(asScales.slice(TO_FIVE), -HOUR)];
+    expect(await replay(fileOf(lines))).toEqual({
+      rescales: [4, 5, 1],
+      warnings: [expect.stringContaining('time goes back')],
+    });
+  });
 
   test.each([
     ['a run given twice', [...STORY, ...STORY], /r\.jsonl:\d+: .* repeats line 12/],

@@ -66,7 +66,7 @@ async function fromFiles(
   at: NamedTime | undefined,
 ): Promise<Gathered> {
   const { selection } = inquiry;
-  const { isRecording } = await import('../sources/files/recording.ts');
+  const { isRecording } = await import('../sources/files/recording-header.ts');
   if (files.some(isRecording)) {
     const { recordedMoment } = await import('./recorded-moment.ts');
     const moment = await recordedMoment(inquiry, at, reporter);

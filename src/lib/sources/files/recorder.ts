@@ -4,7 +4,7 @@ import { entryToLine, type Entry } from '../../snapshot/entry.ts';
 import { redactEntry } from '../../snapshot/redact.ts';
 import { messageOf, UserError } from '../../util/errors.ts';
 import { lockFile, type Unlock } from './lock.ts';
-import { bytesAt, HEADER_WITHIN, isCutHeader, opensLikeRecording } from './recording-header.ts';
+import { afterCutHeaders, bytesAt, HEADER_WITHIN, opensLikeRecording } from './recording-header.ts';
 
 const STDOUT = 1;
 const STDERR = 2;
@@ -55,8 +55,8 @@ export class Recorder {
 
   constructor(readonly name: string) {
     this.descriptor = openToAppend(name);
-    const opening = bytesAt(this.descriptor, 0, HEADER_WITHIN).toString();
-    if (opensLikeRecording(opening) || isCutHeader(opening)) return;
+    const opening = afterCutHeaders(bytesAt(this.descriptor, 0, HEADER_WITHIN).toString());
+    if (opening === '' || opensLikeRecording(opening)) return;
     this.close();
     throw new UserError(
       `${name} exists and is not a recording, so nothing was written to it`,

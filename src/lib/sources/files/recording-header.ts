@@ -15,6 +15,13 @@ export function isCutHeader(text: string): boolean {
   return HEADER_START.startsWith(text);
 }
 
+/** A file's opening without the cut headers that earlier runs left. */
+export function afterCutHeaders(opening: string): string {
+  const lines = opening.split('\n');
+  const first = lines.findIndex((line) => !isCutHeader(line.trim()));
+  return first < 0 ? '' : lines.slice(first).join('\n');
+}
+
 export function bytesAt(descriptor: number, position: number, length: number): Buffer {
   const buffer = Buffer.alloc(length);
   return buffer.subarray(0, readSync(descriptor, buffer, 0, length, position));
@@ -26,7 +33,7 @@ export function isRecording(name: string): boolean {
     const descriptor = openSync(name, 'r');
     const opening = bytesAt(descriptor, 0, HEADER_WITHIN);
     closeSync(descriptor);
-    return opensLikeRecording(decodeText(opening));
+    return opensLikeRecording(afterCutHeaders(decodeText(opening)));
   } catch {
     // Whoever reads the file next says what is wrong with it.
     return false;

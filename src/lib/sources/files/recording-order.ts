@@ -112,8 +112,7 @@ export class RecordingOrder {
   }
 
   private isOlder(state: State, last: State): boolean {
-    if (state.version === undefined || last.version === undefined)
-      return state.time < last.time - CLOCK_JITTER;
+    if (state.version === undefined || last.version === undefined) return false;
     if (state.version >= last.version) return false;
     // A second watch's clock may be ahead. After a gap, the cluster may be back from a backup.
     const mayBeInterleaved = this.runs > 1 && this.lastGapLine < last.line;

@@ -10,8 +10,6 @@ import { linesOf } from './lines.ts';
 import { isCutHeader, opensLikeRecording } from './recording-header.ts';
 import { RecordingOrder } from './recording-order.ts';
 
-export { isRecording, opensLikeRecording } from './recording-header.ts';
-
 function notARecording(name: string): UserError {
   return new UserError(
     `${name} is not a recording`,
