@@ -66,9 +66,13 @@ function noteOn(key: string, rescales: RescaleInSpan[]): string {
   const shown = rescales.find(({ explained }) => explained);
   const list = (some: RescaleInSpan[]) =>
     listOf(
-      some.map(({ from, to, time }) => `${from} to ${to} at ${time}`),
+      some.map(
+        ({ from, to, time, by }) => `${from} to ${to} at ${time}${by === 'hpa' ? '' : ` by ${by}`}`,
+      ),
       9,
     );
+  if (rescales.every(({ by }) => by !== 'hpa'))
+    return `${key} was set from ${list(rescales)}, and not by the HPA; this is the state before.`;
   if (!shown)
     return `${key} went from ${list(rescales)}, which no decision of ours accounts for; this is the state before.`;
   const others = rescales.filter(({ explained }) => !explained);
