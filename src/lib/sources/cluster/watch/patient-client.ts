@@ -1,5 +1,5 @@
 import type { Readable } from 'node:stream';
-import { METRICS_APIS } from '../../../kube/metric.ts';
+import { METRICS_APIS, RESOURCE_METRICS_API } from '../../../kube/metric.ts';
 import { SECOND } from '../../../util/time.ts';
 import { ApiError } from '../api-error.ts';
 import type { Client } from '../client.ts';
@@ -8,6 +8,8 @@ import type { Decoder } from '../response.ts';
 
 /** A restarting API server refuses everyone until it has loaded its roles. Longer than this, it means it. */
 const PATIENCE = 30 * SECOND;
+
+const ADAPTER_APIS = METRICS_APIS.filter((api) => api !== RESOURCE_METRICS_API);
 
 /** What a request asks for, whichever page or version of it. */
 function keyOf(verb: string, path: string): string {
@@ -55,7 +57,7 @@ export class PatientClient {
       if (Date.now() - known.refusedSince > PATIENCE) throw error;
       const why = `the server refuses what it allowed a moment ago (${error.message})`;
       // An adapter refuses by itself, which must cost only the HPAs that use it.
-      if (!METRICS_APIS.some((api) => path.startsWith(`/apis/${api}/`))) this.onRefusal(why);
+      if (!ADAPTER_APIS.some((api) => path.startsWith(`/apis/${api}/`))) this.onRefusal(why);
       throw new ApiError('unreachable', why);
     }
   }
