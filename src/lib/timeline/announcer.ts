@@ -18,7 +18,7 @@ function decisionLine(
 
 /** Says of one HPA only what is news. */
 export class Announcer {
-  /** The latest decision that was announced ahead of its sync. */
+  /** The rescale that was last announced ahead of its sync. */
   forecast?: DecidedCase;
   private decision?: { key: string; deadline: number };
   private findings: string[] = [];
@@ -37,7 +37,8 @@ export class Announcer {
       desiredReplicas === currentReplicas && jump > 2 * decided.settings.syncPeriod + SECOND;
     if (findingsOnly || (key === this.decision?.key && !isPostponed)) return findings;
     this.decision = { key, deadline };
-    this.forecast = decided;
+    // A case keeps its whole poll alive, and a hold foretells no rescale.
+    this.forecast = desiredReplicas === currentReplicas ? undefined : decided;
     return [this.decisionEvent(decided), ...findings];
   }
 
