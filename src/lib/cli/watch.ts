@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { setFlagsFromString } from 'node:v8';
 import type { Inquiry } from '../services/inquiry.ts';
 import { watchRecording } from '../services/replay.ts';
 import { LONGEST_TIMER } from '../util/time.ts';
@@ -17,6 +18,8 @@ function stopSignal(after: number | undefined): AbortSignal {
 }
 
 export async function showLive(inquiry: Inquiry, flags: WatchFlags): Promise<void> {
+  // Each poll's objects outlive the young heap, and V8 would let them pile up to four times what is in use.
+  setFlagsFromString('--heap-growing-percent=100');
   const { watchCluster } = await import('../services/watch.ts');
   const { recordingIsWhole } = await watchCluster(
     inquiry,
