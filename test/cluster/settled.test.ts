@@ -87,12 +87,10 @@ test('settled HPAs agree with the running controller, and one that is held says 
   expect(heldByFlag.length).toBeGreaterThan(5);
   for (const item of heldByFlag) {
     const { agreement } = underShortWindow.find((other) => keyOf(other) === keyOf(item));
-    expect
-      .soft(agreement, keyOf(item))
-      .toMatchObject({
-        state: 'Differs',
-        message: expect.stringContaining('--downscale-stabilization'),
-      });
+    expect.soft(agreement, keyOf(item)).toMatchObject({
+      state: 'Differs',
+      message: expect.stringContaining('--downscale-stabilization'),
+    });
   }
 });
 
