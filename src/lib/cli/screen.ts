@@ -49,7 +49,8 @@ export class Screen {
     if (!this.isTaken) return;
     this.isTaken = false;
     process.off('SIGTSTP', this.suspend);
-    writeOutput(LEAVE);
+    // After a resize, tmux rewraps what is left on this screen into the shell's.
+    writeOutput(HOME + CLEAR_BELOW + LEAVE);
   };
 
   private readonly suspend = (): void => {
