@@ -103,10 +103,18 @@ describe('an auth-provider', () => {
 
   test('oidc: a token that kubectl has renewed meanwhile is picked up', async () => {
     const directory = tempDirectory();
-    const renew = () => server.kubeconfig({ user: oidc(valid), directory });
+    let renewed;
+    const renew = () => (renewed ??= server.kubeconfig({ user: oidc(valid), directory }));
     const server = await reachable(undefined, accepting(valid, renew));
     expectSuccess(await server.explain({ user: oidc(expired), directory }));
     expect(server.authorizations()).toEqual([`Bearer ${expired}`, `Bearer ${valid}`]);
+  });
+
+  test('oidc: a kubeconfig that is being saved just then is not blamed for the refusal', async () => {
+    const directory = tempDirectory();
+    const empty = () => tempFile('config', '', directory);
+    const server = await reachable(undefined, accepting(valid, empty));
+    expectRefusal(await server.explain({ user: oidc(expired), directory }), 'id-token has expired');
   });
 
   test('gcp: the saved access token is sent', async () => {

@@ -1,3 +1,4 @@
+import { UserError } from '../../../util/errors.ts';
 import { SECOND } from '../../../util/time.ts';
 import { expiredOidcToken } from './auth-provider.ts';
 import { loadCredentials, type Credentials } from './credentials.ts';
@@ -38,7 +39,14 @@ export class Login {
   }
 
   private adoptNewLogin(): boolean {
-    const user = this.userNow();
+    let user: UserEntry;
+    try {
+      user = this.userNow();
+    } catch (error) {
+      // kubectl saves a login by emptying the file and writing it again, and this may be that moment.
+      if (error instanceof UserError) return false;
+      throw error;
+    }
     const changed = JSON.stringify(user) !== JSON.stringify(this.connection.user);
     this.connection.user = user;
     return changed;
