@@ -215,3 +215,37 @@ test('a recording saved as UTF-16 is explained at its end', async () => {
   writeFileSync(saved, `\ufeff${text}`, 'utf16le');
   expect(await explain(saved)).toBe(await explain(STORY));
 });
+
+test('an explained rescale is compared with its own sync, and not the one before', async () => {
+  const [up, , down] = (await replay(STORY)).filter(({ type }) => type === 'Rescaled');
+  // The status before says 59% and 1 replica. With no behavior, 1 can only go to 4.
+  expect((await explainAt(STORY, up.time)).item.agreement).toEqual({
+    state: 'Agrees',
+    message: 'agrees: set 4 at this sync, from cpu 546%',
+    checked: ['count'],
+  });
+  // The window ended within a moment of this sync, so 5 was as possible as 1.
+  expect((await explainAt(STORY, down.time)).item).toMatchObject({
+    agreement: { state: 'NotChecked', message: 'set 1 at this sync, from cpu 0%' },
+    nextChange: null,
+  });
+});
+
+test('a rescale that follows a failed sync is not called stuck', async () => {
+  const lines = text
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  const rescale = lines.findIndex(({ item }) => item?.spec?.replicas === 4);
+  const { status } = lines.findLast(
+    ({ collection, item }, index) =>
+      collection === 'hpas' && index < rescale && item.status.desiredReplicas === 1,
+  ).item;
+  Object.assign(
+    status.conditions.find(({ type }) => type === 'ScalingActive'),
+    { status: 'False', reason: 'FailedGetResourceMetric' },
+  );
+  const file = tempFile('r.jsonl', lines.map((line) => JSON.stringify(line)).join('\n'));
+  const { item } = await explainAt(file, lines[rescale].time);
+  expect(item.summary).toMatch(/^Scaling up from 1 to 4: cpu reads 546%/);
+});

@@ -6,7 +6,7 @@ import { isPerPod, reportedValue } from '../kube/metric.ts';
 import { conditionOf } from '../kube/objects/fields.ts';
 import type { Pod } from '../kube/objects/pod.ts';
 import { proposedBy, traceUnder, type Case, type DecidedCase } from '../memory/case.ts';
-import { datedLatest, extremeHistory, onlyFrom } from '../memory/extremes.ts';
+import { datedLatest, extremeHistory, onlyFrom, possibleCounts } from '../memory/extremes.ts';
 import { windowIsTooShort } from '../memory/inferred-recommendations.ts';
 import { movedInputs, type MovedInput } from '../memory/moved-inputs.ts';
 import { proposalAtLevel } from '../memory/reported-levels.ts';
@@ -18,7 +18,7 @@ import {
 import { syncTimesOf } from '../memory/sync-times.ts';
 import { isFirstHand } from '../snapshot/origin.ts';
 import { targetIsAbsent } from '../snapshot/subject.ts';
-import { exactly, isWithin, nearestWithin } from '../util/bounds.ts';
+import { exactly, isWithin, nearestWithin, isExact } from '../util/bounds.ts';
 import { oncePer } from '../util/lists.ts';
 import { SECOND } from '../util/time.ts';
 
@@ -188,4 +188,14 @@ export function compareWithLastSync(subject: DecidedCase, last: LastSync): Compa
   }
   const change = last.failure?.reason === 'FailedUpdateScale' ? undefined : recentChange(subject);
   return change ? { type: 'Changed', change } : differs();
+}
+
+/**
+ * A past sync's values were matched to its status, so only its count can be a check. It is none
+ * where some memory within our bounds gives another, since the fitting one was then taken.
+ */
+export function pastCountIsChecked(subject: DecidedCase): boolean {
+  const { memory } = subject;
+  const proposed = proposedBy(subject);
+  return !proposed || isExact(possibleCounts(memory, memory.nextSync, proposed));
 }

@@ -15,7 +15,8 @@ export interface Obstacle {
 }
 
 /** A sign that the controller will not carry out the sync that we predict. */
-export function obstacleOf({ hpa, trace, now }: Case): Obstacle | undefined {
+export function obstacleOf({ hpa, trace, now, isPast }: Case): Obstacle | undefined {
+  if (isPast) return undefined;
   const last = hpa.lastSync;
   if (!last) {
     const created = timeOf(hpa.object.metadata.creationTimestamp) ?? now;

@@ -16,6 +16,8 @@ export interface Case extends Subject {
   trace: Trace;
   now: number;
   witnessed?: Witnessed;
+  /** This sync has happened, and its status reports this count. `hpa` has the status before it. */
+  isPast?: boolean;
 }
 
 /** Overwrites that a watch saw happen, with the writer where the object names one. */

@@ -173,7 +173,7 @@ export class Tracker {
       return [{ ...rescaled, message, basis, predicted: false }, ...surprise];
     }
     const event = { ...rescaled, basis, predicted: true };
-    const behind = { ...decided, witnessed: witnessedOverwrites(this.changes) };
+    const behind = { ...decided, witnessed: witnessedOverwrites(this.changes), isPast: true };
     this.context.decisions.set(event, behind);
     return [...(basis === 'Reconstructed' ? this.announcer.afterwards(behind) : []), event];
   }

@@ -1,3 +1,4 @@
+import type { Trace } from '../../decision/trace.ts';
 import type { Hpa } from '../../kube/hpa.ts';
 import { countAfter, type LastSync } from '../../kube/last-sync.ts';
 import { formatLevel, metricLabel, type Metric } from '../../kube/metric.ts';
@@ -5,7 +6,12 @@ import type { DecidedCase } from '../../memory/case.ts';
 import type { MovedInput } from '../../memory/moved-inputs.ts';
 import { stabilizedDirection } from '../../memory/status-bounds.ts';
 import { listOf, withoutPeriod } from '../../util/words.ts';
-import { compareWithLastSync, type LikelyCause, type RecentChange } from '../agreement.ts';
+import {
+  compareWithLastSync,
+  type LikelyCause,
+  type RecentChange,
+  pastCountIsChecked,
+} from '../agreement.ts';
 import type { Agreement } from '../explanation.ts';
 
 const LIKELY_CAUSES: Record<Exclude<LikelyCause, 'Failure'>, string> = {
@@ -49,16 +55,30 @@ function causeText(cause: LikelyCause, { failure }: LastSync): string {
   return `it reports ${failure?.reason ?? 'a failure'}: ${withoutPeriod(failure?.message ?? '')}`;
 }
 
+function levelsIn({ settlement, metrics }: Trace): string[] {
+  return (settlement ? metrics : []).flatMap(({ metric, proposal }) =>
+    proposal ? levelText(metric, proposal.first.level) : [],
+  );
+}
+
+function agreementOfPast(subject: DecidedCase): Agreement {
+  const levels = levelsIn(subject.trace);
+  const from = levels.length > 0 ? `, from ${listOf(levels)}` : '';
+  const message = `set ${subject.trace.desired ?? 0} at this sync${from}`;
+  return pastCountIsChecked(subject)
+    ? { state: 'Agrees', message: `agrees: ${message}`, checked: ['count'] }
+    : { state: 'NotChecked', message, checked: [] };
+}
+
 /** Checks our working against the last sync, and says how far that check went. */
 export function agreementOf(subject: DecidedCase): Agreement {
+  if (subject.isPast) return agreementOfPast(subject);
   const { hpa, trace } = subject;
   const last = hpa.lastSync;
   if (!last)
     return { state: 'NoStatus', message: 'has written no status for this HPA yet', checked: [] };
   const outcome = last.failure?.reason ?? `desired ${last.desiredReplicas ?? 'nothing'}`;
-  const levels = (trace.settlement ? trace.metrics : []).flatMap(({ metric, proposal }) =>
-    proposal ? levelText(metric, proposal.first.level) : [],
-  );
+  const levels = levelsIn(trace);
   const hold = stabilizedDirection(last) ? 'the window' : 'the rate limit';
   const comparison = compareWithLastSync(subject, last);
   const said = (state: Agreement['state'], message: string, ...checked: Agreement['checked']) => ({

@@ -87,7 +87,7 @@ export function nextChangeOf(
 ): string | null {
   const { trace, hpa, settings } = subject;
   if (release) return releaseText(subject, accounts, release);
-  if (trace.current === undefined) return null;
+  if (trace.current === undefined || subject.isPast) return null;
   if (trace.desired !== trace.current) return afterThisMove(accounts, trace.current);
   const delayed = (text: string | undefined, direction: 'scaleUp' | 'scaleDown') => {
     const window = windowOf(hpa, direction, settings);
