@@ -343,3 +343,17 @@ describe('stays quiet for', () => {
     expect(brief(await found(scenario))).toEqual([]);
   });
 });
+
+test.each([
+  ['k3s', 'k3s', []],
+  ['k3s', 'kube-controller-manager', ['ReplicasPinned']],
+  ['kube-controller-manager', 'k3s', ['ReplicasPinned']],
+])(
+  'where the HPA writes as %s, an Argo CD rule for the manager %s gives %j',
+  async (own, named, codes) => {
+    const rules = ignore({ jsonPointers: undefined, managedFieldsManagers: [named] });
+    const scenario = argo({ ignoreDifferences: rules, syncPolicy: respect });
+    scenario.workloadMetadata.managedFields[1] = scaledBy(own);
+    expect((await found(scenario)).map(({ code }) => code)).toEqual(codes);
+  },
+);

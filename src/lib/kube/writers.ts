@@ -19,6 +19,12 @@ export function isHpaManager({ manager, subresource }: ManagedFieldsEntry, hpa: 
   return subresource === 'scale' && names.includes(manager);
 }
 
+/** The name that this cluster's controller scales under, as far as the HPA or its target shows it. */
+export function hpaManagerName(hpa: Hpa, workload: Workload): string {
+  const scaled = workload.metadata.managedFields?.find((entry) => isHpaManager(entry, hpa));
+  return (scaled ?? statusWriters(hpa)[0])?.manager ?? UPSTREAM_MANAGER;
+}
+
 function ownsReplicas(entry: ManagedFieldsEntry): boolean {
   return entry.fieldsV1?.['f:spec']?.['f:replicas'] !== undefined;
 }

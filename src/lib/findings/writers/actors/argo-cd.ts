@@ -9,6 +9,7 @@ import {
 import { groupOf } from '../../../kube/objects/fields.ts';
 import type { Workload } from '../../../kube/objects/workload.ts';
 import { ARGO_MANAGERS, argoTrackingId, looksManagedByArgo } from '../../../kube/tools.ts';
+import { hpaManagerName } from '../../../kube/writers.ts';
 import type { Item } from '../../../snapshot/collections.ts';
 import { aboutConfigMap } from '../../../snapshot/gap.ts';
 import type { Store } from '../../../snapshot/store.ts';
@@ -68,15 +69,14 @@ function globMatches(glob: string, text: string): boolean {
   return new RegExp(`^${pattern}$`).test(text);
 }
 
-function coversReplicas({
-  jsonPointers = [],
-  jqPathExpressions = [],
-  managedFieldsManagers = [],
-}: ArgoIgnoreRule): boolean {
+function coversReplicas(
+  { jsonPointers = [], jqPathExpressions = [], managedFieldsManagers = [] }: ArgoIgnoreRule,
+  hpaManager: string,
+): boolean {
   return (
     jsonPointers.some((pointer) => pointer === '/spec/replicas' || pointer === '/spec') ||
     jqPathExpressions.some((expression) => /\.spec(\.replicas\b|\s*$)/.test(expression)) ||
-    managedFieldsManagers.includes('kube-controller-manager')
+    managedFieldsManagers.includes(hpaManager)
   );
 }
 
@@ -144,7 +144,8 @@ export const argoCd: Actor = {
       ...(ignoreDifferences ?? []).filter((rule) => appliesTo(rule, workload)),
       ...system,
     ];
-    const ignored = rules.some((rule) => rule && coversReplicas(rule));
+    const hpaManager = hpaManagerName(subject.hpa, workload);
+    const ignored = rules.some((rule) => rule && coversReplicas(rule, hpaManager));
     const respected = syncPolicy?.syncOptions?.includes(RESPECT) ?? false;
     const selfHeals =
       Boolean(syncPolicy?.automated?.selfHeal) &&
