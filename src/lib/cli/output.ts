@@ -1,25 +1,19 @@
 // Standard output. What cannot be written whole ends the program, whatever it was doing.
 import { writeFileSync } from 'node:fs';
 import { Socket } from 'node:net';
+import { whyFileFailed } from '../util/errors.ts';
 import { EXIT } from './exit-codes.ts';
 
 /** `| head` closes the pipe when it has enough, which is no failure. */
 const READER_LEFT = ['EPIPE', 'ECONNRESET'];
 
-const REASONS: Record<string, string> = {
-  ENOSPC: 'no space is left on the device',
-  EDQUOT: 'the disk quota is used up',
-  EFBIG: 'the file has reached its size limit',
-};
-
 /** Pipes and terminals are sockets to Node. Anything else is a file or a device. */
 const goesToFile = (): boolean => !((process.stdout as NodeJS.WritableStream) instanceof Socket);
 
-function exitAfterFailedWrite({ code = '', message }: NodeJS.ErrnoException): never {
-  if (READER_LEFT.includes(code)) process.exit();
-  const reason = REASONS[code] ?? message;
+function exitAfterFailedWrite(error: NodeJS.ErrnoException): never {
+  if (READER_LEFT.includes(error.code ?? '')) process.exit();
   process.stderr.write(
-    `error: cannot write the output: ${reason}. It is incomplete; make room or send it elsewhere.\n`,
+    `error: cannot write the output: ${whyFileFailed(error)}. It is incomplete; make room or send it elsewhere.\n`,
   );
   process.exit(EXIT.couldNotAnswer);
 }

@@ -1,6 +1,6 @@
 import type { Entry } from '../snapshot/entry.ts';
 import { Recorder } from '../sources/files/recorder.ts';
-import { messageOf } from '../util/errors.ts';
+import { whyFileFailed } from '../util/errors.ts';
 
 /** The recording of a live watch. A failed write ends it, and not the watch. */
 export class WatchRecorder {
@@ -39,7 +39,9 @@ export class WatchRecorder {
     } catch (error) {
       if (this.failed) return;
       this.failed = true;
-      this.onFailure(`Recording stopped: cannot write ${this.recorder.name}: ${messageOf(error)}.`);
+      this.onFailure(
+        `Recording stopped: cannot write ${this.recorder.name}: ${whyFileFailed(error)}.`,
+      );
     }
   }
 }

@@ -1,7 +1,7 @@
 import { createReadStream, readdirSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import type { Readable } from 'node:stream';
-import { messageOf, UserError } from '../../util/errors.ts';
+import { whyFileFailed, UserError } from '../../util/errors.ts';
 import { compareText } from '../../util/lists.ts';
 import { decodeText } from '../text.ts';
 import { MIB } from './limits.ts';
@@ -26,13 +26,7 @@ function tooLarge(name: string): UserError {
 
 export function cannotRead(name: string, error: unknown): UserError {
   if (error instanceof UserError) return error;
-  const { code } = error as NodeJS.ErrnoException;
-  const problem = {
-    ENOENT: 'no such file or directory',
-    EACCES: 'permission denied',
-    EISDIR: 'it is a directory',
-  }[code ?? ''];
-  return new UserError(`cannot read ${name}: ${problem ?? messageOf(error)}`, 'Check the path.');
+  return new UserError(`cannot read ${name}: ${whyFileFailed(error)}`, 'Check the path.');
 }
 
 async function readStream(name: string, stream: Readable): Promise<Buffer> {

@@ -2,7 +2,7 @@ import { closeSync, fstatSync, openSync, statSync, writeFileSync, type BigIntSta
 import { devNull } from 'node:os';
 import { entryToLine, type Entry } from '../../snapshot/entry.ts';
 import { redactEntry } from '../../snapshot/redact.ts';
-import { messageOf, UserError } from '../../util/errors.ts';
+import { whyFileFailed, UserError } from '../../util/errors.ts';
 import { lockFile, type Unlock } from './lock.ts';
 import { afterCutHeaders, bytesAt, HEADER_WITHIN, opensLikeRecording } from './recording-header.ts';
 
@@ -39,7 +39,7 @@ function openToAppend(name: string): number {
   } catch (error) {
     if (error instanceof UserError) throw error;
     throw new UserError(
-      `cannot write ${name}: ${messageOf(error)}`,
+      `cannot write ${name}: ${whyFileFailed(error)}`,
       'Give --record a file in a directory that you may write to.',
     );
   }
