@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { coverageOf } from '../../src/lib/findings/coverage.ts';
+import { coverageOf } from '../../src/lib/findings/coverage/coverage.ts';
 import { findingsFor } from '../../src/lib/findings/index.ts';
 import { aboutList, gapOf, POD_METRICS } from '../../src/lib/snapshot/gap.ts';
 import { ago, casesOf, NOW, scenarioSnapshot, statusOf } from '../support/analyse.js';

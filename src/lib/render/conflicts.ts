@@ -1,4 +1,4 @@
-import type { Coverage } from '../findings/coverage.ts';
+import type { Coverage } from '../findings/coverage/coverage.ts';
 import type { Finding } from '../findings/finding.ts';
 import { MANY_HPAS, type SharedFinding } from '../findings/shared-causes.ts';
 import { groupBy, unique } from '../util/lists.ts';

@@ -1,7 +1,7 @@
 // Every JSON document that the commands print. schema/output.schema.json is generated from here.
 import type { Description } from '../explain/description.ts';
 import type { Explanation, Setting } from '../explain/explanation.ts';
-import type { Coverage } from '../findings/coverage.ts';
+import type { Coverage } from '../findings/coverage/coverage.ts';
 import type { Finding } from '../findings/finding.ts';
 import type { FixStep } from '../findings/fix.ts';
 import type { Simulation } from '../simulation/simulation.ts';

@@ -1,5 +1,5 @@
 import { clusterFindings } from '../findings/capacity/cluster-autoscaler.ts';
-import { coverageOf, reasonOf } from '../findings/coverage.ts';
+import { coverageOf, reasonOf } from '../findings/coverage/coverage.ts';
 import { unreadableIn, type Unreadable } from '../findings/coverage/unreadable.ts';
 import { findingFrom } from '../findings/finding.ts';
 import { draftsFor, worstFirst } from '../findings/index.ts';

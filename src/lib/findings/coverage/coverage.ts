@@ -1,19 +1,19 @@
 // A check counts as checked when it ran, and had all of its input for every HPA.
-import { metricGap } from '../decision/input.ts';
-import { hpaKey } from '../kube/hpa.ts';
-import { isResourceMetric, metricLabel, type Metric } from '../kube/metric.ts';
-import { isManifest, knownTargetKind, resourceName, type ApiResource } from '../kube/target.ts';
-import type { MemorylessCase } from '../memory/case.ts';
-import { RESOURCES } from '../snapshot/collections.ts';
-import { aboutMetric, gapName, type Gap, type Topic } from '../snapshot/gap.ts';
-import type { Store } from '../snapshot/store.ts';
-import { targetIsAbsent } from '../snapshot/subject.ts';
-import { groupBy, unique, uniqueBy } from '../util/lists.ts';
-import { listOf } from '../util/words.ts';
-import { nodeGroupsIn } from './capacity/autoscaler-status.ts';
-import { CHECKS, type Check } from './coverage/checks.ts';
-import { checkFor, hiddenReplicas } from './coverage/hidden-replicas.ts';
-import { targetReadGap, targetText } from './coverage/unreadable.ts';
+import { metricGap } from '../../decision/input.ts';
+import { hpaKey } from '../../kube/hpa.ts';
+import { isResourceMetric, metricLabel, type Metric } from '../../kube/metric.ts';
+import { isManifest, knownTargetKind, resourceName, type ApiResource } from '../../kube/target.ts';
+import type { MemorylessCase } from '../../memory/case.ts';
+import { RESOURCES } from '../../snapshot/collections.ts';
+import { aboutMetric, gapName, type Gap, type Topic } from '../../snapshot/gap.ts';
+import type { Store } from '../../snapshot/store.ts';
+import { targetIsAbsent } from '../../snapshot/subject.ts';
+import { groupBy, unique, uniqueBy } from '../../util/lists.ts';
+import { listOf } from '../../util/words.ts';
+import { nodeGroupsIn } from '../capacity/autoscaler-status.ts';
+import { CHECKS, type Check } from './checks.ts';
+import { checkFor, hiddenReplicas } from './hidden-replicas.ts';
+import { targetReadGap, targetText } from './unreadable.ts';
 
 /** What a clean result is worth. A tool that is not installed is in neither list. */
 export interface Coverage {
