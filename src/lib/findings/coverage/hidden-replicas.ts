@@ -31,7 +31,7 @@ const PLACES: HiddenPlace[] = [
     applies: ({ metadata }) => Boolean(metadata.lastApplied?.malformed),
   },
   {
-    check: 'who owns the count',
+    check: 'the last write of the count',
     reason: 'no managedFields (dump with --show-managed-fields)',
     applies: ({ metadata }) => !metadata.managedFields,
   },
