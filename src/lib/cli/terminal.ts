@@ -1,6 +1,6 @@
 import { Chalk } from 'chalk';
 import { renderData } from '../render/data.ts';
-import type { Output } from '../render/documents.ts';
+import type { Report } from '../render/documents.ts';
 import { truncate, wrap, type Style } from '../render/layout.ts';
 import type { Reporter } from '../services/inquiry.ts';
 import { printable } from '../util/safe-text.ts';
@@ -32,7 +32,7 @@ export function print(lines: string[]): void {
 
 /** Prints the document as data if -o asks for that, else as the text that `render` makes. */
 export function report(
-  document: Output,
+  document: Report,
   flags: CommonFlags,
   render: (style: Style) => string[],
 ): void {

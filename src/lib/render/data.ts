@@ -1,5 +1,6 @@
 import yaml from 'js-yaml';
 import { API_VERSION } from '../snapshot/snapshot.ts';
+import type { Report } from './documents.ts';
 
 /** JSON and YAML leave these C1 controls and bidirectional marks as they are, and a terminal would obey them. */
 const OBEYED = /[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g;
@@ -25,12 +26,15 @@ function toYaml(document: object): string {
   );
 }
 
-export function renderData(document: object, format: 'json' | 'yaml'): string {
-  // Indented, a long simulation would not fit in one string.
-  const isLong = (document as { items?: { steps?: unknown[] }[] }).items?.some(
-    ({ steps = [] }) => steps.length > 10_000,
-  );
-  return format === 'json' ? toJson(document, isLong ? 0 : 2) : toYaml(document);
+/** Indented, a simulation of more steps than this might not fit in one string. */
+const MOST_STEPS_INDENTED = 10_000;
+
+export function renderData(document: Report, format: 'json' | 'yaml'): string {
+  if (format === 'yaml') return toYaml(document);
+  const isLong =
+    document.kind === 'SimulationList' &&
+    document.items.some(({ steps }) => steps.length > MOST_STEPS_INDENTED);
+  return toJson(document, isLong ? 0 : 2);
 }
 
 export function listDocument<Kind extends string, T>(kind: Kind, items: T[]) {

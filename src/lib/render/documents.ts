@@ -49,5 +49,8 @@ export interface SnapshotDocument {
   selected: string[];
 }
 
-export type Output =
-  DescriptionList | ExplanationList | FindingList | SimulationList | SnapshotDocument | WatchEvent;
+/** What a command prints as one document. */
+export type Report =
+  DescriptionList | ExplanationList | FindingList | SimulationList | SnapshotDocument;
+
+export type Output = Report | WatchEvent;
