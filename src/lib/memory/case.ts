@@ -85,3 +85,7 @@ export function proposedBy({
     settlement && { hpa, settings, current: current ?? 0, recommended: settlement.recommended }
   );
 }
+
+export function recommendTheSame(one: Case, other: Case): boolean {
+  return one.trace.settlement?.recommended === other.trace.settlement?.recommended;
+}

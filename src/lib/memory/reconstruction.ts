@@ -10,7 +10,13 @@ import { countAfter, type LastSync } from '../kube/last-sync.ts';
 import { reportedValue } from '../kube/metric.ts';
 import type { Subject } from '../snapshot/subject.ts';
 import { isExact, isWithin } from '../util/bounds.ts';
-import { proposedBy, withMemory, type DecidedCase, type MemorylessCase } from './case.ts';
+import {
+  proposedBy,
+  withMemory,
+  type DecidedCase,
+  type MemorylessCase,
+  recommendTheSame,
+} from './case.ts';
 import { extremeHistory, onlyFrom, possibleCounts } from './extremes.ts';
 import type { Memory } from './memory.ts';
 import { movedInputs } from './moved-inputs.ts';
@@ -134,8 +140,8 @@ export function reconstruct(
     : nearest;
   if (!otherPoll || (isOfNearest && result.fit === 'same')) return result;
   const other = judge(atReportedLevels(otherPoll, status), status, memory);
-  const wants = ({ decided }: Reconstruction) => decided.trace.settlement?.recommended;
-  return other.fit !== 'other' && wants(other) !== wants(result)
+
+  return other.fit !== 'other' && !recommendTheSame(other.decided, result.decided)
     ? { ...result, fit: 'possible' }
     : result;
 }

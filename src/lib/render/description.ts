@@ -4,9 +4,9 @@ import type {
   MetricDescription,
   RulesDescription,
 } from '../explain/description.ts';
+import { policyText } from '../explain/text/rate-rule.ts';
 import { refText, type Direction } from '../kube/hpa.ts';
 import { formatAge, formatDuration, SECOND } from '../util/time.ts';
-import { count } from '../util/words.ts';
 import { field, indent, sanitized, table, wrap, type Style } from './layout.ts';
 import { settingsText } from './settings.ts';
 
@@ -42,12 +42,7 @@ function metricRow({
 function rulesLines(rules: RulesDescription, direction: Direction, style: Style): string[] {
   const marked = (name: string, text: string): string =>
     rules.defaults.includes(name) ? `${text} (default)` : text;
-  const policies = rules.policies.map(({ type, value, periodSeconds }) =>
-    marked(
-      'policies',
-      `${type === 'Pods' ? count(value, 'pod') : `${value}%`} per ${formatDuration(periodSeconds * SECOND)}`,
-    ),
-  );
+  const policies = rules.policies.map((policy) => marked('policies', policyText(policy)));
   const fixed = direction === 'scaleUp' ? 'to double, or to 4 if that is more, each sync' : 'none';
   const selects = {
     Max: 'Max, the largest change',

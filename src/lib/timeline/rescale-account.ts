@@ -1,6 +1,6 @@
 import type { Basis } from '../explain/explanation.ts';
 import { metricQuery } from '../kube/metric.ts';
-import type { DecidedCase } from '../memory/case.ts';
+import { type DecidedCase, recommendTheSame } from '../memory/case.ts';
 import { movedInputs } from '../memory/moved-inputs.ts';
 import { endsAsReported, type Reconstruction } from '../memory/reconstruction.ts';
 import type { Subject } from '../snapshot/subject.ts';
@@ -62,9 +62,9 @@ export function accountFor(
   reconstruction: Reconstruction | undefined,
 ): RescaleAccount {
   const fits = reconstruction?.fit === 'same';
-  const wants = (decided?: DecidedCase) => decided?.trace.settlement?.recommended;
+
   // Samples that came after the forecast can change what the same level asks for.
-  const isOutdated = fits && wants(reconstruction.decided) !== wants(forecast);
+  const isOutdated = fits && forecast && !recommendTheSame(reconstruction.decided, forecast);
   if (forecast && !isOutdated && wasForeseen(move, status, forecast)) {
     return {
       basis: 'Foreseen',

@@ -7,7 +7,7 @@ import { amountsAreKnown } from '../../memory/memory.ts';
 import { formatDuration, SECOND } from '../../util/time.ts';
 import { count, listOf } from '../../util/words.ts';
 
-function policyText({ type, value, periodSeconds }: Policy): string {
+export function policyText({ type, value, periodSeconds }: Policy): string {
   const size = type === 'Pods' ? count(value, 'pod') : `${value}%`;
   return `${size} per ${formatDuration(periodSeconds * SECOND)}`;
 }
