@@ -1,4 +1,4 @@
-// Captures one list of varied pods from a real API server, as protobuf and as JSON, for test/sources.
+// Captures one list of varied pods from a real API server, as protobuf and as JSON, for the unit tests.
 import { writeFileSync } from 'node:fs';
 import https from 'node:https';
 import { buffer } from 'node:stream/consumers';

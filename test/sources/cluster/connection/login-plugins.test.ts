@@ -1,15 +1,15 @@
 import { chmodSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { findProgram } from '../../src/lib/sources/cluster/connection/find-program.ts';
+import { findProgram } from '../../../../src/lib/sources/cluster/connection/find-program.ts';
 import {
   execUser,
   expectRefusal,
   expectSuccess,
   loginPlugin,
   reachable,
-} from '../support/connecting.js';
-import { tempDirectory, tempFile } from '../support/run.js';
+} from '../../../support/connecting.js';
+import { tempDirectory, tempFile } from '../../../support/run.js';
 
 const holding = (token, name) => path.dirname(loginPlugin({ token }, name));
 

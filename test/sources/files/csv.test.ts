@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { metricFromSpec } from '../../src/lib/kube/metric.ts';
-import { loadFromCsv } from '../../src/lib/sources/files/load/csv.ts';
-import { cpu, resource } from '../support/objects.js';
+import { metricFromSpec } from '../../../src/lib/kube/metric.ts';
+import { loadFromCsv } from '../../../src/lib/sources/files/load/csv.ts';
+import { cpu, resource } from '../../support/objects.js';
 
 const read = (text, metric = cpu(50)) =>
   [...loadFromCsv(text, 'load.csv', [metricFromSpec(metric)]).series.values()][0];

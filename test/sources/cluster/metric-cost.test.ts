@@ -1,10 +1,10 @@
 // A read of an external metric queries its backend, and under KEDA a failing one counts toward fallback.
 import { expect, test } from 'vitest';
-import { statusOf } from '../support/analyse.js';
-import { fakeCluster } from '../support/fake-cluster.js';
-import { object } from '../support/findings.js';
-import { busy, dumpOf, external } from '../support/objects.js';
-import { succeed } from '../support/run.js';
+import { statusOf } from '../../support/analyse.js';
+import { fakeCluster } from '../../support/fake-cluster.js';
+import { object } from '../../support/findings.js';
+import { busy, dumpOf, external } from '../../support/objects.js';
+import { succeed } from '../../support/run.js';
 
 const status = {
   ...statusOf(2, 2, 50),

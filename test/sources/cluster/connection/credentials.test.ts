@@ -1,13 +1,13 @@
 import { describe, expect, test } from 'vitest';
-import { certificate } from '../support/certificates.js';
+import { certificate } from '../../../support/certificates.js';
 import {
   execUser,
   expectRefusal,
   expectSuccess,
   loginPlugin,
   reachable,
-} from '../support/connecting.js';
-import { tempDirectory, tempFile } from '../support/run.js';
+} from '../../../support/connecting.js';
+import { tempDirectory, tempFile } from '../../../support/run.js';
 
 describe('a tokenFile', () => {
   test.each([

@@ -1,11 +1,11 @@
 import path from 'node:path';
 import tls from 'node:tls';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { systemAuthorities } from '../../src/lib/sources/cluster/connection/system-authorities.ts';
-import { serverTls } from '../../src/lib/sources/cluster/connection/tls-settings.ts';
-import { signed } from '../support/certificates.js';
-import { expectRefusal, expectSuccess, reachable } from '../support/connecting.js';
-import { tempDirectory, tempFile } from '../support/run.js';
+import { systemAuthorities } from '../../../../src/lib/sources/cluster/connection/system-authorities.ts';
+import { serverTls } from '../../../../src/lib/sources/cluster/connection/tls-settings.ts';
+import { signed } from '../../../support/certificates.js';
+import { expectRefusal, expectSuccess, reachable } from '../../../support/connecting.js';
+import { tempDirectory, tempFile } from '../../../support/run.js';
 
 vi.mock('../../src/lib/sources/cluster/connection/system-authorities.ts', { spy: true });
 

@@ -6,8 +6,8 @@ import {
   expectSuccess,
   loginPlugin,
   reachable,
-} from '../support/connecting.js';
-import { ROOT, run, tempDirectory, tempFile } from '../support/run.js';
+} from '../../../support/connecting.js';
+import { ROOT, run, tempDirectory, tempFile } from '../../../support/run.js';
 
 const login = loginPlugin({ token: 'issued' });
 const namesake = loginPlugin({ token: 'other' });

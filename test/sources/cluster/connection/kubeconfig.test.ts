@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { kubeDirectory } from '../../src/lib/sources/cluster/connection/home.ts';
-import { resolveConnection } from '../../src/lib/sources/cluster/connection/kubeconfig.ts';
-import { proxyFromEnvironment } from '../../src/lib/sources/cluster/connection/proxy.ts';
-import { tempDirectory, tempFile } from '../support/run.js';
+import { kubeDirectory } from '../../../../src/lib/sources/cluster/connection/home.ts';
+import { resolveConnection } from '../../../../src/lib/sources/cluster/connection/kubeconfig.ts';
+import { proxyFromEnvironment } from '../../../../src/lib/sources/cluster/connection/proxy.ts';
+import { tempDirectory, tempFile } from '../../../support/run.js';
 
 test('in a pod, the token file and both service variables are needed', () => {
   const account = tempDirectory();

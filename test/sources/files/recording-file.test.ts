@@ -3,12 +3,12 @@ import { appendFileSync, linkSync, readFileSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { isRecording } from '../../src/lib/sources/files/recording-header.ts';
-import { readRecording } from '../../src/lib/sources/files/recording.ts';
-import { Timeline } from '../../src/lib/timeline/timeline.ts';
-import { fakeServer } from '../support/fake-server.js';
-import { busy, dumpOf } from '../support/objects.js';
-import { plugin, PLUGIN, run, start, tempDirectory, tempFile, until } from '../support/run.js';
+import { isRecording } from '../../../src/lib/sources/files/recording-header.ts';
+import { readRecording } from '../../../src/lib/sources/files/recording.ts';
+import { Timeline } from '../../../src/lib/timeline/timeline.ts';
+import { fakeServer } from '../../support/fake-server.js';
+import { busy, dumpOf } from '../../support/objects.js';
+import { plugin, PLUGIN, run, start, tempDirectory, tempFile, until } from '../../support/run.js';
 
 const HOUR = 3_600_000;
 const TEXT = readFileSync('test/fixtures/story.jsonl', 'utf8');

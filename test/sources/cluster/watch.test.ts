@@ -1,11 +1,11 @@
 // The watch's session and streams, on a stand-in server where the test plays the controller.
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { statusOf } from '../support/analyse.js';
-import { fakeCluster } from '../support/fake-cluster.js';
-import { object, scaledBy } from '../support/findings.js';
-import { at, busy, dumpOf, external } from '../support/objects.js';
-import { plugin, succeed, tempFile, until } from '../support/run.js';
+import { statusOf } from '../../support/analyse.js';
+import { fakeCluster } from '../../support/fake-cluster.js';
+import { object, scaledBy } from '../../support/findings.js';
+import { at, busy, dumpOf, external } from '../../support/objects.js';
+import { plugin, succeed, tempFile, until } from '../../support/run.js';
 
 const objectsOf = (scenario) =>
   dumpOf({ pods: busy(2, '50m'), status: statusOf(2, 2, 50), ...scenario }, Date.now()).items;

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { certificate } from '../support/certificates.js';
-import { fakeServer } from '../support/fake-server.js';
-import { busy, cpu, dumpOf, external } from '../support/objects.js';
-import { times } from '../support/random.js';
-import { plugin, succeed } from '../support/run.js';
-import { roundTripCounter } from '../support/round-trips.js';
+import { certificate } from '../../support/certificates.js';
+import { fakeServer } from '../../support/fake-server.js';
+import { busy, cpu, dumpOf, external } from '../../support/objects.js';
+import { times } from '../../support/random.js';
+import { plugin, succeed } from '../../support/run.js';
+import { roundTripCounter } from '../../support/round-trips.js';
 
 const objectsOf = (scenario) => dumpOf({ pods: busy(2, '100m'), ...scenario }, Date.now()).items;
 const items = async (running) => JSON.parse(await succeed(running)).items;

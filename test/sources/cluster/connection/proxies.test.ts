@@ -1,8 +1,8 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { signed } from '../support/certificates.js';
-import { expectRefusal, expectSuccess, reachable } from '../support/connecting.js';
-import { httpProxy, socksProxy } from '../support/proxies.js';
-import { tempFile } from '../support/run.js';
+import { signed } from '../../../support/certificates.js';
+import { expectRefusal, expectSuccess, reachable } from '../../../support/connecting.js';
+import { httpProxy, socksProxy } from '../../../support/proxies.js';
+import { tempFile } from '../../../support/run.js';
 
 const root = signed('root');
 const issuer = signed('intermediate', { issuer: root });

@@ -1,10 +1,10 @@
 import { truncateSync } from 'node:fs';
 import yaml from 'js-yaml';
 import { describe, expect, test } from 'vitest';
-import { explainAll, NOW, snapshotOf } from '../support/analyse.js';
-import { busy, dumpOf } from '../support/objects.js';
-import { plugin, succeed, tempDirectory, tempFile } from '../support/run.js';
-import { validated } from '../support/schema.js';
+import { explainAll, NOW, snapshotOf } from '../../support/analyse.js';
+import { busy, dumpOf } from '../../support/objects.js';
+import { plugin, succeed, tempDirectory, tempFile } from '../../support/run.js';
+import { validated } from '../../support/schema.js';
 
 const described = async (content) =>
   validated(

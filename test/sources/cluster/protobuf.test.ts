@@ -2,9 +2,9 @@
 import { readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { fakeServer } from '../support/fake-server.js';
-import { dumpOf } from '../support/objects.js';
-import { succeed } from '../support/run.js';
+import { fakeServer } from '../../support/fake-server.js';
+import { dumpOf } from '../../support/objects.js';
+import { succeed } from '../../support/run.js';
 
 const PROTOBUF = 'application/vnd.kubernetes.protobuf';
 const fixture = JSON.parse(gunzipSync(readFileSync('test/fixtures/pod-list.json.gz')).toString());

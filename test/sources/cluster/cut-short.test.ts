@@ -3,10 +3,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import Pbf from 'pbf';
 import { describe, test, vi } from 'vitest';
-import { decodePodList } from '../../src/lib/sources/cluster/protobuf.ts';
-import { JSON_TYPE, PROTOBUF } from '../../src/lib/sources/cluster/response.ts';
-import { times } from '../support/random.js';
-import { clientOf, PROTOCOLS } from '../support/raw-server.js';
+import { decodePodList } from '../../../src/lib/sources/cluster/protobuf.ts';
+import { JSON_TYPE, PROTOBUF } from '../../../src/lib/sources/cluster/response.ts';
+import { times } from '../../support/random.js';
+import { clientOf, PROTOCOLS } from '../../support/raw-server.js';
 
 vi.setConfig({ maxConcurrency: 8 });
 

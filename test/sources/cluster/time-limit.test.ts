@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, test, vi } from 'vitest';
-import { clientOf, PROTOCOLS } from '../support/raw-server.js';
+import { clientOf, PROTOCOLS } from '../../support/raw-server.js';
 
 // The default limit is real, so these wait it out side by side.
 vi.setConfig({ maxConcurrency: 20 });
