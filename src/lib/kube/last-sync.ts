@@ -1,5 +1,4 @@
 import { timeOf } from '../util/time.ts';
-import { occurrences, type KubeEvent } from './objects/event.ts';
 import { conditionOf, type Condition } from './objects/fields.ts';
 import type { HpaObject } from './objects/hpa.ts';
 
@@ -63,41 +62,4 @@ export function hasSeenSpec({ metadata: { generation }, status }: HpaObject): bo
 /** The count that the last sync left behind. */
 export function countAfter(last: LastSync): number {
   return (last.rescaled ? last.desiredReplicas : undefined) ?? last.currentReplicas;
-}
-
-export interface RescaleEvent {
-  to: number;
-  cause: string;
-  first: number;
-  last: number;
-  count: number;
-  /** It stands for rescales between its first and last whose times are lost. */
-  hidesOthers: boolean;
-}
-
-/** The HPA's SuccessfulRescale events, oldest first. Repeats of one message share an entry. */
-export function rescaleEvents(events: KubeEvent[]): RescaleEvent[] {
-  return events.flatMap((event) => {
-    const [, size, cause = ''] = /New size: (\d+); reason: ?(.*)/.exec(event.message) ?? [];
-    if (event.reason !== 'SuccessfulRescale' || size === undefined) return [];
-    const times = occurrences(event);
-    // The recorder folds many different messages into one; only its latest is then known.
-    const combined = event.message.startsWith('(combined from similar events)');
-    const hidesOthers = times.count > (combined ? 1 : 2);
-    return {
-      to: Number(size),
-      cause,
-      hidesOthers,
-      ...times,
-      ...(combined && { first: times.last, count: 1 }),
-    };
-  });
-}
-
-/** The event recorder drops most repeats once an object has had this many events. */
-export const EVENT_BURST = 25;
-
-/** It went straight to the minimum or maximum, from a count that someone else had set. */
-export function isCorrection({ cause }: { cause?: string }): boolean {
-  return cause?.includes('Spec.M') ?? false;
 }

@@ -2,7 +2,8 @@ import type { Recommendation } from '../decision/history.ts';
 import { windowOf } from '../decision/settings.ts';
 import type { Trace } from '../decision/trace.ts';
 import type { Hpa } from '../kube/hpa.ts';
-import { countAfter, isCorrection, type LastSync } from '../kube/last-sync.ts';
+import { countAfter, type LastSync } from '../kube/last-sync.ts';
+import { isCorrection } from '../kube/rescale-events.ts';
 import { exactly, isWithin, nearestWithin, type Bounds } from '../util/bounds.ts';
 import { SECOND } from '../util/time.ts';
 import type { Case } from './case.ts';
@@ -64,7 +65,7 @@ function behindRescales({ subject, last, rescales }: Clues): Remembered[] {
     if (!direction || cause === undefined || isCorrection(rescale)) return [];
     // Without `behavior` an earlier recommendation can raise the count, in steps or after another writer.
     const follows = at - (rescales[index - 1]?.at ?? LONG_AGO) < 2 * settings.syncPeriod;
-    if (!hpa.behavior && direction === 'scaleUp' && (follows || !cause.includes('above target')))
+    if (!hpa.behavior && direction === 'scaleUp' && (follows || cause.type !== 'AboveTarget'))
       return [];
     const amount =
       direction === 'scaleUp'

@@ -1,7 +1,8 @@
 import { NO_HISTORY, withRescale, type History } from '../decision/history.ts';
 import { rateLimitOf } from '../decision/settle.ts';
 import type { Direction, Hpa } from '../kube/hpa.ts';
-import { countAfter, isCorrection } from '../kube/last-sync.ts';
+import { countAfter } from '../kube/last-sync.ts';
+import { isCorrection } from '../kube/rescale-events.ts';
 import { exactly, firstCountWhere, isExact, nearestWithin } from '../util/bounds.ts';
 import { SECOND } from '../util/time.ts';
 import type { Case } from './case.ts';

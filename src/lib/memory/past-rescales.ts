@@ -1,6 +1,12 @@
 import type { Direction } from '../kube/hpa.ts';
-import { countAfter, EVENT_BURST, isCorrection, rescaleEvents } from '../kube/last-sync.ts';
+import { countAfter } from '../kube/last-sync.ts';
 import { occurrences } from '../kube/objects/event.ts';
+import {
+  announcedRescales,
+  EVENT_BURST,
+  isCorrection,
+  type StatedCause,
+} from '../kube/rescale-events.ts';
 import type { Subject } from '../snapshot/subject.ts';
 import { unique } from '../util/lists.ts';
 import { SECOND } from '../util/time.ts';
@@ -13,7 +19,7 @@ export interface PastRescale {
   guessed: boolean;
   to: number;
   /** The reason in its event, if there is one. */
-  cause?: string;
+  cause?: StatedCause;
 }
 
 export interface PastRescales {
@@ -26,11 +32,18 @@ export interface PastRescales {
 /** How far apart two records of one rescale can be dated. */
 const SAME_MOMENT = 2 * SECOND;
 
+const DIRECTIONS: Record<StatedCause['type'], Direction | undefined> = {
+  AboveTarget: 'scaleUp',
+  BelowMinReplicas: 'scaleUp',
+  BelowTarget: 'scaleDown',
+  AboveMaxReplicas: 'scaleDown',
+  Other: undefined,
+};
+
 /** Which way a rescale went, by its counts or else by its event's reason. */
-export function directionOf({ from, to, cause = '' }: PastRescale): Direction | undefined {
+export function directionOf({ from, to, cause }: PastRescale): Direction | undefined {
   if (from !== undefined) return to > from ? 'scaleUp' : 'scaleDown';
-  if (/above target|below Spec\.Min/.test(cause)) return 'scaleUp';
-  return /below target|above Spec\.Max/.test(cause) ? 'scaleDown' : undefined;
+  return cause && DIRECTIONS[cause.type];
 }
 
 /** The Deployment's own events, which also give the count before. */
@@ -48,7 +61,7 @@ function workloadScalings({ hpa, eventsAbout }: Subject) {
 
 function listed({ hpa, events }: Subject) {
   const last = hpa.lastSync;
-  const recorded = rescaleEvents(events);
+  const recorded = announcedRescales(events);
   const rescales: Omit<PastRescale, 'guessed'>[] = recorded
     .flatMap(({ to, cause, first, last: latest }) =>
       unique([first, latest]).map((at) => ({ to, cause, at })),

@@ -1,16 +1,22 @@
+import type { StatedCause } from '../../kube/rescale-events.ts';
 import { pastRescales } from '../../memory/past-rescales.ts';
 import type { Subject } from '../../snapshot/subject.ts';
 import { formatAge, toRfc3339 } from '../../util/time.ts';
 import type { LastChange } from '../explanation.ts';
 
-function plainCause(cause: string): string {
-  if (cause.includes('below Spec.MinReplicas')) return 'the count was below minReplicas';
-  if (cause.includes('above Spec.MaxReplicas')) return 'the count was above maxReplicas';
-  return cause
-    .replace(/^All /, 'all ')
-    .replace(/ (container )?resource( utilization \(percentage of request\))?/, '')
-    .replace(/^(pods|external) metric /, '')
-    .replace(/\((nil|&LabelSelector.*)\)/, '');
+function plainCause(cause: StatedCause): string | null {
+  switch (cause.type) {
+    case 'AboveTarget':
+      return `${cause.metric} above target`;
+    case 'BelowTarget':
+      return 'all metrics below target';
+    case 'BelowMinReplicas':
+      return 'the count was below minReplicas';
+    case 'AboveMaxReplicas':
+      return 'the count was above maxReplicas';
+    case 'Other':
+      return cause.text || null;
+  }
 }
 
 export function lastChangeOf(subject: Subject, now: number): LastChange | null {
@@ -18,11 +24,11 @@ export function lastChangeOf(subject: Subject, now: number): LastChange | null {
   if (!rescale) return null;
   const { at } = rescale;
   const from = rescale.guessed ? undefined : rescale.from;
-  // The controller gives this reason whenever the metrics did not ask for more.
+
   const raisedByWindow =
     rescale.from !== undefined &&
     rescale.to > rescale.from &&
-    rescale.cause?.startsWith('All metrics below');
+    rescale.cause?.type === 'BelowTarget';
   const stated = rescale.cause ? plainCause(rescale.cause) : null;
   const cause =
     raisedByWindow && !subject.hpa.behavior

@@ -1,11 +1,11 @@
 // The evidence that someone other than the HPA writes the replica count, whoever that is.
+import type { ManagedFieldsEntry } from '../../kube/objects/metadata.ts';
 import {
+  announcedRescales,
   EVENT_BURST,
   isCorrection,
-  rescaleEvents,
-  type RescaleEvent,
-} from '../../kube/last-sync.ts';
-import type { ManagedFieldsEntry } from '../../kube/objects/metadata.ts';
+  type AnnouncedRescale,
+} from '../../kube/rescale-events.ts';
 import {
   isHandover,
   isManual,
@@ -42,12 +42,12 @@ interface Repeats {
   outOfRange: boolean;
 }
 
-function total(events: RescaleEvent[]): number {
+function total(events: AnnouncedRescale[]): number {
   return events.reduce((sum, { count }) => sum + count, 0);
 }
 
 /** Counts the rescales whose time passes a test that is true up to some time, and then false. */
-function counterBy(events: RescaleEvent[], timeOfEvent: (event: RescaleEvent) => number) {
+function counterBy(events: AnnouncedRescale[], timeOfEvent: (event: AnnouncedRescale) => number) {
   const sorted = events.toSorted((a, b) => timeOfEvent(a) - timeOfEvent(b));
   let sum = 0;
   const runningTotals = [0, ...sorted.map(({ count }) => (sum += count))];
@@ -58,7 +58,7 @@ function counterBy(events: RescaleEvent[], timeOfEvent: (event: RescaleEvent) =>
 /** The HPA cannot scale to one size twice in a row unless someone moved the count in between. */
 function repeatedRescales({ events, hpa }: Subject): Repeats | undefined {
   // A clock that was set back can make an event end before it began.
-  const all = rescaleEvents(events).map((event) => ({
+  const all = announcedRescales(events).map((event) => ({
     ...event,
     first: Math.min(event.first, event.last),
   }));

@@ -1,8 +1,8 @@
 // Cheap signs of trouble. They decide both what else is read, and which findings are looked for.
-import { rescaleEvents } from '../../kube/last-sync.ts';
 import { conditionOf } from '../../kube/objects/fields.ts';
 import type { Pod } from '../../kube/objects/pod.ts';
 import type { Workload } from '../../kube/objects/workload.ts';
+import { announcedRescales } from '../../kube/rescale-events.ts';
 import { isManifest } from '../../kube/target.ts';
 import { otherWriter } from '../../kube/writers.ts';
 import type { Store } from '../store.ts';
@@ -40,7 +40,7 @@ export function mayBeContested({ hpa, workload, scale, events }: Subject): boole
     (hpa.lastSync?.lastScaleTime !== undefined && otherWriter(workload, hpa) !== undefined) ||
     (annotations?.['argocd.argoproj.io/tracking-id'] !== undefined &&
       (lastApplied?.replicas ?? replicas) !== replicas) ||
-    rescaleEvents(events).some(({ count }) => count > 1)
+    announcedRescales(events).some(({ count }) => count > 1)
   );
 }
 
