@@ -91,12 +91,12 @@ describe('an operator that keeps applying its count', () => {
       expect(await findings(scenario)).toMatchObject([
         { ...expected, message: expect.stringMatching(/^quay-operator keeps overwriting/) },
       ]);
-      const [{ summary, findings: bearing }] = await plane.items(
+      const [{ summary, findings: relevant }] = await plane.items(
         ['explain', '-n', scenario.namespace, scenario.name],
         SETTINGS,
       );
       expect(summary).toMatch(/^Scaling up from \d to \d, in a fight: quay-operator keeps/);
-      expect(bearing).toMatchObject([expected]);
+      expect(relevant).toMatchObject([expected]);
       const snapshot = await succeed(
         plane.plugin(['snapshot', '-n', scenario.namespace, '--sync-period=1s']),
       );

@@ -35,7 +35,7 @@ function settingOverrides(flags: CommonFlags): Partial<ControllerFlags> {
   };
 }
 
-export function connectionOptions(flags: CommonFlags): ConnectionOptions {
+function connectionOptions(flags: CommonFlags): ConnectionOptions {
   const extras = [...groupBy(flags['as-user-extra'] ?? [], ([key = '']) => key)].map(
     ([key, pairs]) => [key, pairs.map(([, value = '']) => value)] as const,
   );

@@ -6,7 +6,12 @@ import { isPerPod, type Metric } from '../kube/metric.ts';
 import { isManifest } from '../kube/target.ts';
 import { aboutMetric, gapOf, type Gap } from '../snapshot/gap.ts';
 import { targetIsAbsent, type Subject } from '../snapshot/subject.ts';
-import { countsPods, reportedReadings, type ReportedReading } from './reported-levels.ts';
+import {
+  countsPods,
+  reportedReadings,
+  type ReportedReading,
+  reportedFailure,
+} from './reported-levels.ts';
 
 /** The decision's input, with the status standing in for what we could not read. */
 export interface BestInput {
@@ -86,8 +91,7 @@ export function bestInput(subject: Subject, settings: Settings): BestInput {
   const failing = last.scalingActive?.status === 'False' ? last.scalingActive : undefined;
   const readings = input.readings.map((reading, index): Reading => {
     if (!gapsByMetric[index]) return reading;
-    const detail = failing?.message ?? 'the status holds no value for it';
-    return reported[index] ?? { kind: 'failed', failure: { cause: 'Reported', detail } };
+    return reported[index] ?? reportedFailure(failing?.message);
   });
   const replicas = countAfter(last);
   const statusScale = { replicas, statusReplicas: replicas, selector: input.scale?.selector ?? '' };

@@ -20,7 +20,7 @@ import {
 import { extremeHistory, onlyFrom, possibleCounts } from './extremes.ts';
 import type { Memory } from './memory.ts';
 import { movedInputs } from './moved-inputs.ts';
-import { proposalAtLevel, readingByFormula } from './reported-levels.ts';
+import { proposalAtLevel, readingByFormula, reportedFailure } from './reported-levels.ts';
 
 export interface Reconstruction {
   /** Our decision from the controller's values. */
@@ -50,11 +50,7 @@ function atReportedLevels(ours: MemorylessCase, status: Hpa): MemorylessCase {
   const input = decisionInput(ours, settings);
   const readings = trace.metrics.map((result): Reading => {
     const level = reportedValue(result.metric, status.object.status?.currentMetrics)?.value;
-    if (level === undefined)
-      return {
-        kind: 'failed',
-        failure: { cause: 'Reported', detail: 'the status holds no value for it' },
-      };
+    if (level === undefined) return reportedFailure();
     const proposal = proposalAtLevel(result, level);
     if (!proposal) return readingByFormula(ours, result.metric, level, trace.current ?? 0);
     return { kind: 'reported', level, replicas: proposal.replicas, verdict: proposal.verdict };

@@ -13,6 +13,11 @@ export type ReportedReading = Extract<Reading, { kind: 'reported' }>;
 
 type Known = Pick<Case, 'hpa' | 'pods' | 'settings'>;
 
+/** A metric that failed for the controller, as far as its status shows. */
+export function reportedFailure(detail = 'the status holds no value for it'): Reading {
+  return { kind: 'failed', failure: { cause: 'Reported', detail } };
+}
+
 /** The least total usage at which a per-pod metric reads `level`. */
 export function usageAt({ targetType }: Metric, level: bigint, divisor: bigint): bigint {
   return targetType === 'Utilization' ? divideUp(level * divisor, 100n) : level * divisor;

@@ -49,3 +49,20 @@ export function sideBySide(blocks: string[][], width: number): string[] {
       .trimEnd(),
   );
 }
+
+/** The peak in each of `width` equal stretches of time, so that no spike is lost between columns. */
+export function peaks(
+  { times, values }: { times: ArrayLike<number>; values: ArrayLike<number> },
+  duration: number,
+  width: number,
+): number[] {
+  let index = 0;
+  return Array.from({ length: width }, (_, column) => {
+    const [from, to] = [(column * duration) / width, ((column + 1) * duration) / width];
+    while ((times[index + 1] ?? Infinity) <= from) index++;
+    let peak = values[index] ?? 0;
+    for (let next = index + 1; (times[next] ?? Infinity) < to; next++)
+      peak = Math.max(peak, values[next] ?? 0);
+    return peak;
+  });
+}

@@ -1,3 +1,4 @@
+import { formatFraction } from '../explain/amount.ts';
 import type {
   Description,
   EventDescription,
@@ -60,7 +61,7 @@ function rulesLines(rules: RulesDescription, direction: Direction, style: Style)
         formatDuration(rules.stabilizationWindowSeconds * SECOND),
       ),
     ),
-    ...line('Tolerance', marked('tolerance', `${Number((rules.tolerance * 100).toFixed(6))}%`)),
+    ...line('Tolerance', marked('tolerance', formatFraction(rules.tolerance))),
     ...(policies.length > 0
       ? [
           ...line('Select policy', marked('selectPolicy', selects[rules.selectPolicy])),

@@ -7,7 +7,7 @@ import { formatPodHours, type Simulation, type Variant } from '../simulation/sim
 import { demandKey, type Load, type Series } from '../snapshot/load.ts';
 import { printable } from '../util/safe-text.ts';
 import { formatDuration, SECOND } from '../util/time.ts';
-import { AXIS_WIDTH, chart, sideBySide } from './chart.ts';
+import { AXIS_WIDTH, chart, sideBySide, peaks } from './chart.ts';
 import type { SimulationList } from './documents.ts';
 import { renderFix } from './fix.ts';
 import {
@@ -23,23 +23,6 @@ import {
 import { settingsText } from './settings.ts';
 
 const COLUMN = 9;
-
-/** The peak in each of `width` equal stretches of time, so that no spike is lost between columns. */
-function peaks(
-  { times, values }: { times: ArrayLike<number>; values: ArrayLike<number> },
-  duration: number,
-  width: number,
-): number[] {
-  let index = 0;
-  return Array.from({ length: width }, (_, column) => {
-    const [from, to] = [(column * duration) / width, ((column + 1) * duration) / width];
-    while ((times[index + 1] ?? Infinity) <= from) index++;
-    let peak = values[index] ?? 0;
-    for (let next = index + 1; (times[next] ?? Infinity) < to; next++)
-      peak = Math.max(peak, values[next] ?? 0);
-    return peak;
-  });
-}
 
 /** Each spec under the same demand, so that the two can be read down the page against it. */
 function charts(

@@ -103,7 +103,7 @@ function readMetric(
 }
 
 /** Who serves a metrics API that has failed, or that nobody does. */
-export async function readMetricsApi(reader: Reader, group: string): Promise<void> {
+async function readMetricsApi(reader: Reader, group: string): Promise<void> {
   const versions = await versionsOf(reader, group);
   const names =
     versions instanceof ApiError
