@@ -168,7 +168,7 @@ test('a target that the HPA parked, with only cpu to wake it, fails as its statu
 
 test.each([
   [1, 'InputsChanged', /has not seen the latest edit/],
-  [2, 'Differs', /--tolerance|other flags/],
+  [2, 'Differs', /since the pods changed, or runs with other flags/],
   [undefined, 'InputsChanged', /no observedGeneration shows/],
 ])(
   'at generation 2, observedGeneration %s gives %s',
@@ -261,4 +261,22 @@ test('a gate that is a guess says so beside one that was given', async () => {
   expect(settings.find(({ name }) => name === 'feature-gates').value).toBe(
     'HPAScaleToZero=true (assumed),Other=true',
   );
+});
+
+test.each([
+  [4, 'Agrees'],
+  // A recommendation of 9 or more would have held 9, so only the status says 4.
+  [9, 'NotChecked'],
+])('a hold at 4 after a rescale to %i is %s', async (size, state) => {
+  const status = { ...statusOf(4, 4, 5, 'ScaleDownStabilized'), lastScaleTime: ago(40) };
+  const scenario = { pods: busy(4, '5m'), status, others: [rescaled(size, 1, 40, 40)] };
+  expect((await explained(scenario, {})).agreement.state).toBe(state);
+});
+
+test('a status without conditions does not differ for keeping the count', async () => {
+  const status = { ...statusOf(4, 4, 5), conditions: undefined };
+  expect(await explained({ pods: busy(4, '5m'), status }, {})).toMatchObject({
+    reason: 'ScaleDownStabilized',
+    agreement: { state: 'NotChecked', checked: [] },
+  });
 });

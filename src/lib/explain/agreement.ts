@@ -186,6 +186,8 @@ export function compareWithLastSync(subject: DecidedCase, last: LastSync): Compa
     if (trace.desired !== trace.current && !last.rescaled) return { type: 'HoldEnded' };
     return { type: isReproduced ? 'Reproduced' : 'ProposalOnly' };
   }
+  // With no conditions to say so, a hold is ours only because the status kept the count.
+  if (!last.ableToScale && trace.settlement?.stabilizedBy) return { type: 'SameSource' };
   const change = last.failure?.reason === 'FailedUpdateScale' ? undefined : recentChange(subject);
   return change ? { type: 'Changed', change } : differs();
 }

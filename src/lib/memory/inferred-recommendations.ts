@@ -71,7 +71,9 @@ function behindRescales({ subject, last, rescales }: Clues): Remembered[] {
       direction === 'scaleUp'
         ? { least: Math.min(to, most), most }
         : { least: 0, most: Math.min(to, most) };
-    return { amount, at: { earliest: at, latest: at + SECOND }, origin: 'read' };
+    // Cut down to what the status allows, it can no longer confirm that status.
+    const origin = to > most ? 'reported' : 'read';
+    return { amount, at: { earliest: at, latest: at + SECOND }, origin };
   });
 }
 

@@ -1,11 +1,11 @@
 import type { Trace } from '../../decision/trace.ts';
 import type { Hpa } from '../../kube/hpa.ts';
-import { countAfter, type LastSync } from '../../kube/last-sync.ts';
+import { countAfter, type LastSync, hasSeenSpec } from '../../kube/last-sync.ts';
 import { formatLevel, metricLabel, type Metric } from '../../kube/metric.ts';
 import type { DecidedCase } from '../../memory/case.ts';
 import type { MovedInput } from '../../memory/moved-inputs.ts';
 import { stabilizedDirection } from '../../memory/status-bounds.ts';
-import { listOf, withoutPeriod } from '../../util/words.ts';
+import { listOf, withoutPeriod, count } from '../../util/words.ts';
 import {
   compareWithLastSync,
   type LikelyCause,
@@ -14,14 +14,13 @@ import {
 } from '../agreement.ts';
 import type { Agreement } from '../explanation.ts';
 
-const LIKELY_CAUSES: Record<Exclude<LikelyCause, 'Failure'>, string> = {
+const LIKELY_CAUSES: Record<Exclude<LikelyCause, 'Failure' | 'Unknown'>, string> = {
   OtherRules: 'its rules differ from the ones used here',
   Window:
     'its scale-down window is not the one used here (set --downscale-stabilization), or it has restarted',
   Tolerance: 'it runs with another tolerance (set --tolerance), or has stopped syncing',
   Readiness:
     'it judges readiness by other periods (set --cpu-initialization-period or --initial-readiness-delay)',
-  Unknown: 'it has not synced since the pods or the spec changed, or runs with other flags',
 };
 
 function levelText(metric: Metric, level: bigint): string {
@@ -29,7 +28,7 @@ function levelText(metric: Metric, level: bigint): string {
 }
 
 function movedText(input: MovedInput): string {
-  if (input.type === 'replicas') return `${input.was} replicas`;
+  if (input.type === 'replicas') return count(input.was, 'replica');
   return input.was === undefined
     ? `no ${metricLabel(input.metric)} value`
     : levelText(input.metric, input.was);
@@ -50,9 +49,12 @@ function changeText(change: RecentChange, { object: { metadata, status } }: Hpa)
   }
 }
 
-function causeText(cause: LikelyCause, { failure }: LastSync): string {
-  if (cause !== 'Failure') return LIKELY_CAUSES[cause];
-  return `it reports ${failure?.reason ?? 'a failure'}: ${withoutPeriod(failure?.message ?? '')}`;
+function causeText(cause: LikelyCause, { failure }: LastSync, hpa: Hpa): string {
+  if (cause === 'Failure')
+    return `it reports ${failure?.reason ?? 'a failure'}: ${withoutPeriod(failure?.message ?? '')}`;
+  if (cause !== 'Unknown') return LIKELY_CAUSES[cause];
+  const changed = hasSeenSpec(hpa.object) ? 'the pods' : 'the pods or the spec';
+  return `it has not synced since ${changed} changed, or runs with other flags`;
 }
 
 function levelsIn({ settlement, metrics }: Trace): string[] {
@@ -133,7 +135,7 @@ export function agreementOf(subject: DecidedCase): Agreement {
           : 'the same values';
       return said(
         'Differs',
-        `differs: ${outcome} from ${from}; likely cause: ${causeText(cause, last)}`,
+        `differs: ${outcome} from ${from}; likely cause: ${causeText(cause, last, hpa)}`,
       );
     }
   }
