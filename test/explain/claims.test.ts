@@ -40,9 +40,9 @@ test.each([300, 36_000])(
 
 test('a window that is too short to have held it differs', async () => {
   // With a sync every 15s, no recommendation is under 1s old.
-  expect((await explainedFile('held', { downscaleStabilization: 1000 })).agreement).toMatchObject({
-    state: 'Differs',
-    message: expect.stringContaining('--downscale-stabilization'),
+  expect(await explainedFile('held', { downscaleStabilization: 1000 })).toMatchObject({
+    certainty: 'Inferred',
+    agreement: { state: 'Differs', message: expect.stringContaining('--downscale-stabilization') },
   });
 });
 
@@ -279,4 +279,17 @@ test('a status without conditions does not differ for keeping the count', async 
     reason: 'ScaleDownStabilized',
     agreement: { state: 'NotChecked', checked: [] },
   });
+});
+
+test('a hold that is over only by the assumed period prints that period', async () => {
+  // The status last changed 295s ago, so the sync before it, which held 4, is 310s old.
+  const scenario = {
+    pods: busy(4, '5m'),
+    status: statusOf(4, 4, 5, 'ScaleDownStabilized'),
+    hpaMetadata: { ...statusWriter('kube-controller-manager', 295), creationTimestamp: ago(900) },
+  };
+  const { desiredReplicas, settings } = await explained(scenario, {});
+  expect(desiredReplicas).toBe(1);
+  expect(settings).toContainEqual(expect.objectContaining({ name: 'sync-period', used: true }));
+  expect((await explained(scenario, { syncPeriod: 2000 })).desiredReplicas).toBe(4);
 });

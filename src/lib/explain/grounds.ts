@@ -1,7 +1,9 @@
 import { resourceName } from '../kube/target.ts';
 import { proposedBy, type DecidedCase } from '../memory/case.ts';
 import { datedLatest, onlyFrom, possibleCounts, withoutTrust } from '../memory/extremes.ts';
+import { windowIsTooShort } from '../memory/inferred-recommendations.ts';
 import type { MemoryBounds } from '../memory/memory.ts';
+import { syncTimesOf } from '../memory/sync-times.ts';
 import { RESOURCES } from '../snapshot/collections.ts';
 import { aboutList } from '../snapshot/gap.ts';
 import { isFirstHand, type Origin } from '../snapshot/origin.ts';
@@ -33,11 +35,20 @@ function readingsOrigin({ gaps, trace }: DecidedCase): Origin {
   return isReported ? 'reported' : 'read';
 }
 
+/** The status reports a hold that our window is too short for, so its end is not known. */
+function movesPastDisprovedWindow(subject: DecidedCase): boolean {
+  const { hpa, trace, settings, now, isPast } = subject;
+  const last = hpa.lastSync;
+  if (!last || isPast || trace.desired === trace.current) return false;
+  return windowIsTooShort(subject, last, syncTimesOf(hpa, last, settings, now));
+}
+
 /** Memory is a ground only where some history could change the count, or does. */
 function memoryGround(subject: DecidedCase): Ground | undefined {
   const { memory, trace } = subject;
   const proposed = proposedBy(subject);
   if (!proposed || memory.isFirstSync) return undefined;
+  if (movesPastDisprovedWindow(subject)) return { input: 'memory', origin: 'assumed' };
   const settles = (bounds: MemoryBounds): boolean => {
     const { least, most } = possibleCounts(bounds, memory.nextSync, proposed);
     return least === trace.desired && most === trace.desired;

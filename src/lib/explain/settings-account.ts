@@ -29,6 +29,12 @@ export function gatesUsed(subject: Case): FeatureGates {
   return Object.fromEntries(gates);
 }
 
+/** It moves where a window or policy could hold it. That none does follows from when the last syncs were. */
+function outlastsHold({ hpa, trace: { current = 0, desired = 0, settlement } }: Case): boolean {
+  if (!hpa.lastSync || !settlement) return false;
+  return desired < current || (desired > current && hpa.behavior !== undefined);
+}
+
 /** The names of the settings that went into a decision. */
 export function settingsUsed(
   subject: Case,
@@ -44,7 +50,10 @@ export function settingsUsed(
     'downscale-stabilization': trace.leader,
     'cpu-initialization-period': judgedBy.includes('cpuInitializationPeriod'),
     'initial-readiness-delay': judgedBy.includes('initialReadinessDelay'),
-    'sync-period': release ?? grounds.some(({ input }) => input === 'memory' || input === 'timing'),
+    'sync-period':
+      release !== undefined ||
+      outlastsHold(subject) ||
+      grounds.some(({ input }) => input === 'memory' || input === 'timing'),
     'feature-gates': Object.keys(gatesUsed(subject)).length > 0,
     'kubernetes-version': true,
   };

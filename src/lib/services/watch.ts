@@ -9,6 +9,7 @@ import { watchEvent, type WatchEvent } from '../timeline/events.ts';
 import { overviewOf, type Watched } from '../timeline/overview.ts';
 import { Timeline } from '../timeline/timeline.ts';
 import { formatDuration } from '../util/time.ts';
+import { listOf } from '../util/words.ts';
 import { connect } from './connect.ts';
 import type { Inquiry, Reporter } from './inquiry.ts';
 import { WatchRecorder } from './watch-recorder.ts';
@@ -35,11 +36,13 @@ export interface WatchOptions {
 
 function noteAssumedTiming(settings: Settings, { note }: Reporter): void {
   const { controllerVisible, sources, syncPeriod, downscaleStabilization } = settings;
-  const assumed = sources.syncPeriod === 'default' && sources.downscaleStabilization === 'default';
-  if (controllerVisible || !assumed) return;
-  note(
-    `The controller's flags are not visible; assuming a sync every ${formatDuration(syncPeriod)} and a scale-down window of ${formatDuration(downscaleStabilization)}.`,
-  );
+  const assumed = [
+    sources.syncPeriod === 'default' && `a sync every ${formatDuration(syncPeriod)}`,
+    sources.downscaleStabilization === 'default' &&
+      `a scale-down window of ${formatDuration(downscaleStabilization)}`,
+  ].filter((guess) => guess !== false);
+  if (!controllerVisible && assumed.length > 0)
+    note(`The controller's flags are not visible; assuming ${listOf(assumed)}.`);
 }
 
 /** Follows the cluster until it is stopped. Returns whether all that was to be recorded is on disk. */
