@@ -93,3 +93,42 @@ test('the count before the last change is not guessed from an earlier event', as
   });
   expect(lastChange).toMatchObject({ from: null, to: 12 });
 });
+
+test('resting at the minimum is not trouble, and wanting more than the maximum is', async () => {
+  expect(await explained({ pods: busy(2, '1m'), min: 2 })).toMatchObject({
+    reason: 'TooFewReplicas',
+    trouble: false,
+  });
+  expect(await explained({ pods: busy(2, '99m'), max: 2 })).toMatchObject({
+    reason: 'TooManyReplicas',
+    trouble: true,
+  });
+});
+
+test('without pod metrics in the files, the status answers and the gap is named', async () => {
+  const item = await explained({ pods: [{}, {}, {}, {}], status: statusOf(4, 4, 100) }, {});
+  expect(item).toMatchObject({
+    desiredReplicas: 4,
+    certainty: 'Inferred',
+    reason: 'MissingMetrics',
+    summary: expect.stringContaining('Every pod is Ready'),
+  });
+  expect(item.inferences[0]).toContain('the pod metrics (not in the files)');
+});
+
+test('with neither metrics nor a status, the answer is Undetermined and no failure is claimed', async () => {
+  expect(await explained({ pods: [{}, {}] })).toMatchObject({
+    reason: 'Undetermined',
+    desiredReplicas: 2,
+    conditions: {},
+    findings: [],
+  });
+});
+
+test('a hold in the status is put down to unready pods only if there are some', async () => {
+  const pods = [{}, {}, { ready: 'False' }, { ready: 'False' }];
+  expect(await explained({ pods, status: statusOf(4, 4, 100) }, {})).toMatchObject({
+    reason: 'UnreadyPods',
+    summary: expect.stringContaining('Most likely some pods are not ready'),
+  });
+});

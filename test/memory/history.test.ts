@@ -53,33 +53,3 @@ test('a spent rate limit is dated by lastScaleTime when its event is gone', asyn
   expect(range(item)).toEqual([0, 516.3]);
   expect(item.heldUntil.replicas).toBe(9);
 });
-
-test('resting at the minimum is not trouble, and wanting more than the maximum is', async () => {
-  expect(await explained({ pods: busy(2, '1m'), min: 2 })).toMatchObject({
-    reason: 'TooFewReplicas',
-    trouble: false,
-  });
-  expect(await explained({ pods: busy(2, '99m'), max: 2 })).toMatchObject({
-    reason: 'TooManyReplicas',
-    trouble: true,
-  });
-});
-
-test('without pod metrics in the files, the status answers and the gap is named', async () => {
-  const item = await explained({ pods: [{}, {}, {}, {}], status: statusOf(4, 4, 100) }, defaults);
-  expect(item).toMatchObject({
-    desiredReplicas: 4,
-    certainty: 'Inferred',
-    summary: expect.stringContaining('Most likely'),
-  });
-  expect(item.inferences[0]).toContain('the pod metrics (not in the files)');
-});
-
-test('with neither metrics nor a status, the answer is Undetermined and no failure is claimed', async () => {
-  expect(await explained({ pods: [{}, {}] })).toMatchObject({
-    reason: 'Undetermined',
-    desiredReplicas: 2,
-    conditions: {},
-    findings: [],
-  });
-});

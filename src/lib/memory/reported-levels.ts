@@ -3,6 +3,7 @@ import { directionVerdict, toleranceTest } from '../decision/arithmetic.ts';
 import type { MetricResult, Proposal, Reading, Verdict } from '../decision/trace.ts';
 import { countAfter, hasSeenSpec, type LastSync } from '../kube/last-sync.ts';
 import { isPerPod, reportedValue, type Metric } from '../kube/metric.ts';
+import { conditionOf } from '../kube/objects/fields.ts';
 import { divideUp } from '../kube/quantity.ts';
 import { nearestWithin } from '../util/bounds.ts';
 import type { Case } from './case.ts';
@@ -70,6 +71,10 @@ export function readingByFormula(
   };
 }
 
+function mayHaveUnreadyPods({ pods }: Known): boolean {
+  return pods.length === 0 || pods.some((pod) => conditionOf(pod, 'Ready')?.status !== 'True');
+}
+
 /** Each metric's last proposal, estimated by the formula and held to what the conditions prove. */
 export function reportedReadings(known: Known, last: LastSync): (ReportedReading | undefined)[] {
   const { hpa, settings } = known;
@@ -92,7 +97,7 @@ export function reportedReadings(known: Known, last: LastSync): (ReportedReading
     if (replicas === current) {
       if (toleranceTest(hpa, settings)(ratio)) verdict = 'WithinTolerance';
       else if (formula === current || last.rescaled || !countsPods(metric)) verdict = 'Rounding';
-      else verdict = ratio > 1 ? 'UnreadyPods' : 'MissingMetrics';
+      else verdict = ratio > 1 && mayHaveUnreadyPods(known) ? 'UnreadyPods' : 'MissingMetrics';
     }
     return { kind: 'reported', level, replicas, verdict };
   });

@@ -132,6 +132,12 @@ function roundingStory(leader: Leader, subject: Case, { thresholds }: MetricAcco
   return `${reading(leader)}. That needs ${formatExact(rule.exact)} pods${rounds}${rounds && ` to ${replicas}`}.${fewPods}${next}`;
 }
 
+function guessAtHold({ proposal: { verdict, first } }: Leader): string {
+  if (verdict === 'UnreadyPods') return 'Most likely some pods are not ready and count as 0';
+  if (first.ratio <= 1) return 'Most likely some pods have no sample and count as fully used';
+  return 'Every pod is Ready, so either some have no usable sample and count as 0, or it goes by another target or tolerance';
+}
+
 /** The whole cause, where the metric itself keeps the count where it is. */
 export function holdStory(leader: Leader, subject: Case, account: MetricAccount): string {
   const { verdict, rule, padded } = leader.proposal;
@@ -141,11 +147,7 @@ export function holdStory(leader: Leader, subject: Case, account: MetricAccount)
   if (rule.kind === 'scaled') {
     return `${reading(leader)}, but that ratio multiplies only the ${count(rule.pods, 'Ready pod')}.`;
   }
-  const guess =
-    verdict === 'UnreadyPods'
-      ? 'are not ready and count as 0'
-      : 'have no sample and count as fully used';
-  return `${reading(leader)}, yet the controller keeps the count. Most likely some pods ${guess}; the status does not say.`;
+  return `${reading(leader)}, yet the controller keeps the count. ${guessAtHold(leader)}; the status does not say.`;
 }
 
 /** What is surprising about a proposal that does move the count; often nothing. */
