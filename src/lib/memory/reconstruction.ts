@@ -68,6 +68,11 @@ export function endsAsReported(
   return desired === last.desiredReplicas && sameLimit;
 }
 
+function haveOneCause(one: Trace, other: Trace): boolean {
+  const policyOf = ({ settlement }: Trace) => settlement?.limitedBy && settlement.rateLimit?.policy;
+  return one.reason === other.reason && policyOf(one) === policyOf(other);
+}
+
 /** Runs a sync on with the memory, and compares its end with the status. */
 function judge(
   sync: MemorylessCase,
@@ -84,24 +89,28 @@ function judge(
     return { decided, fit: 'other' };
   }
   // Our guess at the memory was wrong. What we saw of it ourselves may still account for the step:
-  // only its times are open, by the moment that news takes to reach us.
+  // only its times are open, by the moment that news takes to reach us. The count then settles
+  // those times, which gives a cause only if every way to settle them gives the same one.
   const { recommendations, rescales } = onlyFrom(memory, (origin) => origin === 'observed');
   const seen = {
     recommendations: recommendations.filter(({ amount }) => isExact(amount)),
     rescales,
   };
-  for (const lean of ['fewer', 'more'] as const) {
-    const likely = extremeHistory(seen, lean, proposed);
-    for (const time of [memory.nextSync.earliest, memory.nextSync.latest]) {
-      const redone = withMemory(decided, {
-        ...memory,
-        likely,
-        nextSync: { ...memory.nextSync, likely: time },
-      });
-      if (endsAsReported(redone.trace, status.lastSync)) return { decided: redone, fit: 'same' };
-    }
-  }
-  return { decided, fit: 'possible' };
+  const fitting = (['fewer', 'more'] as const)
+    .flatMap((lean) =>
+      [memory.nextSync.earliest, memory.nextSync.latest].map((time) =>
+        withMemory(decided, {
+          ...memory,
+          likely: extremeHistory(seen, lean, proposed),
+          nextSync: { ...memory.nextSync, likely: time },
+        }),
+      ),
+    )
+    .filter(({ trace }) => endsAsReported(trace, status.lastSync));
+  const [first] = fitting;
+  return first && fitting.every(({ trace }) => haveOneCause(trace, first.trace))
+    ? { decided: first, fit: 'same' }
+    : { decided, fit: 'possible' };
 }
 
 function podsWithoutSample({ trace }: MemorylessCase): number {
