@@ -110,7 +110,7 @@ async function observe(attempt) {
   return { scenarios, kubelet, looks, end };
 }
 
-/** What really followed one look at one HPA, for as long as the load stayed; undefined if the look was torn. */
+/** What really followed one look at one HPA, for as long as the load stayed; undefined if it did not. */
 function sequelOf(item, started, { scenarios, kubelet, end }) {
   const scenario = scenarios.find(({ name }) => name === item.name);
   const { moves } = kubelet.workloads.get(keyOf(scenario));
@@ -120,7 +120,8 @@ function sequelOf(item, started, { scenarios, kubelet, end }) {
   // A sync that was under way may have moved the count after the look had read it.
   const count = moves.findLast((move) => syncOf(move) < time)?.to ?? scenario.replicas;
   const nextSync = scenario.syncs.find((sync) => sync >= time);
-  if (count !== item.currentReplicas || !(nextSync < steadyUntil)) return undefined;
+  if (!(nextSync < steadyUntil)) return undefined;
+  if (count !== item.currentReplicas) return { isTorn: true };
   const later = moves.filter((move) => syncOf(move) >= time && syncOf(move) < steadyUntil);
   const nextCount = later[0] && syncOf(later[0]) === nextSync ? later[0].to : count;
   // Where the next sync itself moves, `heldUntil` is about the move after.
@@ -132,12 +133,13 @@ const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 test('every Exact count is right, and heldUntil contains the real time', async () => {
   const seen = await withoutStall(observe);
-  const judged = seen.looks.flatMap(({ started, output }) =>
+  const steady = seen.looks.flatMap(({ started, output }) =>
     JSON.parse(output).items.flatMap((item) => {
       const sequel = sequelOf(item, started, seen);
       return sequel ? { item, ...sequel } : [];
     }),
   );
+  const judged = steady.filter(({ isTorn }) => !isTorn);
   const report = ({ item, scenario, moves, nextCount, release }) =>
     JSON.stringify({
       ...{
@@ -172,15 +174,17 @@ test('every Exact count is right, and heldUntil contains the real time', async (
   const widths = held.map(
     ({ item: { heldUntil } }) => Date.parse(heldUntil.latest) - Date.parse(heldUntil.earliest),
   );
+  const exactHeld = held.filter(({ item }) => item.certainty === 'Exact');
   const differing = judged.filter(({ item }) => item.agreement.state === 'Differs');
   console.log(
-    `${judged.length} looks: ${exact.filter(isRight).length} of ${exact.length} Exact counts and ${inferred.filter(isRight).length} of ${inferred.length} Inferred ones are right; ` +
-      `${held.length - missed.length} of ${held.length} ranges contain the real time, median width ${median(widths)} ms; ${differing.length} Differs`,
+    `${judged.length} looks, and ${steady.length - judged.length} that straddled a rescale:  ${exact.filter(isRight).length} of ${exact.length} Exact counts and ${inferred.filter(isRight).length} of ${inferred.length} Inferred ones are right; ` +
+      `${held.length - missed.length} of ${held.length} ranges contain the real time (${exactHeld.length} of these looks are Exact), median width ${median(widths)} ms; ${differing.length} Differs`,
   );
 
   expect(exact.filter((look) => !isRight(look)).map(report)).toEqual([]);
   expect(exact.filter(({ item }) => item.action !== 'Hold').length).toBeGreaterThan(10);
   expect(held.length).toBeGreaterThanOrEqual(2000);
+  expect(judged.length / steady.length).toBeGreaterThan(0.95);
   // The settings are given, so the controller does not differ. A look can straddle a sync.
   expect(differing.length / judged.length).toBeLessThanOrEqual(0.002);
   expect(

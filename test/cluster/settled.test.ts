@@ -66,13 +66,16 @@ test('settled HPAs agree with the running controller, and one that is held says 
       .soft(isHeld ? ['Agrees', 'NotChecked'] : ['Agrees'], label)
       .toContain(item.agreement.state);
     if (isHeld) expect.soft(item.agreement.checked, label).toContain('proposal');
-    if (
-      /Stabilized$/.test(real.conditions.AbleToScale) &&
-      !after.get(keyOf(item)).status.lastScaleTime
-    )
-      expect.soft(item.agreement.state, label).toBe('NotChecked');
     expect.soft(item.desiredReplicas, keyOf(item)).toBe(real.desiredReplicas);
   }
+  // One that never rescaled has no event, so nothing but the status shows its hold.
+  const heldFromTheStart = settled.filter((item) => {
+    const { status } = after.get(keyOf(item));
+    return /Stabilized$/.test(status.conditions[0].reason) && !status.lastScaleTime;
+  });
+  expect(heldFromTheStart.length).toBeGreaterThan(5);
+  for (const item of heldFromTheStart)
+    expect.soft(item.agreement.state, keyOf(item)).toBe('NotChecked');
   const held = ['ScaleDownStabilized', 'ScaleUpStabilized', 'ScaleUpLimit', 'ScaleDownLimit'];
   expect(settled.map(({ reason }) => reason)).toEqual(expect.arrayContaining(held));
 

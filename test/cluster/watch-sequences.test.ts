@@ -102,6 +102,8 @@ test.each([0, 1])(
     );
     const events = output.events();
     const bases = { Foreseen: 0, Reconstructed: 0, Unexplained: 0 };
+    /** How long before its rescale each Exact forecast came. */
+    const leads = [];
     for (const scenario of scenarios) {
       const mine = events.filter(({ name }) => name === scenario.name);
       const log = `${JSON.stringify(scenario.behavior)}\n${mine.map(({ time, type, message }) => `${time.slice(17)} ${type} ${message}`).join('\n')}`;
@@ -131,21 +133,34 @@ test.each([0, 1])(
         const decision = mine
           .slice(0, mine.indexOf(rescale))
           .findLast(({ type }) => type === 'Decision');
-        const { currentReplicas, desiredReplicas, metrics, conditions } = decision.explanation;
+        const { currentReplicas, desiredReplicas, recommendedReplicas, metrics, conditions } =
+          decision.explanation;
+        const [level, limit] = causeInStatus(scenario.statuses[index]);
         expect
           .soft(
             [currentReplicas, desiredReplicas, metrics[0].current.value, conditions.ScalingLimited],
             log,
           )
-          .toEqual([from, to, ...causeInStatus(scenario.statuses[index])]);
+          .toEqual([from, to, level, limit]);
+        // The three pods stay as they are, and only a level of 50 is within the tolerance.
+        expect
+          .soft(recommendedReplicas, log)
+          .toBe(level === 50 ? from : Math.ceil(3 * (level / 50)));
         // A decision that was worked out afterwards carries the rescale's own time.
         const isAhead =
           Date.parse(decision.time) < Date.parse(rescale.time) && decision.basis === undefined;
         expect.soft(isAhead, `${from} to ${to} is ${basis}: ${log}`).toBe(basis === 'Foreseen');
+        if (isAhead && decision.explanation.certainty === 'Exact')
+          leads.push(Date.parse(rescale.time) - Date.parse(decision.time));
       }
     }
     const total = bases.Foreseen + bases.Reconstructed + bases.Unexplained;
-    console.log(`${total} rescales: ${JSON.stringify(bases)}`);
+    const onTime = leads.filter((lead) => lead <= 1.5 * PERIOD).length;
+    console.log(
+      `${total} rescales: ${JSON.stringify(bases)}; ${onTime} of ${leads.length} Exact forecasts came true at the next sync`,
+    );
+    // A load that lasts less than a period can hide from our polls, and put the rescale off by a sync.
+    expect(onTime / leads.length).toBeGreaterThan(0.9);
     expect(total).toBeGreaterThan(300);
     expect(bases.Foreseen / total).toBeGreaterThan(0.25);
     expect(bases.Unexplained / total).toBeLessThan(0.02);
