@@ -38,7 +38,7 @@ describe.skipIf(!existsSync('/dev/full'))('a full disk', () => {
   test('ends a live watch', async () => {
     const { items } = dumpOf({ pods: busy(2, '50m') }, Date.now());
     const { env } = await fakeServer(items, (url) => url.searchParams.has('watch'));
-    const args = ['watch', '--sync-period=1s'];
+    const args = ['watch', '--sync-period=1s', '--downscale-stabilization=5m'];
     expect(await inShell('"$@" > /dev/full', args, { env })).toMatchObject(ONE_MESSAGE);
   });
 

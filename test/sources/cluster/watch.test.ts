@@ -258,3 +258,9 @@ test('a name that was only a neighbour of what was recorded is not found', async
       stderr: expect.stringContaining('no HPA named "other" in the recording'),
     });
 });
+
+test('a window that is a guess is named, although the period is given', async () => {
+  const { env } = await fakeCluster(objectsOf({}));
+  const { stderr } = await plugin(['watch', '--sync-period=1s', '--for=1s'], { env });
+  expect(stderr).toContain('not visible; assuming a scale-down window of 5m.');
+});

@@ -7,7 +7,7 @@ import { signed } from '../../../support/certificates.js';
 import { expectRefusal, expectSuccess, reachable } from '../../../support/connecting.js';
 import { tempDirectory, tempFile } from '../../../support/run.js';
 
-vi.mock('../../src/lib/sources/cluster/connection/system-authorities.ts', { spy: true });
+vi.mock('../../../../src/lib/sources/cluster/connection/system-authorities.ts', { spy: true });
 
 const root = signed('root');
 const intermediate = signed('intermediate', { issuer: root });
