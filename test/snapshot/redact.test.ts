@@ -31,6 +31,9 @@ test.each([
   ['https://SEC/RET+g@host/x', 'https://***@host/x'],
   ['dial app:SECRET@tcp(db:3306)/jobs', 'dial ***@tcp(db:3306)/jobs'],
   ['url=https%3A%2F%2Fu%3ASECRET%40h failed', 'url=https%3A%2F%2F*** failed'],
+  ['dial app:SECRET@/jobs', 'dial ***@/jobs'],
+  ['dial app:SECRET@db:5432 failed', 'dial ***@db:5432 failed'],
+  ['see //me:SECRET@h/q', 'see //***@h/q'],
   ['GET /query?token=SECRET failed', 'GET /query?token=*** failed'],
   ["a: 'http://h?k=SECRET'\nb: 2", "a: 'http://h?k=***'\nb: 2"],
 ])('%s is masked, once and for all', (text, masked) => {
@@ -41,12 +44,13 @@ test.each([
 test.each([
   'nodes=1:5:https://www.googleapis.com/compute/v1/projects/p/instanceGroups/g',
   'oci://registry:5000/app@sha256:abc',
+  'app:1.2@sha256:123abc',
   'https://example.org/users/me@example.org',
   'Get "https://[::1]:443/apis": is it up? User "oidc:me@example.org" asks',
   '.spec.containers[]? | select(.name=="a")',
 ])('%s is left as it is', (text) => expect(maskUrls(text)).toBe(text));
 
-test.each(['a', '://', '"a://', '?a', '@', '\\', '.', ';a', '&', '" '])(
+test.each(['a', '://', '"a://', '?a', '@', '\\', '.', ';a', '&', '" ', '//a:', ' a:b@'])(
   'a megabyte of %j is masked, where a quadratic search would never end',
   (piece) => {
     const long = piece.repeat(2 ** 20 / piece.length);
@@ -58,9 +62,14 @@ const URL = 'https://me:SECRET@influx/query?api_key=SECRET';
 const ANNOTATIONS = {
   'metric-config.external.queue.influxdb/token': 'SECRET',
   'downscaler/downtime-replicas': '1',
+  'downscaler/token': 'SECRET',
   'autoscaling.keda.sh/paused-replicas': '2',
 };
-const EXPORTED = { ...ANNOTATIONS, 'metric-config.external.queue.influxdb/token': '***' };
+const EXPORTED = {
+  ...ANNOTATIONS,
+  'metric-config.external.queue.influxdb/token': '***',
+  'downscaler/token': '***',
+};
 
 function leakyObjects(now) {
   const message = `Get "${URL}": EOF`;
@@ -121,3 +130,19 @@ test('a recording holds no secret, in objects or in what went wrong', async () =
   expect(text).toContain('no answer from https://***@influx');
   expect(text).not.toContain('SECRET');
 });
+
+test.each([502, 200])(
+  'a password that the end of an excerpt would cut is masked (%i)',
+  async (code) => {
+    const text = `${'x'.repeat(150)} https://me:SECRET${'0'.repeat(60)}@gateway/`;
+    const body = code === 200 ? JSON.stringify({ error: text }) : text;
+    const server = await fakeServer(
+      leakyObjects(Date.now()),
+      (url, response) =>
+        url.pathname.endsWith('/events') && Boolean(response.writeHead(code).end(body)),
+    );
+    const snapshot = await succeed(server.plugin('snapshot'));
+    expect(snapshot).toContain('https://***@gateway');
+    expect(snapshot).not.toContain('SECRET');
+  },
+);

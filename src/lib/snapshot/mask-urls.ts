@@ -21,6 +21,9 @@ const PLAIN_HOST = /^(?:[\w.-]*|\[[\da-f:.]+\])(?::\d+)?\\?[/?#]/i;
 const SURELY_NO_USER = /^[\w-]*[.[]|@sha256:/;
 /** The user and password in MySQL's `me:pw@tcp(db)/`, and all of an address that is percent-encoded. */
 const OTHER_ADDRESS = /(?<=^|[\s"'`])[^\s"'`]+(?=@(?:tcp|unix)\()|(?<=%3A%2F%2F)[^\s"'`]+/gi;
+/** `me:pw@db:5432` and `me:pw@/db` name no scheme. A port or a path tells them from a user such as oidc:me@example.org. */
+const BARE_LOGIN =
+  /(?<=^|[\s"'`(]|(?<![:/])\/\/)[\w.%-]{0,64}:(?!\\?\/)[^\s"'`@]{1,256}(?=@(?!sha256:)[\w.-]{0,253}(?::\d|\/))/g;
 const CLOSING_PUNCTUATION = /[.,:;)\]}>"'`\\]{1,8}$/;
 
 /** `address` is what follows a scheme. A password may hold any character, so the last @ ends it. */
@@ -60,5 +63,6 @@ function maskUrl(found: string): string {
 /** Masks the user, password, query values and fragment of each URL in a text. */
 export function maskUrls(text: string): string {
   const mayHoldUrl = /:\\?\/|[?@%]/.test(text);
-  return mayHoldUrl ? text.replace(URL_IN_TEXT, maskUrl).replace(OTHER_ADDRESS, MASK) : text;
+  if (!mayHoldUrl) return text;
+  return text.replace(URL_IN_TEXT, maskUrl).replace(OTHER_ADDRESS, MASK).replace(BARE_LOGIN, MASK);
 }

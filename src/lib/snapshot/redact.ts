@@ -10,7 +10,7 @@ import type { Snapshot } from './snapshot.ts';
  * One that a finding reads must be here, or the finding would differ in a snapshot.
  */
 const EXPORTED_ANNOTATIONS = [
-  /^downscaler\//,
+  /^downscaler\/((force-)?(up|down)time|(up|down)scale-period|exclude(-until)?|(downtime|original)-replicas)$/,
   /^autoscaling\.keda\.sh\/paused(-replicas|-scale-in|-scale-out)?$/,
   /^scaledobject\.keda\.sh\/transfer-hpa-ownership$/,
   /^meta\.helm\.sh\/release-(name|namespace)$/,

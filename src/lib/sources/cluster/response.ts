@@ -1,5 +1,6 @@
 import Pbf from 'pbf';
 import { isRecord, parseJsonOrSkip } from '../../util/json.ts';
+import { excerptOf } from './answers.ts';
 import { ApiError } from './api-error.ts';
 import type { Response } from './connection/transport.ts';
 import { decodeStatus } from './protobuf.ts';
@@ -86,7 +87,7 @@ async function readStatus(answer: Answer): Promise<{ summary?: string; token?: s
     const body = decode(bytes, answer, decodeStatus);
     const { message, metadata }: Record<string, unknown> = isRecord(body) ? body : {};
     return {
-      summary: typeof message === 'string' ? message : bytes.toString('utf8', 0, 200).trim(),
+      summary: typeof message === 'string' ? message : excerptOf(bytes.toString()),
       token:
         isRecord(metadata) && typeof metadata.continue === 'string' ? metadata.continue : undefined,
     };
