@@ -220,3 +220,16 @@ test('a user who may read only HPAs is not given an all-clear', async () => {
   const server = await fakeServer(objects(), answering(/^(?!.*autoscaling\/v2)/, 403));
   expect(await succeed(server.plugin('conflicts'))).toMatch(/^Nothing could be checked/);
 });
+
+test('a metrics outage is found by a user who may not read APIServices', async () => {
+  const failing = { type: 'ScalingActive', status: 'False', reason: 'FailedGetResourceMetric' };
+  const status = { currentReplicas: 4, desiredReplicas: 4, conditions: [failing] };
+  const faults = [answering(/^\/apis\/metrics/, 503), answering(/apiservices/, 403)];
+  const server = await fakeServer(objects({ status }), (...request) =>
+    faults.some((fault) => fault(...request)),
+  );
+  expect(await conflicts(server)).toMatchObject({
+    code: 3,
+    items: [{ code: 'MetricsApiUnavailable', actor: 'metrics.k8s.io' }],
+  });
+});

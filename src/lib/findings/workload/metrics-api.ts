@@ -145,7 +145,26 @@ function noValue({ hpa, metric, group, owner }: Asked, service: ApiService, gap:
   };
 }
 
-function diagnose({ store, hpa }: Case, metric: Metric, gap: Gap): Diagnosis | undefined {
+/** A namespace's Role may not read APIServices, so only the answers show what is wrong. */
+function behindUnreadService({ metric, group }: Asked, gap: Gap): Diagnosis {
+  const lacksMetric = gap.cause === 'NotFound' && !isResourceMetric(metric);
+  const message = lacksMetric
+    ? `The adapter behind ${group} gives no value for ${metricLabel(metric)}.`
+    : `The adapter behind ${group} fails to answer.`;
+  const steps = fix(
+    lacksMetric && "Check the metric's name and selector.",
+    `Have someone who may read APIServices see what serves ${group}, and check its pods:`,
+    kubectl(undefined, 'get', 'apiservices'),
+  );
+  return {
+    actor: group,
+    message,
+    fix: steps,
+    shared: { key: ['unread', group, lacksMetric ? metricLabel(metric) : ''], message, fix: steps },
+  };
+}
+
+function diagnose({ store, hpa }: Case, metric: Metric, gap: Gap): Diagnosis {
   const group = metricsApiGroup(metric);
   const owner = metric.type === 'External' ? scaledObjectName(hpa) : undefined;
   const asked = { hpa, metric, group, owner };
@@ -154,7 +173,7 @@ function diagnose({ store, hpa }: Case, metric: Metric, gap: Gap): Diagnosis | u
     services.find((each) => conditionOf(each, 'Available')?.status === 'True') ?? services[0];
   if (!service) {
     const isAbsent = store.gap('', { type: 'Api', group })?.cause === 'NotFound';
-    return isAbsent ? notRegistered(asked) : undefined;
+    return isAbsent ? notRegistered(asked) : behindUnreadService(asked, gap);
   }
   const available = conditionOf(service, 'Available');
   if (available?.status === 'False') return unavailable(asked, service, available);
@@ -168,8 +187,8 @@ export const metricsApi: Rule = (subject) =>
   subject.trace.metrics.flatMap(({ metric, failure }) => {
     const unanswered = failure?.cause === 'FetchFailed' || failure?.cause === 'Reported';
     const gap = unanswered ? metricGap(subject, metric) : undefined;
-    const diagnosis = gap && API_FAULTS.includes(gap.cause) && diagnose(subject, metric, gap);
-    if (!diagnosis) return [];
+    if (!gap || !API_FAULTS.includes(gap.cause)) return [];
+    const diagnosis = diagnose(subject, metric, gap);
     const evidence = [`asking for ${metricLabel(metric)}: ${gap.message}`];
     return { code: 'MetricsApiUnavailable', severity: 'error', ...diagnosis, evidence };
   });
