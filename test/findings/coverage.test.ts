@@ -51,6 +51,15 @@ describe('a target that fails to be read', () => {
     expect(await succeed(server.plugin('explain', 'web'))).toContain('Holding at 4');
   });
 
+  test.each([403, 404])("is exit 1 when a proxy's own page answers %i", async (status) => {
+    const page = (url, response) =>
+      url.pathname.includes('deployments') &&
+      Boolean(response.writeHead(status).end('<h1>Blocked</h1>'));
+    const { code, stderr, items } = await conflicts(await fakeServer(objects(), page));
+    expect({ code, items }).toEqual({ code: 1, items: [] });
+    expect(stderr).toContain('could not read Deployment/web in shop (<h1>Blocked</h1>)');
+  });
+
   test('is exit 1 after a time-out', async () => {
     const server = await fakeServer(objects(), (url) => url.pathname.includes('deployments'));
     const { code, stderr } = await conflicts(server, '--request-timeout=1s');

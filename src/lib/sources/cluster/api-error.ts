@@ -7,6 +7,8 @@ export class ApiError extends Error {
     message: string,
     /** The body's continue token, with which an expired list can go on. */
     readonly continueToken?: string,
+    /** The body is a web page, so a proxy answered and not the API server. */
+    readonly isWebPage = false,
   ) {
     super(message);
   }

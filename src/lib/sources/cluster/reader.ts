@@ -165,13 +165,18 @@ export class Reader {
     this.note(namespace ?? '', aboutList(name), error, `list ${name}`);
   }
 
-  note(namespace: string, about: Topic, { status, message }: ApiError, permission: string): void {
+  note(
+    namespace: string,
+    about: Topic,
+    { status, message, isWebPage }: ApiError,
+    permission: string,
+  ): void {
     const causes: Record<string, Gap['cause']> = {
       403: 'Forbidden',
       404: 'NotFound',
       timeout: 'TimedOut',
     };
-    const cause = causes[status] ?? 'Failed';
+    const cause = isWebPage ? 'Failed' : (causes[status] ?? 'Failed');
     this.store.put(
       'gaps',
       gapOf(namespace, about, cause, { message, ...(cause === 'Forbidden' && { permission }) }),

@@ -100,5 +100,6 @@ async function readStatus(answer: Answer): Promise<{ summary?: string; token?: s
 
 export async function statusError(answer: Answer): Promise<ApiError> {
   const { summary, token } = await readStatus(answer);
-  return new ApiError(answer.status, summary || `HTTP ${answer.status}`, token);
+  const isWebPage = summary?.startsWith('<');
+  return new ApiError(answer.status, summary || `HTTP ${answer.status}`, token, isWebPage);
 }

@@ -18,6 +18,10 @@ import { resourceOf } from './discovery.ts';
 import { resourcePath } from './paths.ts';
 import { isRefusal, orError, type Reader } from './reader.ts';
 
+function isAbsence({ status, isWebPage }: ApiError): boolean {
+  return status === 404 && !isWebPage;
+}
+
 async function noteAbsent(
   reader: Reader,
   { namespace, target }: Hpa,
@@ -48,7 +52,7 @@ async function readScale(
   const path = resourcePath(resource, { namespace }, target.name, 'scale');
   const answer = await reader.once(path, () => orError(reader.client.get(path).then(asObject)));
   if (!(answer instanceof ApiError)) reader.keep('scales', resource, answer);
-  else if (answer.status === 404) await noteAbsent(reader, hpa, 'NotFound', resource);
+  else if (isAbsence(answer)) await noteAbsent(reader, hpa, 'NotFound', resource);
   else reader.note(namespace, aboutTarget(target), answer, permission);
 }
 
@@ -103,7 +107,7 @@ async function readBuiltInTargets(
         name: target.name,
       });
       noteFailedObject(reader, hpa, found);
-      if (!malformed && (complete || found?.status === 404))
+      if (!malformed && (complete || (found && isAbsence(found))))
         await noteAbsent(reader, hpa, 'NotFound', resource);
       else await readScale(reader, hpa, resource, `get ${resourceName(resource)}`);
     }),
