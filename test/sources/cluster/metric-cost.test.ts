@@ -95,3 +95,20 @@ test('a metric that is failing under a fallback is taken from the status', async
     byOthers: 0,
   });
 });
+
+test.each([
+  ['a 503', (response) => response.json({}, 503, { 'retry-after': '0' }), 1],
+  ['a broken connection', (response) => Boolean(response.destroy()), 2],
+  [
+    'a 429, which never reached it,',
+    (response) => response.json({}, 429, { 'retry-after': '0' }),
+    6,
+  ],
+])('after %s a metric has been asked for this often', async (_, fault, times) => {
+  const cluster = await fakeCluster(objectsOf({}));
+  let count = 0;
+  cluster.intercept = ({ pathname }, response) =>
+    pathname.endsWith('/s0-queue') && ++count && fault(response);
+  await succeed(cluster.plugin('explain', 'web'));
+  expect(count).toBe(times);
+});

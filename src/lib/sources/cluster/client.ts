@@ -44,6 +44,13 @@ function asFailure(thrown: unknown): Failure {
   };
 }
 
+/** Each read of an external metric may reach KEDA, which counts a failure toward its fallback. */
+function attemptsAt(path: string, { status }: ApiError): number {
+  const wasTurnedAway = status === 429;
+  if (wasTurnedAway || !path.startsWith('/apis/external.metrics.k8s.io/')) return MAX_ATTEMPTS;
+  return status === 'unreachable' ? 2 : 1;
+}
+
 /** The only way to the cluster. It can send nothing but GET, and refuses to ask for a Secret. */
 export class Client {
   private readonly transport: Transport;
@@ -110,7 +117,7 @@ export class Client {
         mayRenew = false;
         if (await this.login.renew(credentials)) continue;
       }
-      if (retryAfter === undefined || attempt >= MAX_ATTEMPTS) throw error;
+      if (retryAfter === undefined || attempt >= attemptsAt(path, error)) throw error;
       // After close(), a new connection would keep a finished command from exiting.
       if (!(await limit.pause(retryAfter)) || this.timesClosed !== timesClosed) throw error;
     }
