@@ -16,7 +16,7 @@ export class SilentApis {
     return [...this.waits].flatMap(([api, wait]) => {
       if (wait.isTold || now - wait.since < atLeast) return [];
       wait.isTold = true;
-      const message = `${api} has not answered for ${formatDuration(now - wait.since)}, so nothing can be said of the HPAs that use it.`;
+      const message = `${api} has not answered a request for ${formatDuration(now - wait.since)}, so nothing can be said of the HPAs that use it.`;
       return watchEvent('Notice', now, message);
     });
   }

@@ -91,7 +91,11 @@ export class Stream {
         pause = await this.keepUp(version, signal);
       } catch (error) {
         if (!(error instanceof ApiError || error instanceof UserError)) throw error;
-        if (!signal.aborted) this.host.broke(this, messageOf(error));
+        if (!signal.aborted)
+          this.host.broke(
+            this,
+            `cannot follow ${resourceName(this.need.resource)}: ${messageOf(error)}`,
+          );
         onListed();
         if (Date.now() - started > MINUTE) backoff = BACKOFF.first;
         pause = backoff * (0.75 + Math.random() / 2);
