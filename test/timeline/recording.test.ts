@@ -249,3 +249,8 @@ test('a rescale that follows a failed sync is not called stuck', async () => {
   const { item } = await explainAt(file, lines[rescale].time);
   expect(item.summary).toMatch(/^Scaling up from 1 to 4: cpu reads 546%/);
 });
+
+test('a replay with no decision says so', async () => {
+  const { stderr } = await plugin(['watch', '-f', tempFile('r.jsonl', text.split('\n')[0])]);
+  expect(stderr).toContain('ended before the first decision');
+});

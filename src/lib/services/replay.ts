@@ -48,9 +48,12 @@ export async function watchRecording(
   const { selection, overrides } = inquiry;
   const timeline = new Timeline({ overrides, narrowTo: selection });
   let start: number | undefined;
-  await replay(onlyFile(inquiry), timeline, selection, reporter, ({ time }, apply) => {
+  let polls = 0;
+  await replay(onlyFile(inquiry), timeline, selection, reporter, ({ time, op }, apply) => {
     start ??= time;
+    if (op === 'decide') polls++;
     return duration !== undefined && time - start > duration ? 'stop' : show(apply());
   });
   await show(timeline.finish());
+  if (polls === 0) reporter.note('The replay ended before the first decision.');
 }

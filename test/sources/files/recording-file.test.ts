@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { appendFileSync, linkSync, readFileSync, symlinkSync } from 'node:fs';
+import { appendFileSync, linkSync, readFileSync, symlinkSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
@@ -190,6 +190,15 @@ describe.skipIf(process.platform === 'win32')('--record', () => {
     watch.child.kill('SIGINT');
     expect(await watch.done).toMatchObject({ code: 1 });
     expect(readFileSync(file, 'utf8').endsWith(TEXT)).toBe(true);
+  });
+
+  test('says so when its file is deleted', async () => {
+    const file = tempFile('r.jsonl', '');
+    const watch = await recording(await cluster(), file);
+    rmSync(file);
+    await until('the notice', () => watch.output.stdout.includes('it has been deleted'));
+    watch.child.kill('SIGINT');
+    expect(await watch.done).toMatchObject({ code: 1 });
   });
 
   test('refuses a pipe, a directory and its own output, and takes /dev/null', async () => {

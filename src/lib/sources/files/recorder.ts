@@ -1,4 +1,12 @@
-import { closeSync, fstatSync, openSync, statSync, writeFileSync, type BigIntStats } from 'node:fs';
+import {
+  closeSync,
+  existsSync,
+  fstatSync,
+  openSync,
+  statSync,
+  writeFileSync,
+  type BigIntStats,
+} from 'node:fs';
 import { devNull } from 'node:os';
 import { entryToLine, type Entry } from '../../snapshot/entry.ts';
 import { redactEntry } from '../../snapshot/redact.ts';
@@ -85,7 +93,9 @@ export class Recorder {
     const lines = this.pending;
     this.pending = '';
     if (lines === '' || this.name === devNull) return;
-    const { size } = fstatSync(this.descriptor);
+    const { size, nlink } = fstatSync(this.descriptor);
+    // Some network file systems count no links, but they still know the name.
+    if (nlink === 0 && !existsSync(this.name)) throw new Error('it has been deleted');
     // The lock does not reach another machine or container, nor a release that takes none.
     if (this.size !== undefined && this.size !== size)
       throw new Error('another program has written to it');
