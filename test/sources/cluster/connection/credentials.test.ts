@@ -133,3 +133,10 @@ describe('an auth-provider', () => {
     expectRefusal(await (await reachable()).explain({ user }), message),
   );
 });
+
+test('a login plugin may print its credential as YAML', async () => {
+  const server = await reachable();
+  const args = ['-e', 'console.log("kind: ExecCredential\\nstatus:\\n  token: in-yaml")'];
+  expectSuccess(await server.explain({ user: execUser(process.execPath, { args }) }));
+  expect(server.authorizations()).toEqual(['Bearer in-yaml']);
+});

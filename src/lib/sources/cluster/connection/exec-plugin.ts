@@ -4,7 +4,7 @@ import { isatty } from 'node:tty';
 import * as v from 'valibot';
 import { optionalText, optionalTime } from '../../../kube/objects/fields.ts';
 import { UserError } from '../../../util/errors.ts';
-import { parseJsonOrSkip } from '../../../util/json.ts';
+import { parseYaml } from '../../text.ts';
 import { findProgram } from './find-program.ts';
 import type { ClusterEntry, ExecEntry } from './kubeconfig-files.ts';
 import type { Connection } from './kubeconfig.ts';
@@ -94,6 +94,15 @@ async function outputOf(program: string, exec: ExecEntry, cluster: ClusterEntry)
   return output;
 }
 
+/** kubectl takes YAML as well as JSON. The parser's error is dropped, since it quotes the credential. */
+function documentIn(output: string): unknown {
+  try {
+    return parseYaml(output)[0];
+  } catch {
+    return undefined;
+  }
+}
+
 /** Runs a login plugin as kubectl does: its prompts reach the user, and it is told where it is. */
 export async function runExecPlugin(
   exec: ExecEntry,
@@ -102,7 +111,7 @@ export async function runExecPlugin(
   checkEntry(exec);
   checkPluginAllowed(exec.command, kuberc);
   const output = await outputOf(programOf(exec), exec, cluster);
-  const parsed = v.safeParse(credential, parseJsonOrSkip(output));
+  const parsed = v.safeParse(credential, documentIn(output));
   const status: ExecCredential = parsed.success ? parsed.output.status : {};
   // A plugin may print the fields that it does not use as empty strings.
   if (Boolean(status.clientCertificateData) !== Boolean(status.clientKeyData))
