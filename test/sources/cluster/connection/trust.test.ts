@@ -18,6 +18,7 @@ const chain = { key: leaf.key, cert: leaf.cert + intermediate.cert };
 const fileOf = (...parts) => tempFile('ca.pem', parts.map(({ cert }) => cert).join(''));
 const directoryOf = (...parts) => path.dirname(fileOf(...parts));
 const trusting = (...parts) => ({ 'certificate-authority': fileOf(...parts) });
+const broken = { cert: '-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n' };
 const noAuthority = { 'certificate-authority': undefined };
 
 describe("the kubeconfig's authority", () => {
@@ -40,6 +41,15 @@ describe("the kubeconfig's authority", () => {
     expect(server.requests).toEqual([]);
   });
 
+  test('may follow a broken certificate in its bundle', async () =>
+    expectSuccess(await (await reachable(chain)).explain({ cluster: trusting(broken, root) })));
+
+  test('that holds no certificate trusts nobody, not even the public roots', async () => {
+    const env = { SSL_CERT_FILE: fileOf(root), NODE_EXTRA_CA_CERTS: fileOf(root) };
+    const cluster = trusting({ cert: 'not a certificate' });
+    expectRefusal(await (await reachable(chain)).explain({ cluster, env }), /cannot trust/);
+  });
+
   test("saves reading the system's", () => {
     const cluster = { server: 'https://127.0.0.1' };
     vi.mocked(systemAuthorities).mockClear();
@@ -52,8 +62,6 @@ describe("the kubeconfig's authority", () => {
 });
 
 describe('without an authority in the kubeconfig', () => {
-  const broken = { cert: '-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n' };
-
   test.each([
     ['SSL_CERT_FILE', fileOf(sibling, broken, root)],
     ['SSL_CERT_FILE', fileOf(intermediate)],

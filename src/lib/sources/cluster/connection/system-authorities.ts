@@ -21,9 +21,14 @@ const USUAL_STORE = {
 
 const PEM = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;
 
+/** One by one, since OpenSSL stops at a broken certificate in a bundle, where Go passes over it. */
+export function splitBundle(bundle: string): string[] {
+  return bundle.match(PEM) ?? [];
+}
+
 function certificatesIn(file: string | undefined): string[] {
   try {
-    return file ? (readFileSync(file, 'latin1').match(PEM) ?? []) : [];
+    return file ? splitBundle(readFileSync(file, 'latin1')) : [];
   } catch {
     return [];
   }

@@ -3,7 +3,7 @@ import { isIP } from 'node:net';
 import tls from 'node:tls';
 import type { Connection } from './kubeconfig.ts';
 import { hostOf } from './proxy.ts';
-import { systemAuthorities } from './system-authorities.ts';
+import { systemAuthorities, splitBundle } from './system-authorities.ts';
 
 export type TlsMaterial = Pick<RequestOptions, 'ca' | 'cert' | 'key'>;
 export type TlsSettings = Pick<
@@ -14,7 +14,8 @@ export type TlsSettings = Pick<
 /** Go trusts whatever certificate it is given, where OpenSSL would go on to look for a root. */
 function authorities(ca: TlsMaterial['ca'], insecure: boolean): tls.SecureContextOptions {
   if (insecure) return {};
-  return ca?.length ? { ca, allowPartialTrustChain: true } : systemAuthorities();
+  if (!ca?.length) return systemAuthorities();
+  return { ca: splitBundle(ca.toString()), allowPartialTrustChain: true };
 }
 
 /** How to check the server, and what to show it. */
