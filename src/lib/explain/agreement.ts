@@ -177,7 +177,7 @@ export function compareWithLastSync(subject: DecidedCase, last: LastSync): Compa
   const moved = movedInputs(hpa, trace);
   const differs = (): Comparison => ({ type: 'Differs', moved, cause: likelyCause(subject, last) });
   if (moved.length > 0)
-    return !recentChange(subject) && heldAgainstOurRules(subject, last)
+    return heldAgainstOurRules(subject, last) && !recentChange(subject)
       ? differs()
       : { type: 'Moved', moved };
 

@@ -123,7 +123,9 @@ class NamespaceIndex {
         claimants: [],
       })),
       podMetrics: [
-        ...names.flatMap((name) => store.get('podMetrics', namespace, name) ?? []),
+        ...names
+          .map((name) => store.get('podMetrics', namespace, name))
+          .filter((sample) => sample !== undefined),
         ...(selector ? this.straySamples.select(selector) : []),
       ],
     };

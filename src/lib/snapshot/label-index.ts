@@ -37,10 +37,8 @@ export class LabelIndex<T> {
       .map((requirement) => this.placesFor(requirement))
       .filter((lists) => lists !== undefined)
       .sort((a, b) => sizeOf(a) - sizeOf(b));
-    const candidates = narrowest
-      ?.flat()
-      .sort((a, b) => a - b)
-      .flatMap((place) => this.items[place] ?? []);
+    const places = narrowest?.length === 1 ? narrowest[0] : narrowest?.flat().sort((a, b) => a - b);
+    const candidates = places?.map((place) => this.items[place] as T);
     return (candidates ?? this.items).filter((item) => matches(selector, this.labelsOf(item)));
   }
 

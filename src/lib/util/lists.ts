@@ -30,8 +30,13 @@ export function remembered<Key, T>(map: Map<Key, T>, key: Key, make: () => T): T
 /** Like `groupBy`, for items that have any number of keys. */
 export function indexBy<T, Key>(items: Iterable<T>, keysOf: (item: T) => Key[]): Map<Key, T[]> {
   const index = new Map<Key, T[]>();
-  for (const item of items)
-    for (const key of unique(keysOf(item))) remembered(index, key, () => []).push(item);
+  for (const item of items) {
+    for (const key of keysOf(item)) {
+      const indexed = remembered(index, key, () => []);
+      // An item may give one key twice.
+      if (indexed.at(-1) !== item) indexed.push(item);
+    }
+  }
   return index;
 }
 
