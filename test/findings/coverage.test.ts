@@ -242,3 +242,27 @@ test('a metrics outage is found by a user who may not read APIServices', async (
     items: [{ code: 'MetricsApiUnavailable', actor: 'metrics.k8s.io' }],
   });
 });
+
+describe("a proxy's page", () => {
+  const pageAt = (path, status) => (url, response) =>
+    path.test(url.pathname) && Boolean(response.writeHead(status).end('<h1>Blocked</h1>'));
+
+  test('in front of the metrics is no outage of the controller', async () => {
+    const server = await fakeServer(
+      objects({ status: undefined }),
+      pageAt(/^\/apis\/metrics/, 403),
+    );
+    expect(await conflicts(server)).toMatchObject({ code: 0, items: [] });
+  });
+
+  test('in front of discovery does not make a kind unknown', async () => {
+    const items = objects();
+    items[0].spec.scaleTargetRef = {
+      apiVersion: 'argoproj.io/v1alpha1',
+      kind: 'Rollout',
+      name: 'web',
+    };
+    const server = await fakeServer(items, pageAt(/argoproj/, 404));
+    expect(await conflicts(server)).toMatchObject({ code: 1, items: [] });
+  });
+});

@@ -14,6 +14,11 @@ export class ApiError extends Error {
   }
 }
 
+/** The API server itself says that there is no such thing. */
+export function isAbsence({ status, isWebPage }: ApiError): boolean {
+  return status === 404 && !isWebPage;
+}
+
 function stepAfterDenial(message: string, permission: string): string {
   const impersonating = message.includes('impersonate');
   if (!impersonating && message.includes('at the cluster scope'))
@@ -24,7 +29,7 @@ function stepAfterDenial(message: string, permission: string): string {
 
 /** The message for a failure that leaves nothing to answer with. */
 export function asUserError(
-  { status, message }: ApiError,
+  { status, message, isWebPage }: ApiError,
   server: string,
   permission: string,
 ): UserError {
@@ -34,7 +39,7 @@ export function asUserError(
       'Log in again, or check the user of this context.',
     );
   }
-  if (status === 403) {
+  if (status === 403 && !isWebPage) {
     return new UserError(`permission denied: ${message}`, stepAfterDenial(message, permission));
   }
   if (status === 'timeout') {

@@ -4,7 +4,7 @@ import type { ApiResource } from '../../kube/target.ts';
 import { unique } from '../../util/lists.ts';
 import { parseWith } from '../../util/schema.ts';
 import { asList } from './answers.ts';
-import { ApiError } from './api-error.ts';
+import { ApiError, isAbsence } from './api-error.ts';
 import { apiPath } from './paths.ts';
 import { orError, type Reader } from './reader.ts';
 
@@ -51,7 +51,7 @@ export async function resourceOf(
     versionsOf(reader, group),
     /\/v\w+$/.test(apiVersion) && discover(reader, apiVersion, resourceList),
   ]);
-  if (versions instanceof ApiError) return versions.status === 404 ? undefined : versions;
+  if (versions instanceof ApiError) return isAbsence(versions) ? undefined : versions;
   let failure: ApiError | undefined;
   for (const version of versions) {
     const listed = await discover(reader, version, resourceList);

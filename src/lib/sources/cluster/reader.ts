@@ -176,7 +176,8 @@ export class Reader {
       404: 'NotFound',
       timeout: 'TimedOut',
     };
-    const cause = isWebPage ? 'Failed' : (causes[status] ?? 'Failed');
+    // A proxy's page shows neither that a target is absent nor that it is denied.
+    const cause = isWebPage && about.type === 'Target' ? 'Failed' : (causes[status] ?? 'Failed');
     this.store.put(
       'gaps',
       gapOf(namespace, about, cause, { message, ...(cause === 'Forbidden' && { permission }) }),

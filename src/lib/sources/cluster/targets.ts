@@ -13,14 +13,10 @@ import { throughout, type Scope } from '../../snapshot/needs/inputs.ts';
 import type { ListNeed } from '../../snapshot/needs/need.ts';
 import { groupBy } from '../../util/lists.ts';
 import { asObject } from './answers.ts';
-import { ApiError } from './api-error.ts';
+import { ApiError, isAbsence } from './api-error.ts';
 import { resourceOf } from './discovery.ts';
 import { resourcePath } from './paths.ts';
 import { isRefusal, orError, type Reader } from './reader.ts';
-
-function isAbsence({ status, isWebPage }: ApiError): boolean {
-  return status === 404 && !isWebPage;
-}
 
 async function noteAbsent(
   reader: Reader,
