@@ -33,6 +33,8 @@ test.each([
   ['url=https%3A%2F%2Fu%3ASECRET%40h failed', 'url=https%3A%2F%2F*** failed'],
   ['dial app:SECRET@/jobs', 'dial ***@/jobs'],
   ['dial app:SECRET@db:5432 failed', 'dial ***@db:5432 failed'],
+  ['dsn=me:SEC@RET@db:5432/x', 'dsn=***@db:5432/x'],
+  ['[a:SECRET@one:1,b:SECRET@[::1]:2]', '[***@one:1,***@[::1]:2]'],
   ['see //me:SECRET@h/q', 'see //***@h/q'],
   ['GET /query?token=SECRET failed', 'GET /query?token=*** failed'],
   ["a: 'http://h?k=SECRET'\nb: 2", "a: 'http://h?k=***'\nb: 2"],
@@ -44,13 +46,13 @@ test.each([
 test.each([
   'nodes=1:5:https://www.googleapis.com/compute/v1/projects/p/instanceGroups/g',
   'oci://registry:5000/app@sha256:abc',
-  'app:1.2@sha256:123abc',
+  'app:1.2@sha256:123abc at revision:main@sha1:4abc',
   'https://example.org/users/me@example.org',
   'Get "https://[::1]:443/apis": is it up? User "oidc:me@example.org" asks',
   '.spec.containers[]? | select(.name=="a")',
 ])('%s is left as it is', (text) => expect(maskUrls(text)).toBe(text));
 
-test.each(['a', '://', '"a://', '?a', '@', '\\', '.', ';a', '&', '" ', '//a:', ' a:b@'])(
+test.each(['a', '://', '"a://', '?a', '@', '\\', '.', ';a', '&', '" ', '//a:', ' a:b@', '=a:'])(
   'a megabyte of %j is masked, where a quadratic search would never end',
   (piece) => {
     const long = piece.repeat(2 ** 20 / piece.length);
@@ -75,7 +77,7 @@ function leakyObjects(now) {
   const message = `Get "${URL}": EOF`;
   const conditions = [{ type: 'ScalingActive', status: 'False', reason: 'Failed', message }];
   const { items } = dumpOf({ pods: busy(2, '100m'), status: { conditions } }, now);
-  items[0].metadata.annotations = ANNOTATIONS;
+  for (const { metadata } of items) metadata.annotations = ANNOTATIONS;
   const event = {
     apiVersion: 'v1',
     kind: 'Event',

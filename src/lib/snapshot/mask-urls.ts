@@ -21,9 +21,11 @@ const PLAIN_HOST = /^(?:[\w.-]*|\[[\da-f:.]+\])(?::\d+)?\\?[/?#]/i;
 const SURELY_NO_USER = /^[\w-]*[.[]|@sha256:/;
 /** The user and password in MySQL's `me:pw@tcp(db)/`, and all of an address that is percent-encoded. */
 const OTHER_ADDRESS = /(?<=^|[\s"'`])[^\s"'`]+(?=@(?:tcp|unix)\()|(?<=%3A%2F%2F)[^\s"'`]+/gi;
+const LOGIN_START = /(?<=^|[\s"'`([=,]|(?<![:/])\/\/)/.source;
+const BEFORE_HOST = /(?=@(?!sha\d+:)(?:[\w.-]{0,253}|\[[\da-f:.]{1,45}\])(?::\d|\/))/.source;
+const LOGIN = /[\w.%-]{0,64}:(?!\\?\/)[^\s"'`]{1,256}?/.source;
 /** `me:pw@db:5432` and `me:pw@/db` name no scheme. A port or a path tells them from a user such as oidc:me@example.org. */
-const BARE_LOGIN =
-  /(?<=^|[\s"'`(]|(?<![:/])\/\/)[\w.%-]{0,64}:(?!\\?\/)[^\s"'`@]{1,256}(?=@(?!sha256:)[\w.-]{0,253}(?::\d|\/))/g;
+const BARE_LOGIN = new RegExp(LOGIN_START + LOGIN + BEFORE_HOST, 'g');
 const CLOSING_PUNCTUATION = /[.,:;)\]}>"'`\\]{1,8}$/;
 
 /** `address` is what follows a scheme. A password may hold any character, so the last @ ends it. */

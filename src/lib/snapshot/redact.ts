@@ -1,5 +1,6 @@
 // What may be written to a snapshot or a recording, of the fields that the schemas let in.
 import type { HpaObject } from '../kube/objects/hpa.ts';
+import { DOWNSCALER_ANNOTATION } from '../kube/objects/metadata.ts';
 import { isRecord } from '../util/json.ts';
 import type { Entry } from './entry.ts';
 import { MASK, maskUrls } from './mask-urls.ts';
@@ -10,7 +11,7 @@ import type { Snapshot } from './snapshot.ts';
  * One that a finding reads must be here, or the finding would differ in a snapshot.
  */
 const EXPORTED_ANNOTATIONS = [
-  /^downscaler\/((force-)?(up|down)time|(up|down)scale-period|exclude(-until)?|(downtime|original)-replicas)$/,
+  DOWNSCALER_ANNOTATION,
   /^autoscaling\.keda\.sh\/paused(-replicas|-scale-in|-scale-out)?$/,
   /^scaledobject\.keda\.sh\/transfer-hpa-ownership$/,
   /^meta\.helm\.sh\/release-(name|namespace)$/,

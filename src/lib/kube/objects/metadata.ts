@@ -82,3 +82,7 @@ export const filePosition = optional(
   v.object({ file: text, line: v.number(), replicasLine: optional(v.number()) }),
 );
 export type FilePosition = NonNullable<v.InferOutput<typeof filePosition>>;
+
+/** By name, since anyone may put other things under that prefix. */
+export const DOWNSCALER_ANNOTATION =
+  /^downscaler\/((force-)?(up|down)time|(up|down)scale-period|exclude(-until)?|(downtime|original)-replicas)$/;

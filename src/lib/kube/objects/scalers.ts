@@ -10,7 +10,7 @@ import {
   stringMap,
   text,
 } from './fields.ts';
-import { filePosition, identity, plainMetadata } from './metadata.ts';
+import { filePosition, identity, plainMetadata, DOWNSCALER_ANNOTATION } from './metadata.ts';
 
 function annotatedMetadata(pattern: RegExp) {
   const annotations = v.pipe(
@@ -71,7 +71,7 @@ export const canary = v.object({
   spec: v.object({ targetRef: looseReference, autoscalerRef: optional(looseReference) }),
 });
 
-export const namespace = v.object({ metadata: annotatedMetadata(/^downscaler\//) });
+export const namespace = v.object({ metadata: annotatedMetadata(DOWNSCALER_ANNOTATION) });
 
 export const quota = v.object({
   metadata: plainMetadata,

@@ -14,12 +14,12 @@ import {
   wholeNumber,
   type LabelSelector,
 } from './fields.ts';
-import { filePosition, managedMetadata, plainMetadata } from './metadata.ts';
+import { filePosition, managedMetadata, plainMetadata, DOWNSCALER_ANNOTATION } from './metadata.ts';
 import { podSpec } from './pod.ts';
 
 /** The annotations by which the tools that write replica counts are recognised. */
 const TOOL_ANNOTATION =
-  /^(meta\.helm\.sh\/release-|argocd\.argoproj\.io\/(tracking-id|sync-options)|(kustomize|helm)\.toolkit\.fluxcd\.io\/(reconcile|ssa|driftDetection)|downscaler\/|idling\.alpha\.openshift\.io\/|autoscaling\.knative\.dev\/)/;
+  /^(meta\.helm\.sh\/release-|argocd\.argoproj\.io\/(tracking-id|sync-options)|(kustomize|helm)\.toolkit\.fluxcd\.io\/(reconcile|ssa|driftDetection)|idling\.alpha\.openshift\.io\/|autoscaling\.knative\.dev\/)/;
 
 /** ReplicationControllers and DeploymentConfigs give bare labels as their selector. */
 const anySelector = v.pipe(
@@ -39,7 +39,9 @@ function workloadSchema(lenient: boolean) {
   return v.object({
     apiVersion: text,
     kind: text,
-    metadata: managedMetadata((key) => TOOL_ANNOTATION.test(key)),
+    metadata: managedMetadata(
+      (key) => TOOL_ANNOTATION.test(key) || DOWNSCALER_ANNOTATION.test(key),
+    ),
     spec: field(
       v.object({
         replicas: field(wholeNumber(0)),

@@ -4,7 +4,7 @@ import { isRecord } from '../../util/json.ts';
 import { ApiError } from './api-error.ts';
 
 const EXCERPT = 200;
-/** No URL that starts within an excerpt is longer than this. */
+/** Servers refuse a URL of about this length, so no more of a body is searched for one. */
 const LONGEST_URL = 2 ** 14;
 
 /** The start of an answer, for a message. It is masked first: a password that is cut in two has lost its @. */
