@@ -140,3 +140,13 @@ test('a login plugin may print its credential as YAML', async () => {
   expectSuccess(await server.explain({ user: execUser(process.execPath, { args }) }));
   expect(server.authorizations()).toEqual(['Bearer in-yaml']);
 });
+
+test('a user that is gone from the kubeconfig after a 401 is not replaced by nobody', async () => {
+  const directory = tempDirectory();
+  const server = await reachable(undefined, (_, response) => {
+    server.kubeconfig({ user: {}, directory });
+    return response.json({}, 401);
+  });
+  expectRefusal(await server.explain({ directory }), 'rejected the credential');
+  expect(server.authorizations()).toEqual(['Bearer abc']);
+});

@@ -47,6 +47,8 @@ export class Login {
       if (error instanceof UserError) return false;
       throw error;
     }
+    // The same, where the user is in a file of its own.
+    if (Object.keys(user).length === 0) return false;
     const changed = JSON.stringify(user) !== JSON.stringify(this.connection.user);
     this.connection.user = user;
     return changed;

@@ -38,5 +38,10 @@ export function serverTls(
 export function proxyTls(cluster: Connection['cluster'], { ca = [] }: TlsMaterial): TlsSettings {
   if (cluster['insecure-skip-tls-verify']) return { rejectUnauthorized: false };
   const system = systemAuthorities();
-  return { secureContext: tls.createSecureContext({ ...system, ca: [ca, system.ca].flat() }) };
+  return {
+    secureContext: tls.createSecureContext({
+      ...system,
+      ca: [...splitBundle(ca.toString()), ...system.ca],
+    }),
+  };
 }
