@@ -125,6 +125,7 @@ test('a capped rescale gets the value in its status, and not a later one that gi
       basis: 'Reconstructed',
       explanation: {
         certainty: 'Inferred',
+        agreement: { state: 'NotChecked' },
         metrics: [{ current: { value: 546 }, source: 'status' }],
       },
     },

@@ -194,10 +194,11 @@ export function compareWithLastSync(subject: DecidedCase, last: LastSync): Compa
 
 /**
  * A past sync's values were matched to its status, so only its count can be a check. It is none
- * where some memory within our bounds gives another, since the fitting one was then taken.
+ * if no poll saw those values, or if some memory within our bounds gives another count.
  */
 export function pastCountIsChecked(subject: DecidedCase): boolean {
-  const { memory } = subject;
+  const { memory, trace } = subject;
+  if (trace.leader?.proposal.rule.kind === 'reported') return false;
   const proposed = proposedBy(subject);
   return !proposed || isExact(possibleCounts(memory, memory.nextSync, proposed));
 }
