@@ -31,8 +31,9 @@ const PLACES: HiddenPlace[] = [
     applies: ({ metadata }) => Boolean(metadata.lastApplied?.malformed),
   },
   {
-    check: 'the last write of the count',
-    reason: 'no managedFields (dump with --show-managed-fields)',
+    check: 'who owns the count',
+    reason:
+      'no managedFields (dump with --show-managed-fields), so tools are known only by their labels and annotations',
     applies: ({ metadata }) => !metadata.managedFields,
   },
   {

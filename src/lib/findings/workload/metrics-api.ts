@@ -152,7 +152,8 @@ function behindUnreadService({ metric, group }: Asked, gap: Gap): Diagnosis {
     ? `The adapter behind ${group} gives no value for ${metricLabel(metric)}.`
     : `The adapter behind ${group} fails to answer.`;
   const steps = fix(
-    lacksMetric && "Check the metric's name and selector.",
+    lacksMetric &&
+      `Check the metric's ${metric.describedObject ? 'describedObject, ' : ''}name and selector.`,
     `Have someone who may read APIServices see what serves ${group}, and check its pods:`,
     kubectl(undefined, 'get', 'apiservices'),
   );
