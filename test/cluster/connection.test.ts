@@ -181,7 +181,9 @@ describe('authorities', () => {
         options,
       );
     if ((await withStore('true').catch(() => ({}))).code !== 0)
-      skip('no mount namespaces here; test/sources/trust.test.ts covers the rules');
+      skip(
+        'no mount namespaces here; test/sources/cluster/connection/trust.test.ts covers the rules',
+      );
     const env = { PATH: plane.env.PATH, KUBECONFIG: trusting(undefined)[0] };
     for (const command of ['get hpa', 'hpa explain'])
       expect(arrival(await withStore(`kubectl ${command}`, { env }))).toBe('alice in default');
@@ -467,7 +469,9 @@ describe('routes', () => {
         options,
       );
     if ((await inNamespace('true').catch(() => ({}))).code !== 0)
-      skip('no mount namespaces here; test/sources/kubeconfig.test.ts covers the rules');
+      skip(
+        'no mount namespaces here; test/sources/cluster/connection/kubeconfig.test.ts covers the rules',
+      );
     const account = tempDirectory();
     Object.entries({
       token: 'dave-token',

@@ -145,7 +145,6 @@ export function reconstruct(
     : nearest;
   if (!otherPoll || (isOfNearest && result.fit === 'same')) return result;
   const other = judge(atReportedLevels(otherPoll, status), status, memory);
-
   return other.fit !== 'other' && !recommendTheSame(other.decided, result.decided)
     ? { ...result, fit: 'possible' }
     : result;

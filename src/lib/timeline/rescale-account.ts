@@ -62,7 +62,6 @@ export function accountFor(
   reconstruction: Reconstruction | undefined,
 ): RescaleAccount {
   const fits = reconstruction?.fit === 'same';
-
   // Samples that came after the forecast can change what the same level asks for.
   const isOutdated = fits && forecast && !recommendTheSame(reconstruction.decided, forecast);
   if (forecast && !isOutdated && wasForeseen(move, status, forecast)) {

@@ -24,7 +24,6 @@ export function lastChangeOf(subject: Subject, now: number): LastChange | null {
   if (!rescale) return null;
   const { at } = rescale;
   const from = rescale.guessed ? undefined : rescale.from;
-
   const raisedByWindow =
     rescale.from !== undefined &&
     rescale.to > rescale.from &&
