@@ -11,7 +11,7 @@ import { untilReplicas } from './harness/fights.js';
 import { serve, stage } from './harness/stage.js';
 import { eventsIn, watching } from './harness/watching.js';
 
-const SETTINGS = { 'sync-period': '1s' };
+const SETTINGS = { 'sync-period': '1s', 'downscale-stabilization': '5m' };
 let plane;
 beforeAll(async () => {
   plane = await ControlPlane.start();
