@@ -66,7 +66,7 @@ export async function fakeCluster(objects) {
         return events().map(validated);
       };
       await seen('Decision');
-      return { events, seen, stop };
+      return { child, events, seen, stop };
     },
   });
 }

@@ -255,3 +255,21 @@ test('a replay with no decision says so', async () => {
   const { stderr } = await plugin(['watch', '-f', tempFile('r.jsonl', text.split('\n')[0])]);
   expect(stderr).toContain('ended before the first decision');
 });
+
+test('news that a busy watch read late is not held against the controller', async () => {
+  // The load ends at the sync of :20, so the 8s window lets go at :26. Read at :21, it seems to last until :27.
+  const [pausedAt, resumedAt] = ['2026-12-25T13:02:20.000Z', '2026-12-25T13:02:21.000Z'];
+  const withPause = (backlog) => {
+    const lines = text
+      .trim()
+      .split('\n')
+      .map((line) => {
+        const entry = JSON.parse(line);
+        if (entry.time < pausedAt || entry.time > resumedAt) return line;
+        return JSON.stringify({ ...entry, time: resumedAt, backlog });
+      });
+    return replay(tempFile('r.jsonl', `${lines.join('\n')}\n`));
+  };
+  expect(rescales(await withPause(2000))).toEqual(['4 true', '5 true', '1 true']);
+  expect(rescales(await withPause(undefined))).toEqual(['4 true', '5 true', '1 false']);
+});

@@ -16,6 +16,8 @@ import {
 export interface Poll {
   /** How many milliseconds ago it began. */
   took?: number;
+  /** The watch has been busy, so the entries before this may be dated this many milliseconds late. */
+  backlog?: number;
   /** Undefined if it covered all. */
   namespaces?: string[];
   /** Metrics APIs that have yet to answer, so that it says nothing of the HPAs that use them. */
@@ -66,6 +68,7 @@ const line = v.variant('op', [
     op: v.literal('decide'),
     time,
     took: v.optional(v.number()),
+    backlog: v.optional(v.pipe(v.number(), v.minValue(0))),
     namespaces: optionalTexts,
     awaiting: optionalTexts,
     only: optionalText,

@@ -1,5 +1,6 @@
 // The watch's session and streams, on a stand-in server where the test plays the controller.
 import { readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { statusOf } from '../../support/analyse.js';
 import { fakeCluster } from '../../support/fake-cluster.js';
@@ -60,6 +61,19 @@ test('a rescale and a write by hand are told apart, and the replay equals the li
     { from: 4, to: 3, by: 'kubectl' },
   ]);
   expect(linesOf(await succeed(plugin(['watch', '-f', recording, '-ojson'])))).toEqual(events);
+});
+
+test('a short pause of the watch is no gap, but its polls say how late news may be', async () => {
+  const recording = tempFile('r.jsonl', '');
+  const watch = await (await steady({}, 'web', '--record', recording)).watch();
+  watch.child.kill('SIGSTOP');
+  await sleep(1000);
+  watch.child.kill('SIGCONT');
+  const wholeLines = () => readFileSync(recording, 'utf8').replace(/[^\n]*$/, '');
+  const polls = () => linesOf(wholeLines()).filter(({ op }) => op === 'decide');
+  await until('a poll after the pause', () => polls().some(({ backlog }) => backlog >= 1000));
+  await until('a poll that has forgotten it', () => !(polls().at(-1).backlog >= 1000));
+  expect(outline(await watch.stop())).toEqual([]);
 });
 
 test.each([

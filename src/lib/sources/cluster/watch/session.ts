@@ -20,6 +20,7 @@ import type { Client } from '../client.ts';
 import { readHpas } from '../hpas.ts';
 import { orError, Reader } from '../reader.ts';
 import { targetListNeeds } from '../targets.ts';
+import { Heartbeat } from './heartbeat.ts';
 import { Link } from './link.ts';
 import { MetricPolls } from './metric-polls.ts';
 import { Mirror, type Observation } from './mirror.ts';
@@ -27,10 +28,6 @@ import { PatientClient } from './patient-client.ts';
 import { Poller, type Delivery } from './poller.ts';
 import { Schedule } from './schedule.ts';
 import { isEssential, Streams } from './streams.ts';
-
-const HEARTBEAT = 250;
-/** A heartbeat that is this late means that the machine was asleep. */
-const OVERSLEPT = 3 * SECOND;
 
 export interface SessionOptions {
   client: Client;
@@ -47,6 +44,7 @@ export class Session {
   private readonly period: number;
   private readonly mirror: Mirror;
   private readonly link: Link;
+  private readonly heartbeat: Heartbeat;
   private readonly schedule: Schedule;
   private readonly streams: Streams;
   private readonly poller: Poller;
@@ -63,6 +61,7 @@ export class Session {
     const { client, cluster } = options;
     this.client = new PatientClient(client, (why) => this.link.lose(why, []));
     this.period = resolveSettings({}, { cluster, hpas: [] }).syncPeriod;
+    this.heartbeat = new Heartbeat(() => this.client.now(), this.period);
     this.mirror = new Mirror(this.send);
     this.schedule = new Schedule(this.period);
     this.link = new Link(this.send, () => this.schedule.requestAll());
@@ -82,19 +81,13 @@ export class Session {
 
   /** Runs until it is stopped. To stop without having read the cluster once is a failure. */
   async run(stop: AbortSignal): Promise<void> {
-    let beat = this.client.now();
-    const heartbeat = setInterval(() => {
-      const last = beat;
-      beat = this.client.now();
-      if (beat - last > Math.max(OVERSLEPT, this.period))
-        this.startOver('This machine was asleep or suspended.', last);
-    }, HEARTBEAT);
+    this.heartbeat.start((since) => this.startOver('This machine was asleep or suspended.', since));
     try {
       await Promise.race([this.loop(stop), once(stop, 'abort'), once(this.failed.signal, 'abort')]);
       this.failed.signal.throwIfAborted();
     } finally {
       this.ended = true;
-      clearInterval(heartbeat);
+      this.heartbeat.stop();
       for (const stream of this.streams.all) stream.stop();
     }
     if (this.hasRead) return;
@@ -144,7 +137,8 @@ export class Session {
     const decide = (only?: string): void => {
       const { awaited } = this.metricPolls;
       const awaiting = awaited.length > 0 ? awaited : undefined;
-      this.send({ op: 'decide', took: Date.now() - asked, namespaces, only, awaiting });
+      const backlog = this.heartbeat.backlog() || undefined;
+      this.send({ op: 'decide', took: Date.now() - asked, backlog, namespaces, only, awaiting });
     };
     const onLate = (api: string, answer: Promise<Delivery>): void => {
       answer
