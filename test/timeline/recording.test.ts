@@ -258,18 +258,21 @@ test('a replay with no decision says so', async () => {
 
 test('news that a busy watch read late is not held against the controller', async () => {
   // The load ends at the sync of :20, so the 8s window lets go at :26. Read at :21, it seems to last until :27.
-  const [pausedAt, resumedAt] = ['2026-12-25T13:02:20.000Z', '2026-12-25T13:02:21.000Z'];
-  const withPause = (backlog) => {
+  const second = (number) => `2026-12-25T13:02:${number}.000Z`;
+  const withPause = async (backlog, adapterAnswersAt = 20) => {
     const lines = text
       .trim()
       .split('\n')
       .map((line) => {
         const entry = JSON.parse(line);
-        if (entry.time < pausedAt || entry.time > resumedAt) return line;
-        return JSON.stringify({ ...entry, time: resumedAt, backlog });
+        if (entry.time < second(20)) return line;
+        const late = entry.time < second(21) && { time: second(21), backlog };
+        const slow = entry.time < second(adapterAnswersAt) && { awaiting: ['metrics.k8s.io'] };
+        return JSON.stringify({ ...entry, ...late, ...slow });
       });
-    return replay(tempFile('r.jsonl', `${lines.join('\n')}\n`));
+    return rescales(await replay(tempFile('r.jsonl', `${lines.join('\n')}\n`))).at(-1);
   };
-  expect(rescales(await withPause(2000))).toEqual(['4 true', '5 true', '1 true']);
-  expect(rescales(await withPause(undefined))).toEqual(['4 true', '5 true', '1 false']);
+  expect(await withPause(undefined)).toBe('1 false');
+  expect(await withPause(2000)).toBe('1 true');
+  expect(await withPause(2000, 25)).toBe('1 true');
 });

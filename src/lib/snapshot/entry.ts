@@ -16,7 +16,7 @@ import {
 export interface Poll {
   /** How many milliseconds ago it began. */
   took?: number;
-  /** The watch has been busy, so the entries before this may be dated this many milliseconds late. */
+  /** The watch has paused, so recent entries may be dated this many milliseconds later than usual. */
   backlog?: number;
   /** Undefined if it covered all. */
   namespaces?: string[];

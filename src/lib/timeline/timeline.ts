@@ -41,7 +41,6 @@ export class Timeline {
   private started = false;
   /** Something may not be watched, so its changes are seen only at the next list. */
   private isPolling = false;
-  private backlog = 0;
   private readonly context: TrackerContext;
   /** Until the first decision after a gap, a change may have happened at any time during it. */
   private catchingUp = false;
@@ -50,7 +49,7 @@ export class Timeline {
     this.settings = resolveSettings(options.overrides ?? {}, { cluster: {}, hpas: [] });
     this.context = {
       settings: () => this.settings,
-      lag: () => SYNC_DELAY + this.backlog + (this.isPolling ? this.settings.syncPeriod : 0),
+      lag: () => SYNC_DELAY + (this.isPolling ? this.settings.syncPeriod : 0),
       kubectlFlags: options.kubectlFlags,
       decisions: new WeakMap(),
     };
@@ -263,7 +262,7 @@ export class Timeline {
 
   private decide(now: number, poll: Poll): WatchEvent[] {
     const { took = 0, backlog = 0, namespaces, awaiting = [], only } = poll;
-    this.backlog = backlog;
+    for (const tracker of this.trackers.values()) tracker.allowFor(backlog);
     const hpas = this.store.list('hpas');
     this.settings = resolveSettings(this.options.overrides ?? {}, { cluster: this.cluster, hpas });
     const due = hpas

@@ -50,17 +50,26 @@ export class Tracker {
   private polls: PolledMetrics[] = [];
   private needsInference = true;
   private isFlapping = false;
+  private backlog = 0;
+  /** The watch's last poll left nothing in the inbox. */
+  private isCaughtUp = true;
 
   constructor(
     readonly identity: { namespace: string; name: string },
     private readonly context: TrackerContext,
   ) {
-    this.memory = new ObservedMemory(context.lag);
+    this.memory = new ObservedMemory(() => this.lag());
     this.announcer = new Announcer(context.kubectlFlags);
   }
 
   lostTrack(): void {
     this.needsInference = true;
+  }
+
+  /** News that was read late stays late, however many polls pass this HPA over before it is used. */
+  allowFor(backlog: number): void {
+    this.backlog = this.isCaughtUp ? backlog : Math.max(this.backlog, backlog);
+    this.isCaughtUp = this.inbox.isEmpty;
   }
 
   /** The next sync as of `now`, by the memory observed so far. */
@@ -76,6 +85,7 @@ export class Tracker {
   poll(subject: Subject, now: number, asked: number): WatchEvent[] {
     const present = decideWithoutMemory(subject, this.context.settings(), now);
     const events = this.catchUp(present, asked, true);
+    this.isCaughtUp = this.inbox.isEmpty;
     this.polls = [polledMetricsOf(subject), ...this.polls.slice(0, 1)];
     if (this.inbox.holdsMove) return events;
 
@@ -101,13 +111,17 @@ export class Tracker {
     return this.catchUp(decideWithoutMemory(subject, this.context.settings(), now), now, false);
   }
 
+  private lag(): number {
+    return this.context.lag() + this.backlog;
+  }
+
   private remembering(present: MemorylessCase): DecidedCase {
     const witnessed = witnessedOverwrites(this.changes);
     return { ...withMemory(present, this.memory.forNextSync(present)), witnessed };
   }
 
   private catchUp(present: MemorylessCase, until: number, mayWait: boolean): WatchEvent[] {
-    const patience = Math.min(present.settings.syncPeriod / 2, 2 * SECOND) + this.context.lag();
+    const patience = Math.min(present.settings.syncPeriod / 2, 2 * SECOND) + this.lag();
     const traces = this.decided ? [present.trace, this.decided.trace] : [present.trace];
     return this.inbox.take(present.hpa, until, patience, mayWait).flatMap((happening) => {
       if (happening.type === 'move') return this.moved(happening.move, happening.status, present);

@@ -3,7 +3,7 @@ import { SECOND } from '../../../util/time.ts';
 const BEAT = 100;
 /** A pause this long means that the machine was asleep. */
 const OVERSLEPT = 3 * SECOND;
-/** News waits up to this many periods for the poll that takes it in. */
+/** Long enough for a poll to pass a pause on, and for the news that it delayed to be in. */
 const REMEMBERED_PERIODS = 2;
 
 /** Notices when this process did not run, because it was busy, starved of cpu or asleep. */
