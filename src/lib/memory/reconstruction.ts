@@ -97,11 +97,12 @@ function judge(
     rescales,
   };
   const fitting = (['fewer', 'more'] as const)
-    .flatMap((lean) =>
+    .map((lean) => extremeHistory(seen, lean, proposed))
+    .flatMap((likely) =>
       [memory.nextSync.earliest, memory.nextSync.latest].map((time) =>
         withMemory(decided, {
           ...memory,
-          likely: extremeHistory(seen, lean, proposed),
+          likely,
           nextSync: { ...memory.nextSync, likely: time },
         }),
       ),
