@@ -18,6 +18,9 @@ const listOf = (items: object[]) =>
 const answering = (path: RegExp, code: number) => (url, response) =>
   path.test(url.pathname) && response.json({ message: 'it broke' }, code);
 
+const pageAt = (path, status) => (url, response) =>
+  path.test(url.pathname) && Boolean(response.writeHead(status).end('<h1>Blocked</h1>'));
+
 async function report(running) {
   const { code, stdout, stderr } = await running;
   return { code, stderr, ...JSON.parse(stdout) };
@@ -52,9 +55,7 @@ describe('a target that fails to be read', () => {
   });
 
   test.each([403, 404])("is exit 1 when a proxy's own page answers %i", async (status) => {
-    const page = (url, response) =>
-      url.pathname.includes('deployments') &&
-      Boolean(response.writeHead(status).end('<h1>Blocked</h1>'));
+    const page = pageAt(/deployments/, status);
     const { code, stderr, items } = await conflicts(await fakeServer(objects(), page));
     expect({ code, items }).toEqual({ code: 1, items: [] });
     expect(stderr).toContain('could not read Deployment/web in shop (<h1>Blocked</h1>)');
@@ -244,9 +245,6 @@ test('a metrics outage is found by a user who may not read APIServices', async (
 });
 
 describe("a proxy's page", () => {
-  const pageAt = (path, status) => (url, response) =>
-    path.test(url.pathname) && Boolean(response.writeHead(status).end('<h1>Blocked</h1>'));
-
   test('in front of the metrics is no outage of the controller', async () => {
     const server = await fakeServer(
       objects({ status: undefined }),

@@ -8,11 +8,15 @@ import { validated } from '../support/schema.js';
 
 const STORY = 'test/fixtures/story.jsonl';
 const text = readFileSync(STORY, 'utf8');
-const replay = async (file, ...args) =>
-  (await succeed(plugin(['watch', '-f', file, '-o', 'json', ...args])))
+const entriesIn = (lines) =>
+  lines
     .trim()
     .split('\n')
-    .map((line) => validated(JSON.parse(line)));
+    .map((line) => JSON.parse(line));
+const recordingOf = (entries) =>
+  tempFile('r.jsonl', entries.map((entry) => `${JSON.stringify(entry)}\n`).join(''));
+const replay = async (file, ...args) =>
+  entriesIn(await succeed(plugin(['watch', '-f', file, '-o', 'json', ...args]))).map(validated);
 const rescales = (events) =>
   events.filter(({ type }) => type === 'Rescaled').map(({ to, predicted }) => `${to} ${predicted}`);
 
@@ -233,10 +237,7 @@ test('an explained rescale is compared with its own sync, and not the one before
 });
 
 test('a rescale that follows a failed sync is not called stuck', async () => {
-  const lines = text
-    .trim()
-    .split('\n')
-    .map((line) => JSON.parse(line));
+  const lines = entriesIn(text);
   const rescale = lines.findIndex(({ item }) => item?.spec?.replicas === 4);
   const { status } = lines.findLast(
     ({ collection, item }, index) =>
@@ -246,7 +247,7 @@ test('a rescale that follows a failed sync is not called stuck', async () => {
     status.conditions.find(({ type }) => type === 'ScalingActive'),
     { status: 'False', reason: 'FailedGetResourceMetric' },
   );
-  const file = tempFile('r.jsonl', lines.map((line) => JSON.stringify(line)).join('\n'));
+  const file = recordingOf(lines);
   const { item } = await explainAt(file, lines[rescale].time);
   expect(item.summary).toMatch(/^Scaling up from 1 to 4: cpu reads 546%/);
 });
@@ -260,17 +261,13 @@ test('news that a busy watch read late is not held against the controller', asyn
   // The load ends at the sync of :20, so the 8s window lets go at :26. Read at :21, it seems to last until :27.
   const second = (number) => `2026-12-25T13:02:${number}.000Z`;
   const withPause = async (backlog, adapterAnswersAt = 20) => {
-    const lines = text
-      .trim()
-      .split('\n')
-      .map((line) => {
-        const entry = JSON.parse(line);
-        if (entry.time < second(20)) return line;
-        const late = entry.time < second(21) && { time: second(21), backlog };
-        const slow = entry.time < second(adapterAnswersAt) && { awaiting: ['metrics.k8s.io'] };
-        return JSON.stringify({ ...entry, ...late, ...slow });
-      });
-    return rescales(await replay(tempFile('r.jsonl', `${lines.join('\n')}\n`))).at(-1);
+    const entries = entriesIn(text).map((entry) => {
+      if (entry.time < second(20)) return entry;
+      const late = entry.time < second(21) && { time: second(21), backlog };
+      const slow = entry.time < second(adapterAnswersAt) && { awaiting: ['metrics.k8s.io'] };
+      return { ...entry, ...late, ...slow };
+    });
+    return rescales(await replay(recordingOf(entries))).at(-1);
   };
   expect(await withPause(undefined)).toBe('1 false');
   expect(await withPause(2000)).toBe('1 true');
