@@ -21,6 +21,8 @@ const answering = (path: RegExp, code: number) => (url, response) =>
 const pageAt = (path, status) => (url, response) =>
   path.test(url.pathname) && Boolean(response.writeHead(status).end('<h1>Blocked</h1>'));
 
+const anyOf = (faults) => (url, response) => faults.some((fault) => fault(url, response));
+
 async function report(running) {
   const { code, stdout, stderr } = await running;
   return { code, stderr, ...JSON.parse(stdout) };
@@ -235,9 +237,7 @@ test('a metrics outage is found by a user who may not read APIServices', async (
   const failing = { type: 'ScalingActive', status: 'False', reason: 'FailedGetResourceMetric' };
   const status = { currentReplicas: 4, desiredReplicas: 4, conditions: [failing] };
   const faults = [answering(/^\/apis\/metrics/, 503), answering(/apiservices/, 403)];
-  const server = await fakeServer(objects({ status }), (...request) =>
-    faults.some((fault) => fault(...request)),
-  );
+  const server = await fakeServer(objects({ status }), anyOf(faults));
   expect(await conflicts(server)).toMatchObject({
     code: 3,
     items: [{ code: 'MetricsApiUnavailable', actor: 'metrics.k8s.io' }],
@@ -245,12 +245,38 @@ test('a metrics outage is found by a user who may not read APIServices', async (
 });
 
 describe("a proxy's page", () => {
-  test('in front of the metrics is no outage of the controller', async () => {
-    const server = await fakeServer(
-      objects({ status: undefined }),
-      pageAt(/^\/apis\/metrics/, 403),
-    );
+  test.each([403, 404])('with %i for the metrics is no outage of the controller', async (code) => {
+    const page = pageAt(/^\/apis\/(metrics|apiregistration)/, code);
+    const server = await fakeServer(objects({ status: undefined }), page);
     expect(await conflicts(server)).toMatchObject({ code: 0, items: [] });
+    expect(await succeed(server.plugin('explain', 'web'))).toContain('Cannot tell');
+  });
+
+  test('is quoted, and not taken for a missing permission', async () => {
+    const server = await fakeServer(objects(), pageAt(/^\/apis\/metrics/, 403));
+    expect((await conflicts(server)).unchecked).toContainEqual({
+      check: 'metrics (cpu), for shop/web',
+      reason: '<h1>Blocked</h1>',
+    });
+    const explanation = await succeed(server.plugin('explain', 'web'));
+    expect(explanation).toContain('the pod metrics (<h1>Blocked</h1>)');
+    expect(explanation).not.toContain('Permission to');
+  });
+
+  test('in front of discovery does not make a failing metrics API uninstalled', async () => {
+    const faults = [pageAt(/metrics\.k8s\.io$/, 404), answering(/^\/apis\/metrics/, 503)];
+    const server = await fakeServer(objects({ status: undefined }), anyOf(faults));
+    expect((await conflicts(server)).items).toMatchObject([
+      { message: 'The adapter behind metrics.k8s.io fails to answer.' },
+    ]);
+  });
+
+  test('in front of one HPA does not make it absent', async () => {
+    const faults = [answering(/autoscalers$/, 403), pageAt(/autoscalers\/web$/, 404)];
+    const server = await fakeServer(objects(), anyOf(faults));
+    const { code, stderr } = await server.plugin('explain', 'web');
+    expect(code).toBe(1);
+    expect(stderr).toContain('answered 404: <h1>Blocked</h1>');
   });
 
   test('in front of discovery does not make a kind unknown', async () => {

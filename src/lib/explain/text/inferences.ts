@@ -14,10 +14,14 @@ function nameOfGap({ about }: Gap, { hpa }: Case): string {
   return about.type === 'List' && about.resource === POD_METRICS ? 'the pod metrics' : 'the pods';
 }
 
+function whyUnread({ cause, permission, message }: Gap): string {
+  if (cause === 'NotInFiles') return 'not in the files';
+  return permission ? 'not permitted' : withoutPeriod(message);
+}
+
 /** "the pods (not permitted)" */
 function describeGap(gap: Gap, subject: Case): string {
-  const why = { Forbidden: 'not permitted', NotInFiles: 'not in the files' }[gap.cause as string];
-  return `${nameOfGap(gap, subject)} (${why ?? withoutPeriod(gap.message)})`;
+  return `${nameOfGap(gap, subject)} (${whyUnread(gap)})`;
 }
 
 function unread(subject: DecidedCase): string {

@@ -2,7 +2,7 @@ import { resourceName, type ApiResource } from '../../kube/target.ts';
 import { RESOURCES } from '../../snapshot/collections.ts';
 import { maskUrls } from '../../snapshot/mask-urls.ts';
 import type { Selection } from '../../snapshot/selection.ts';
-import { ApiError, asUserError } from './api-error.ts';
+import { ApiError, asUserError, isAbsence } from './api-error.ts';
 import type { Reader } from './reader.ts';
 
 /** Servers before 1.23 have no autoscaling/v2. */
@@ -34,7 +34,7 @@ export async function readHpas(
     for (const answer of await Promise.all(
       names.map(({ name }) => reader.get('hpas', resource, namespace, name)),
     )) {
-      if (answer instanceof ApiError && answer.status !== 404) throw fatal(answer);
+      if (answer instanceof ApiError && !isAbsence(answer)) throw fatal(answer);
     }
     reader.noteList(namespace, resource, listed);
     return resource;

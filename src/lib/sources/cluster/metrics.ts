@@ -10,7 +10,7 @@ import type { Store } from '../../snapshot/store.ts';
 import { groupBy, unique } from '../../util/lists.ts';
 import { parseWith } from '../../util/schema.ts';
 import { asList } from './answers.ts';
-import { ApiError } from './api-error.ts';
+import { ApiError, isAbsence } from './api-error.ts';
 import { resourceOf, versionsOf } from './discovery.ts';
 import type { PlannedMetric } from './metric-plan.ts';
 import { apiPath } from './paths.ts';
@@ -113,7 +113,7 @@ async function readMetricsApi(reader: Reader, group: string): Promise<void> {
     names.map((name) => reader.get('apiServices', RESOURCES.apiServices, undefined, name)),
   );
   const registered = services.some((service) => !(service instanceof ApiError));
-  if (versions instanceof ApiError && versions.status === 404 && !registered)
+  if (versions instanceof ApiError && isAbsence(versions) && !registered)
     reader.note('', { type: 'Api', group }, versions, '');
 }
 

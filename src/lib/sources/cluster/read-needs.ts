@@ -10,7 +10,7 @@ import {
 import { followUpNeeds, surroundingNeeds } from '../../snapshot/needs/surroundings.ts';
 import type { Selection } from '../../snapshot/selection.ts';
 import type { Subject } from '../../snapshot/subject.ts';
-import { ApiError } from './api-error.ts';
+import { ApiError, isAbsence } from './api-error.ts';
 import { resourceOf } from './discovery.ts';
 import { isRefusal, type Reader } from './reader.ts';
 
@@ -51,7 +51,7 @@ async function readList(reader: Reader, need: ListNeed): Promise<boolean> {
 async function getObject(reader: Reader, need: ObjectNeed): Promise<void> {
   const { collection, resource, namespace, name } = need;
   const answer = await reader.get(collection, resource, namespace, name);
-  if (need.optional || !(answer instanceof ApiError) || answer.status === 404) return;
+  if (need.optional || !(answer instanceof ApiError) || isAbsence(answer)) return;
   const kind = resourceName(resource);
   reader.note(namespace ?? '', { type: 'Object', kind, name }, answer, `get ${kind}/${name}`);
 }

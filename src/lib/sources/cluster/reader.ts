@@ -10,7 +10,7 @@ import { Store } from '../../snapshot/store.ts';
 import { isRecord } from '../../util/json.ts';
 import { InvalidField, parseWith } from '../../util/schema.ts';
 import { asList, asObject } from './answers.ts';
-import { ApiError } from './api-error.ts';
+import { ApiError, isAbsence } from './api-error.ts';
 import type { Client } from './client.ts';
 import { resourcePath } from './paths.ts';
 import { decodePodList } from './protobuf.ts';
@@ -54,6 +54,14 @@ export async function orError<T>(request: Promise<T>): Promise<T | ApiError> {
 /** The server will not give it, which asking again does not change. */
 export function isRefusal({ status }: ApiError): boolean {
   return status === 403 || status === 404;
+}
+
+function causeOf(error: ApiError, about: Topic): Gap['cause'] {
+  if (error.status === 'timeout') return 'TimedOut';
+  if (isAbsence(error)) return 'NotFound';
+  // A proxy's page stops us and not the controller, but must not let an unread target pass.
+  if (error.isWebPage && about.type === 'Target') return 'Failed';
+  return isRefusal(error) ? 'Forbidden' : 'Failed';
 }
 
 /** Reads objects into a store, each request once, and notes what could not be read. */
@@ -165,22 +173,13 @@ export class Reader {
     this.note(namespace ?? '', aboutList(name), error, `list ${name}`);
   }
 
-  note(
-    namespace: string,
-    about: Topic,
-    { status, message, isWebPage }: ApiError,
-    permission: string,
-  ): void {
-    const causes: Record<string, Gap['cause']> = {
-      403: 'Forbidden',
-      404: 'NotFound',
-      timeout: 'TimedOut',
-    };
-    // A proxy's page shows neither that a target is absent nor that it is denied.
-    const cause = isWebPage && about.type === 'Target' ? 'Failed' : (causes[status] ?? 'Failed');
+  note(namespace: string, about: Topic, error: ApiError, permission: string): void {
+    const cause = causeOf(error, about);
+    // No permission in the cluster gets a request past a proxy.
+    const wouldHelp = cause === 'Forbidden' && !error.isWebPage;
     this.store.put(
       'gaps',
-      gapOf(namespace, about, cause, { message, ...(cause === 'Forbidden' && { permission }) }),
+      gapOf(namespace, about, cause, { message: error.message, ...(wouldHelp && { permission }) }),
     );
   }
 
