@@ -1,18 +1,17 @@
 import { isPerPod, type Metric } from '../kube/metric.ts';
-import type { PodFacts } from '../kube/pod.ts';
 import type { MetricContext } from './arithmetic.ts';
 import { proposeFromPods } from './per-pod-proposal.ts';
 import { tallyPods } from './pod-tally.ts';
 import { resourceSamples } from './samples.ts';
 import type { Settings } from './settings.ts';
 import { proposeFromTotal, totalOf } from './total-proposal.ts';
-import type { MetricFailure, MetricResult, Reading } from './trace.ts';
+import type { ListedPod, MetricFailure, MetricResult, Reading } from './trace.ts';
 
 /** One metric's proposal, or why it has none. */
 export function evaluateMetric(
   metric: Metric,
   reading: Reading,
-  pods: PodFacts[],
+  pods: ListedPod[],
   context: MetricContext,
   settings: Settings,
   now: number,

@@ -6,6 +6,7 @@ import type { Rules } from './rules.ts';
 import type { Settings } from './settings.ts';
 import type {
   CountedPod,
+  ListedPod,
   MetricFailure,
   PodGroup,
   PodTally,
@@ -44,7 +45,7 @@ export function assumedUsage(metric: Metric, request: bigint, rules: Rules): big
 /** Sorts the pods into the controller's four groups and sums each. */
 export function tallyPods(
   metric: Metric,
-  pods: PodFacts[],
+  pods: ListedPod[],
   samples: ReadonlyMap<string, Sample>,
   settings: Settings,
   now: number,
@@ -81,16 +82,18 @@ export function tallyPods(
     if (typeof found !== 'bigint') failure ??= { ...found, pod: pod.name };
     const request = typeof found === 'bigint' ? found : 0n;
     if (sample) tally.strays--;
+    const { copies = 1 } = pod;
+    const ofAll = (amount: bigint): bigint => (copies === 1 ? amount : amount * BigInt(copies));
     if (group === 'ready') {
-      tally.ready++;
-      tally.usage += sample?.value ?? 0n;
-      tally.requests += request;
+      tally.ready += copies;
+      tally.usage += ofAll(sample?.value ?? 0n);
+      tally.requests += ofAll(request);
     } else if (group !== 'ignored') {
-      tally[group].pods++;
-      tally[group].requests += request;
+      tally[group].pods += copies;
+      tally[group].requests += ofAll(request);
     }
     if (group === 'missing') {
-      tally.missing.assumedUsage += assumedUsage(metric, request, settings.rules);
+      tally.missing.assumedUsage += ofAll(assumedUsage(metric, request, settings.rules));
     }
     const hasRequest = needsRequests && typeof found === 'bigint';
     const isJudged = isForCpu && sample && group !== 'ignored' && pod.phase !== 'Pending';

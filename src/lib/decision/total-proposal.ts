@@ -1,8 +1,7 @@
 import type { Metric } from '../kube/metric.ts';
-import type { PodFacts } from '../kube/pod.ts';
 import { directionVerdict, roundedUp, toInt64, type MetricContext } from './arithmetic.ts';
 import type { Rules } from './rules.ts';
-import type { Proposal } from './trace.ts';
+import type { ListedPod, Proposal } from './trace.ts';
 
 /** Whether this metric's sum and count stop at their maximum where older controllers overflow. */
 function saturates({ type, targetType }: Metric, rules: Rules): boolean {
@@ -34,11 +33,15 @@ function proposeFromAverage(metric: Metric, usage: bigint, context: MetricContex
   return { ...scaled, verdict, first };
 }
 
+function countOf(pods: ListedPod[]): number {
+  return pods.reduce((total, { copies = 1 }) => total + copies, 0);
+}
+
 /** The count that an Object or External metric asks for; undefined if it needs pods and has none. */
 export function proposeFromTotal(
   metric: Metric,
   usage: bigint,
-  pods: PodFacts[],
+  pods: ListedPod[],
   context: MetricContext,
 ): Proposal | undefined {
   if (metric.targetType === 'AverageValue') return proposeFromAverage(metric, usage, context);
@@ -54,11 +57,11 @@ export function proposeFromTotal(
     return { replicas: scale.replicas, verdict: 'WithinTolerance', first, rule };
   }
   if (pods.length === 0) return undefined;
-  const ready = pods.filter(
-    (pod) => pod.phase === 'Running' && pod.ready?.status === 'True',
-  ).length;
+  const ready = countOf(
+    pods.filter((pod) => pod.phase === 'Running' && pod.ready?.status === 'True'),
+  );
   const scaled = roundedUp(ratio * ready, ready, saturates(metric, rules));
-  const held = ratio > 1 && ready < pods.length ? 'UnreadyPods' : 'Rounding';
+  const held = ratio > 1 && ready < countOf(pods) ? 'UnreadyPods' : 'Rounding';
   const verdict = scaled.replicas === scale.replicas ? held : directionVerdict(ratio);
   return { ...scaled, verdict, first };
 }

@@ -39,12 +39,17 @@ export type Reading =
   /** Not readable by us: the level that the status reports, and the proposal inferred from it. */
   | { kind: 'reported'; level: bigint; replicas: number; verdict: Verdict };
 
+/** A pod, which may stand for several that are alike in their facts and their samples. */
+export interface ListedPod extends PodFacts {
+  copies?: number;
+}
+
 export interface DecisionInput {
   hpa: Hpa;
   /** Undefined if the target's scale cannot be read by the controller. */
   scale: Scale | undefined;
   selector: 'valid' | 'invalid' | 'shared';
-  pods: PodFacts[];
+  pods: ListedPod[];
   /** One for each of the HPA's metrics. */
   readings: Reading[];
 }
