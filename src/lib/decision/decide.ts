@@ -37,6 +37,17 @@ function largestProposal(metrics: MetricResult[]): Leader | undefined {
   return leader;
 }
 
+/** A sync that ends before the windows and limits. */
+function early(
+  reason: Reason,
+  current: number,
+  desired: number,
+  conditions: ConditionReasons = {},
+): Trace {
+  const AbleToScale = desired === current ? 'SucceededGetScale' : 'SucceededRescale';
+  return { reason, current, desired, conditions: { AbleToScale, ...conditions }, metrics: [] };
+}
+
 /** One sync of the HPA controller, as a pure function. */
 export function decide(
   input: DecisionInput,
@@ -51,21 +62,13 @@ export function decide(
     return { reason: 'FailedGetScale', conditions: { AbleToScale: 'FailedGetScale' }, metrics: [] };
   }
   const current = scale.replicas;
-  const early = (reason: Reason, desired: number, conditions: ConditionReasons = {}): Trace => ({
-    reason,
-    current,
-    desired,
-    conditions: {
-      AbleToScale: desired === current ? 'SucceededGetScale' : 'SucceededRescale',
-      ...conditions,
-    },
-    metrics: [],
-  });
-  const inactive = (reason: Reason): Trace => early(reason, current, { ScalingActive: reason });
+  const inactive = (reason: Reason): Trace =>
+    early(reason, current, current, { ScalingActive: reason });
 
   if (current === 0 && !wakesFromZero(hpa, rules)) return inactive('ScalingDisabled');
-  if (current > hpa.maxReplicas) return early('AboveMaxReplicas', hpa.maxReplicas);
-  if (current > 0 && current < hpa.minReplicas) return early('BelowMinReplicas', hpa.minReplicas);
+  if (current > hpa.maxReplicas) return early('AboveMaxReplicas', current, hpa.maxReplicas);
+  if (current > 0 && current < hpa.minReplicas)
+    return early('BelowMinReplicas', current, hpa.minReplicas);
   if (input.selector === 'invalid') return inactive('InvalidSelector');
   if (input.selector === 'shared' && rules.refusesSharedPods) return inactive('AmbiguousSelector');
 
@@ -74,14 +77,19 @@ export function decide(
     const reading = readings[index] ?? { kind: 'failed', failure: { cause: 'NoSamples' } };
     return evaluateMetric(metric, reading, pods, context, settings, now);
   });
+  return weigh(metrics, { hpa, current, history, settings, now });
+}
+
+/** The rest of a sync, once each metric has a proposal or has failed. */
+export function weigh(metrics: MetricResult[], sync: SyncContext): Trace {
+  const { current } = sync;
   const leader = largestProposal(metrics);
   const failed = metrics.find(({ failure }) => failure);
   if (!leader || (failed && leader.proposal.replicas < current)) {
     const ScalingActive = `FailedGet${failed?.metric.type ?? ''}Metric`;
-    return { ...early('MetricFailed', current, { ScalingActive }), metrics, leader };
+    return { ...early('MetricFailed', current, current, { ScalingActive }), metrics, leader };
   }
-
-  return conclude({ metrics, leader }, { hpa, current, history, settings, now });
+  return conclude({ metrics, leader }, sync);
 }
 
 /** With `behavior`, a count that rises from zero meets the minimum only after the condition is written. */
