@@ -1,13 +1,13 @@
 import mergePatch from 'json-merge-patch';
 import { checkAsServer } from '../kube/hpa-validation.ts';
 import { normalizeHpa, type Hpa } from '../kube/hpa.ts';
-import { DEFAULT_METRIC, metricLabel, shortName, type Metric } from '../kube/metric.ts';
+import { DEFAULT_METRIC, metricLabel, type Metric } from '../kube/metric.ts';
 import { SOURCE_FIELDS, type MetricSpec } from '../kube/objects/hpa.ts';
 import { admit } from '../snapshot/collections.ts';
 import { UsageError } from '../util/errors.ts';
 import { isRecord, type Fields } from '../util/json.ts';
 import { InvalidField } from '../util/schema.ts';
-import { listOf } from '../util/words.ts';
+import { valuesByMetric } from './named-values.ts';
 
 export interface SpecEdits {
   patch?: Fields;
@@ -38,21 +38,8 @@ function retarget(spec: MetricSpec, metric: Metric, value: string): void {
 /** A merge patch replaces a list whole, so a new target means writing out every metric. */
 function retargeted(hpa: Hpa, targets: string[]): MetricSpec[] {
   const specs = plain(hpa.object.spec.metrics?.length ? hpa.object.spec.metrics : [DEFAULT_METRIC]);
-  const nameOf = (metric: Metric): string =>
-    metric.container ? `${metric.container}/${metric.name}` : shortName(metric);
-  for (const target of targets) {
-    const [, name, value = ''] = /^(?:(.*)=)?(.*)$/s.exec(target) ?? [];
-    const exact = hpa.metrics.filter((metric) => nameOf(metric) === (name ?? nameOf(metric)));
-    const [metric, ...others] =
-      exact.length > 0 ? exact : hpa.metrics.filter((each) => each.name === name);
-    const spec = metric && specs[hpa.metrics.indexOf(metric)];
-    if (!metric || !spec || others.length > 0) {
-      throw new UsageError(
-        `--target ${target} does not name one of this HPA's metrics: ${listOf(hpa.metrics.map(nameOf), 9)}`,
-        'Write it as NAME=VALUE, or use --patch.',
-      );
-    }
-    retarget(spec, metric, value);
+  for (const [metric, value] of valuesByMetric('--target', targets, hpa.metrics)) {
+    retarget(specs[hpa.metrics.indexOf(metric)] as MetricSpec, metric, value);
   }
   return specs;
 }
