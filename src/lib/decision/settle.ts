@@ -71,6 +71,29 @@ export function rateLimitOf(direction: Direction, sync: SyncContext): RateLimit 
   return { ...chosen, allows: (up ? Math.max : Math.min)(chosen.allows, current) };
 }
 
+/**
+ * When the history could first settle the same recommendation differently: as an entry leaves a
+ * window, or a policy's period.
+ */
+export function nextExpiry(recommended: number, sync: SyncContext): number {
+  const { hpa, history, settings, now } = sync;
+  const sooner = (next: number, time: number): number => (time > now && time < next ? time : next);
+  const upWindow = windowOf(hpa, 'scaleUp', settings);
+  const downWindow = windowOf(hpa, 'scaleDown', settings);
+  let next = Infinity;
+  for (const { replicas, at } of history.recommendations) {
+    if (replicas < recommended) next = sooner(next, at + upWindow);
+    if (replicas > recommended) next = sooner(next, at + downWindow);
+  }
+  for (const { policies } of Object.values(hpa.behavior ?? {})) {
+    for (const { periodSeconds } of policies) {
+      for (const { at } of history.scaleUp) next = sooner(next, at + periodSeconds * SECOND);
+      for (const { at } of history.scaleDown) next = sooner(next, at + periodSeconds * SECOND);
+    }
+  }
+  return next;
+}
+
 /** Takes the metrics' recommendation through the windows, the rate limit, and min and max. */
 export function settle(recommended: number, sync: SyncContext): Settlement {
   const { hpa, current } = sync;
