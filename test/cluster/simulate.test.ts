@@ -109,6 +109,7 @@ test.each([0, 1, 2])(
         ...SETTINGS,
         replicas: pods.length,
         startup: `${startup}ms`,
+        'metrics-lag': '0s',
         requests: 'cpu=100m,memory=100Mi',
       });
       const [{ steps }] = JSON.parse(

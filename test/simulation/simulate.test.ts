@@ -21,6 +21,7 @@ test('new pods take their start-up time, and the totals follow from the steps', 
     csv('time,cpu', '0,400m', '75,400m'),
     REQUESTS,
     '--startup=40s',
+    '--metrics-lag=0s',
     '--max=6',
   );
   expect(items.map(counts)).toEqual(['1/4 1/8 1/8 4/8 8/8 8/8', '1/4 1/6 1/6 4/6 6/6 6/6']);

@@ -1,6 +1,7 @@
 import type { Interfaces } from '@oclif/core';
 import { isQuantity } from '../kube/quantity.ts';
 import type { SimulationOptions } from '../services/simulate.ts';
+import type { ModelOptions } from '../services/simulation-setup.ts';
 import { parseYaml } from '../sources/text.ts';
 import { isRecord } from '../util/json.ts';
 import { durationFlag, parsedFlag, repeatable, textFlag, type CommonFlags } from './flags.ts';
@@ -14,9 +15,9 @@ function parsePatch(text: string): Record<string, unknown> | undefined {
   }
 }
 
-function parseRequests(text: string): Record<string, string> | undefined {
+function parseResources(text: string): Record<string, string> | undefined {
   const pairs = text.split(',').map((pair) => pair.trim().split('='));
-  return pairs.every(([name, value = '']) => name && isQuantity(value))
+  return pairs.every(([name, value = '']) => name && isQuantity(value) && !value.startsWith('-'))
     ? (Object.fromEntries(pairs) as Record<string, string>)
     : undefined;
 }
@@ -28,6 +29,32 @@ const countFlag = parsedFlag(
 );
 const candidate = { helpGroup: 'CANDIDATE' };
 const model = { helpGroup: 'LOAD' };
+
+const resourcesFlag = parsedFlag(
+  parseResources,
+  'pairs such as cpu=500m,memory=1Gi',
+  'NAME=AMOUNT,...',
+);
+
+/** The load, and the pods that serve it. */
+export const modelFlags = {
+  load: textFlag('FILE')({ ...model, summary: 'A CSV, or a recording from watch --record' }),
+  'load-factor': parsedFlag(
+    (text) => (/^\d{0,6}\.?\d+$/.test(text) && Number(text)) || undefined,
+    'a number above 0, such as 3 or 0.5',
+    'FACTOR',
+  )({ ...model, summary: 'Multiply the demand, as for a sale' }),
+  capacity: textFlag('[METRIC=]AMOUNT')({
+    ...model,
+    ...repeatable,
+    summary: 'What a pod can serve (its cpu request)',
+  }),
+  replicas: countFlag({ ...model, summary: "The starting count (the workload's)" }),
+  requests: resourcesFlag({ ...model, summary: "Each pod's requests (the workload's)" }),
+  limits: resourcesFlag({ ...model, summary: "Its cpu limit (the workload's); 0 for none" }),
+  startup: durationFlag({ ...model, summary: 'How long a pod takes to be Ready (measured)' }),
+  'metrics-lag': durationFlag({ ...model, summary: 'The age of cpu and memory samples (15s)' }),
+};
 
 export const simulationFlags = {
   patch: parsedFlag(
@@ -43,27 +70,33 @@ export const simulationFlags = {
     ...repeatable,
     summary: 'Another target: 70, or queue=30',
   }),
-  load: textFlag('FILE')({ ...model, summary: 'A CSV, or a recording from watch --record' }),
-  replicas: countFlag({ ...model, summary: "The starting count (the workload's)" }),
-  requests: parsedFlag(
-    parseRequests,
-    'pairs such as cpu=500m,memory=1Gi',
-    'NAME=AMOUNT,...',
-  )({ ...model, summary: "Each pod's requests (the workload's)" }),
-  startup: durationFlag({ ...model, summary: 'How long a pod takes to be Ready (measured)' }),
+  ...modelFlags,
 };
+
+export function modelOptions(
+  flags: Partial<Interfaces.InferredFlags<typeof modelFlags>>,
+): ModelOptions {
+  const { load, replicas, requests, limits, startup, capacity } = flags;
+  return {
+    loadFile: load,
+    loadFactor: flags['load-factor'],
+    replicas,
+    requests,
+    limits,
+    startup,
+    capacity,
+    metricsLag: flags['metrics-lag'],
+  };
+}
 
 export function simulationOptions(
   flags: CommonFlags & Partial<Interfaces.InferredFlags<typeof simulationFlags>>,
 ): SimulationOptions {
-  const { patch, min, max, target, load, replicas, requests, startup, output } = flags;
+  const { patch, min, max, target, output } = flags;
   return {
     edits: { patch, min, max, targets: target },
     candidateFile: flags.with,
-    loadFile: load,
-    replicas,
-    requests,
-    startup,
+    ...modelOptions(flags),
     withSteps: output === 'json' || output === 'yaml',
   };
 }

@@ -5,42 +5,34 @@ import { whyNoTarget } from '../findings/workload/target-not-found.ts';
 import { hpaKey, type Hpa } from '../kube/hpa.ts';
 import { metricWithUnshownTarget } from '../kube/keda/derived-hpa.ts';
 import { metricLabel } from '../kube/metric.ts';
-import type { StringMap } from '../kube/objects/fields.ts';
 import { listDocument } from '../render/data.ts';
 import type { SimulationList } from '../render/documents.ts';
 import type { Simulated } from '../render/simulation.ts';
 import { assumptionsOf, unitWarnings } from '../simulation/assumptions.ts';
 import type { SpecEdits } from '../simulation/candidate.ts';
 import { asIfRunning, kedaAssumptions } from '../simulation/keda-notes.ts';
-import { checkSize } from '../simulation/limits.ts';
-import { podSpecFor } from '../simulation/pod-spec.ts';
-import { runLoop, stepCount, timeToSettle, type Setup } from '../simulation/run.ts';
+import { runLoop, timeToSettle } from '../simulation/run.ts';
+import { stepCount } from '../simulation/setup.ts';
 import {
   loadSummary,
   simulationOf,
   steadySummary,
   type Variant,
 } from '../simulation/simulation.ts';
-import { startupFrom, startupTimes } from '../simulation/startup.ts';
-import { demandKey } from '../snapshot/load.ts';
 import { targetIsAbsent, type Subject } from '../snapshot/subject.ts';
 import { UsageError, UserError } from '../util/errors.ts';
-import { groupBy } from '../util/lists.ts';
 import { listOf } from '../util/words.ts';
 import type { Inquiry, Reporter } from './inquiry.ts';
 import { load } from './load.ts';
 import { candidateFrom } from './simulation-candidate.ts';
 import { demandFor } from './simulation-demand.ts';
+import { demandMetrics, setupFor, type ModelOptions } from './simulation-setup.ts';
 
 const SLOW_STEPS = 30_000;
 
-export interface SimulationOptions {
+export interface SimulationOptions extends ModelOptions {
   edits: SpecEdits;
   candidateFile?: string;
-  loadFile?: string;
-  replicas?: number;
-  requests?: StringMap;
-  startup?: number;
   /** Lists every sync, which a chart does without. */
   withSteps: boolean;
 }
@@ -96,17 +88,13 @@ export async function simulate(
   const { hpa } = subject;
   checkRunnable(subject, options);
   const candidate = await candidateFrom(options, subject, ofCluster, reporter);
-  const specs = candidate ? [hpa, candidate.hpa] : [hpa];
+  const specs: [Hpa, ...Hpa[]] = candidate ? [hpa, candidate.hpa] : [hpa];
   // A candidate's own tolerance implies the feature gate, as the HPA's does.
   const settings = resolveSettings(inquiry.overrides, {
     cluster: snapshot.cluster,
     hpas: specs.map(({ object }) => object),
   });
-  const allMetrics = specs.flatMap((spec) => spec.metrics);
-  const metrics = [...groupBy(allMetrics, demandKey).values()].flatMap(
-    (same) => same.find(({ targetType }) => targetType === 'Utilization') ?? same.slice(0, 1),
-  );
-
+  const metrics = demandMetrics(specs);
   const demand = await demandFor(
     options.loadFile,
     subject,
@@ -115,27 +103,12 @@ export async function simulate(
     snapshot.capturedAt,
     reporter,
   );
-  const startup = startupFrom(
-    options.startup,
-    demand.startups?.length ? demand.startups : startupTimes(subject).map(([, took]) => took),
-  );
-  const setup: Setup = {
-    load: demand.load,
-    settings,
-    replicas:
-      options.replicas ??
-      demand.replicas ??
-      subject.scale?.replicas ??
-      (hpa.object.status?.currentReplicas || hpa.minReplicas),
-    podSpec: podSpecFor(subject, allMetrics, options.requests, settings.rules),
-    startup: startup.time,
-  };
-  checkSize(setup, specs);
+  const { setup, provenance } = setupFor(subject, specs, demand, settings, options);
   const isSteady = options.loadFile === undefined;
   if (!isSteady) unitWarnings(hpa, setup).forEach(reporter.note);
-  if (isSteady) demand.load.duration = Math.max(...specs.map((spec) => timeToSettle(spec, setup)));
+  if (isSteady) setup.load.duration = Math.max(...specs.map((spec) => timeToSettle(spec, setup)));
 
-  const steps = stepCount(demand.load, settings);
+  const steps = stepCount(setup.load, settings);
   const run = (spec: Hpa) =>
     reporter.whileBusy(steps > SLOW_STEPS && `Simulating ${steps} syncs`, () =>
       runLoop(spec, setup),
@@ -154,10 +127,7 @@ export async function simulate(
     ),
     summary: isSteady ? steadySummary(variants, settings.syncPeriod) : loadSummary(variants),
     assumptions: [
-      ...assumptionsOf(metrics, setup, {
-        startup: startup.source,
-        steady: isSteady ? [] : demand.steady,
-      }),
+      ...assumptionsOf(metrics, setup, isSteady ? { ...provenance, steady: [] } : provenance),
       ...kedaAssumptions(subject),
     ],
     settings: settingsAccount(hpa, settings, [
@@ -169,5 +139,5 @@ export async function simulate(
     ...(candidate?.fix && wordFix(candidate.fix, inquiry.kubectlFlags)),
   };
 
-  return { document, variants: ran, metrics, load: demand.load };
+  return { document, variants: ran, metrics, load: setup.load };
 }

@@ -6,12 +6,13 @@ import { demandKey, type Load } from '../snapshot/load.ts';
 import { formatDuration } from '../util/time.ts';
 import { capitalize, count, listOf } from '../util/words.ts';
 import { isPerPodDemand } from './demand.ts';
-import type { Setup } from './run.ts';
+import type { Setup } from './setup.ts';
 
 export interface Provenance {
   startup: string;
   /** The metrics that the load lacks, and that are held at today's demand. */
   steady: Metric[];
+  loadFactor: number;
 }
 
 function longestGap({ series }: Load): number {

@@ -2,37 +2,59 @@ import { podRequest } from '../decision/requests.ts';
 import type { Rules } from '../decision/rules.ts';
 import { UsageError } from '../util/errors.ts';
 import { unique } from '../util/lists.ts';
-import { metricLabel, type Metric } from '../kube/metric.ts';
+import { podLimit } from '../findings/metric/usage.ts';
+import { isCpu, isResourceMetric, metricLabel, type Metric } from '../kube/metric.ts';
 import type { StringMap } from '../kube/objects/fields.ts';
 import type { PodSpec } from '../kube/objects/pod.ts';
+import { toMilli } from '../kube/quantity.ts';
 import { ownActivePods, type Subject } from '../snapshot/subject.ts';
 
-/** A pod that requests exactly this, in each container that a metric names. */
-function requesting(requests: StringMap, metrics: Metric[]): PodSpec {
+export interface PodResources {
+  requests?: StringMap;
+  limits?: StringMap;
+}
+
+/** A pod with exactly these resources, in each container that a metric names. */
+function podWith(resources: PodResources, metrics: Metric[]): PodSpec {
   const names = unique(metrics.flatMap(({ container }) => container ?? []));
   return {
     containers: (names.length > 0 ? names : ['app']).map((name) => ({
       name,
-      resources: { requests },
+      resources,
     })),
   };
 }
 
-/** What each simulated pod requests: as given, else as a running pod does, else as the template says. */
+/** A request above the pod's own cpu limit would be refused, so that limit rises with it. */
+function inheritedLimits(
+  own: PodSpec | undefined,
+  metrics: Metric[],
+  requests: StringMap,
+): StringMap {
+  const cpu = metrics.find(isCpu);
+  const limit = own && cpu && podLimit(own, cpu);
+  if (limit === undefined) return {};
+  const request = toMilli(requests.cpu ?? '0');
+  return { cpu: `${request > limit ? request : limit}m` };
+}
+
+/** Each simulated pod's resources: as given, else as a running pod does, else as the template says. */
 export function podSpecFor(
   subject: Subject,
   metrics: Metric[],
-  given: StringMap | undefined,
+  given: PodResources,
   rules: Rules,
 ): PodSpec {
   const own = ownActivePods(subject).at(-1)?.spec ?? subject.workload?.spec?.template?.spec;
   const shares = metrics.filter(({ targetType }) => targetType === 'Utilization');
-  const inherited = shares.flatMap((metric) => {
+  const inherited = metrics.filter(isResourceMetric).flatMap((metric) => {
     const request = own && podRequest(own, metric, rules);
     return typeof request === 'bigint' ? [[metric.name, `${request}m`] as const] : [];
   });
-  const spec =
-    given || !own ? requesting({ ...Object.fromEntries(inherited), ...given }, metrics) : own;
+  const requests = { ...Object.fromEntries(inherited), ...given.requests };
+  const limits = { ...inheritedLimits(own, metrics, requests), ...given.limits };
+  const isAsOwn = own && !given.requests && !given.limits;
+  const spec = isAsOwn ? own : podWith({ requests, limits }, metrics);
   for (const metric of shares) {
     const request = podRequest(spec, metric, rules);
     if (typeof request === 'bigint' && request > 0n) continue;

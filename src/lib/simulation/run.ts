@@ -1,29 +1,16 @@
-import { conclude, decide, remember } from '../decision/decide.ts';
-import { firstSyncHistory, longestPeriod } from '../decision/history.ts';
-import { windowOf, type Settings } from '../decision/settings.ts';
-import type { Reading, Reason, Trace } from '../decision/trace.ts';
+import { longestPeriod } from '../decision/history.ts';
+import { windowOf } from '../decision/settings.ts';
+import type { Reason } from '../decision/trace.ts';
 import type { Hpa } from '../kube/hpa.ts';
-import { isPerPod, type Metric } from '../kube/metric.ts';
-import type { PodSpec } from '../kube/objects/pod.ts';
-import type { PodFacts } from '../kube/pod.ts';
-import { demandKey, type Load, type Series } from '../snapshot/load.ts';
 import { HOUR, SECOND } from '../util/time.ts';
-import { isPerPodDemand } from './demand.ts';
+import { Controller } from './controller.ts';
+import { Cursor } from './cursor.ts';
+import { Pods } from './pods.ts';
+import { stepCount, type Setup } from './setup.ts';
 
-export interface Setup {
-  load: Load;
-  settings: Settings;
-  replicas: number;
-  podSpec: PodSpec;
-  startup: number;
-}
-
-/** One entry a sync: the counts that it leaves, and why. */
-export interface Run {
-  replicas: Int32Array;
-  ready: Int32Array;
-  reasons: Reason[];
+export interface Totals {
   podHours: number;
+  secondsOverloaded: number;
   secondsAboveTarget: number;
   rescales: number;
   peakReplicas: number;
@@ -31,129 +18,106 @@ export interface Run {
   lastMove?: number;
 }
 
-/** Reads a series forward in time. Before its first value, that value holds. */
-function cursorOn({ times, values }: Series): (time: number) => number {
-  let index = 0;
-  return (time) => {
-    while ((times[index + 1] ?? Infinity) <= time) index++;
-    return values[index] ?? 0;
-  };
+/** One entry a sync: the counts that it leaves, and why. */
+interface Steps {
+  replicas: Int32Array;
+  ready: Int32Array;
+  reasons: Reason[];
 }
 
-export function stepCount({ duration }: Load, { syncPeriod }: Settings): number {
-  return Math.floor(duration / syncPeriod) + 1;
-}
+export type Run = Totals & Steps;
 
-/** The pods of a workload with `ready` of `replicas` Ready, and one sample that all the Ready share. */
-function podsFor(replicas: number, ready: number, spec: PodSpec, metrics: Metric[]) {
-  const pods = Array.from({ length: replicas }, (_, index): PodFacts => {
-    const base = { name: String(index), terminating: false, spec, startedAt: 0 };
-    return index < ready
-      ? { phase: 'Running', ready: { status: 'True' }, ...base }
-      : { phase: 'Pending', ready: undefined, ...base };
-  });
-  const shared = metrics.map(() => {
-    const sample = { value: 0n, measuredFrom: 0 };
-    return { sample, samples: new Map(pods.slice(0, ready).map(({ name }) => [name, sample])) };
-  });
-  return { replicas, ready, pods, shared };
-}
+/** The most that a run may use. */
+export type Budget = Partial<Pick<Totals, 'podHours' | 'secondsOverloaded' | 'rescales'>>;
 
-/** A closed loop through the controller's decision: each count it sets changes what it reads next. */
-export function runLoop(
-  spec: Hpa,
-  { load, settings, podSpec, startup, replicas: start }: Setup,
-): Run {
-  // Nothing but the HPA moves the count here, so a count of zero is always its own doing.
-  const conditions = [{ type: 'ScaledToZero', status: spec.minReplicas === 0 ? 'True' : 'False' }];
-  const hpa = { ...spec, object: { ...spec.object, status: { conditions } } };
+/**
+ * A closed loop through the controller's decision: each count it sets changes what it reads next.
+ * Syncs between which nothing changes are taken together.
+ */
+function loop(hpa: Hpa, setup: Setup, budget: Budget, steps?: Steps): Totals {
+  const { load, settings, capacity } = setup;
   const { syncPeriod } = settings;
-  const steps = stepCount(load, settings);
-  const cursors = hpa.metrics.map((metric) =>
-    cursorOn(load.series.get(demandKey(metric)) ?? { times: [], values: [] }),
-  );
-  const run: Run = {
-    replicas: new Int32Array(steps),
-    ready: new Int32Array(steps),
-    reasons: [],
-    podHours: 0,
-    secondsAboveTarget: 0,
-    rescales: 0,
-    peakReplicas: start,
-  };
-  let history = firstSyncHistory(start, 0);
-  let [replicas, ready] = [start, start];
-  let starting: number[] = [];
-  let fleet = podsFor(replicas, ready, podSpec, hpa.metrics);
-  let previous: { demands: number[]; trace: Trace } | undefined;
+  const end = stepCount(load, settings);
+  const pods = new Pods(setup);
+  const controller = new Controller(hpa, setup, pods);
+  const served = capacity.map(({ metric, amount, isShared }) => ({
+    amount,
+    isShared,
+    demand: new Cursor(load, metric),
+  }));
+  const {
+    podHours = Infinity,
+    secondsOverloaded = Infinity,
+    rescales: mostRescales = Infinity,
+  } = budget;
+  let [podTime, overloaded, aboveTarget, rescales, peakReplicas] = [0, 0, 0, 0, pods.replicas];
+  let lastMove: number | undefined;
 
-  for (let step = 0; step < steps; step++) {
+  for (let step = 0; step < end;) {
     const now = step * syncPeriod;
-    starting = starting.length > 0 ? starting.filter((readyAt) => readyAt > now) : starting;
-    ready = replicas - starting.length;
-    if (fleet.replicas !== replicas || fleet.ready !== ready) {
-      fleet = podsFor(replicas, ready, podSpec, hpa.metrics);
-      previous = undefined;
+    pods.advanceTo(now);
+    const { desired = pods.replicas, reason } = controller.sync(now);
+    let until = Math.min(pods.changesAt, controller.changesAt);
+    if (desired !== pods.replicas) {
+      pods.scaleTo(desired, now);
+      rescales++;
+      lastMove = step;
+      peakReplicas = Math.max(peakReplicas, desired);
+      until = now;
     }
-    const demands = cursors.map((demandAt) => demandAt(now));
-    const { leader, metrics, settlement } = previous?.demands.every(
-      (demand, index) => demand === demands[index],
+    let isOverloaded = false;
+    for (const { demand, amount, isShared } of served) {
+      if (demand.at(now) > amount * (isShared ? pods.ready : 1)) isOverloaded = true;
+      until = Math.min(until, demand.changesAt);
+    }
+
+    const next = Math.min(end, Math.max(step + 1, Math.ceil(until / syncPeriod)));
+    const lasts = Math.min(next * syncPeriod, load.duration) - now;
+    podTime += desired * lasts;
+    if (isOverloaded) overloaded += lasts;
+    if (controller.readsAboveTarget) aboveTarget += lasts;
+    for (; steps && step < next; step++) {
+      steps.replicas[step] = desired;
+      steps.ready[step] = pods.ready;
+      steps.reasons.push(reason);
+    }
+    step = next;
+    if (
+      podTime / HOUR > podHours ||
+      overloaded / SECOND > secondsOverloaded ||
+      rescales > mostRescales
     )
-      ? previous.trace
-      : ({} as Partial<Trace>);
-    let trace: Trace;
-    if (leader && metrics && settlement)
-      trace = conclude({ leader, metrics }, { hpa, current: replicas, history, settings, now });
-    else {
-      const readings = hpa.metrics.map((metric, index): Reading => {
-        const [demand = 0, shared] = [demands[index], fleet.shared[index]];
-        if (!isPerPod(metric) || !shared)
-          return { kind: 'values', values: [BigInt(Math.ceil(demand))] };
-        shared.sample.value = BigInt(
-          Math.ceil(isPerPodDemand(metric) ? demand : demand / Math.max(ready, 1)),
-        );
-        return { kind: 'samples', samples: shared.samples };
-      });
-      const scale = { replicas, statusReplicas: replicas, selector: 'simulated' };
-      trace = decide(
-        { hpa, scale, selector: 'valid', pods: fleet.pods, readings },
-        settings,
-        history,
-        now,
-      );
-    }
-    previous = { demands, trace };
-    history = remember(history, trace, hpa, settings, now);
-
-    const desired = trace.desired ?? replicas;
-    const unserved = ready === 0 && demands.some((demand) => demand > 0);
-    const above =
-      unserved || trace.metrics.some(({ proposal }) => proposal && proposal.first.ratio > 1);
-    // As in a ReplicaSet, the pods that are not Ready yet go first.
-    if (desired < replicas)
-      starting = starting.slice(0, Math.max(0, starting.length - (replicas - desired)));
-    for (let added = replicas; added < desired; added++) starting.push(now + startup);
-    if (desired !== replicas) {
-      run.rescales++;
-      run.lastMove = step;
-    }
-    replicas = desired;
-
-    const lasts = Math.min(syncPeriod, load.duration - now);
-    run.replicas[step] = replicas;
-    run.ready[step] = replicas - starting.length;
-    run.reasons.push(trace.reason);
-    run.podHours += (replicas * lasts) / HOUR;
-    run.secondsAboveTarget += above ? lasts / SECOND : 0;
-    run.peakReplicas = Math.max(run.peakReplicas, replicas);
+      break;
   }
-  return run;
+  return {
+    podHours: podTime / HOUR,
+    secondsOverloaded: overloaded / SECOND,
+    secondsAboveTarget: aboveTarget / SECOND,
+    rescales,
+    peakReplicas,
+    lastMove,
+  };
+}
+
+export function runLoop(hpa: Hpa, setup: Setup): Run {
+  const length = stepCount(setup.load, setup.settings);
+  const steps: Steps = {
+    replicas: new Int32Array(length),
+    ready: new Int32Array(length),
+    reasons: [],
+  };
+  return { ...loop(hpa, setup, {}, steps), ...steps };
+}
+
+/** Keeps no steps. It stops as soon as a total is over the budget, and gives the totals so far. */
+export function runTotals(hpa: Hpa, setup: Setup, budget: Budget = {}): Totals {
+  return loop(hpa, setup, budget);
 }
 
 /** Under steady demand: how long until the count has stopped moving, with time to see that it has. */
 export function timeToSettle(hpa: Hpa, setup: Setup): number {
-  const { settings, startup } = setup;
-  const { lastMove } = runLoop(hpa, setup);
+  const { settings, startup, metricsLag } = setup;
+  const { lastMove } = runTotals(hpa, setup);
   const stepsToLastMove = lastMove === undefined ? 0 : lastMove + 1;
   const waits = (['scaleUp', 'scaleDown'] as const).flatMap((way) => [
     windowOf(hpa, way, settings),
@@ -161,6 +125,6 @@ export function timeToSettle(hpa: Hpa, setup: Setup): number {
   ]);
   return Math.min(
     setup.load.duration,
-    (stepsToLastMove + 1) * settings.syncPeriod + startup + Math.max(...waits),
+    (stepsToLastMove + 1) * settings.syncPeriod + startup + 2 * metricsLag + Math.max(...waits),
   );
 }

@@ -18,7 +18,9 @@ export interface SimulationStep {
 export interface Simulation extends HpaIdentity {
   variant: 'current' | 'candidate';
   podHours: number;
-  /** While any metric was above this spec's own target, by however little. */
+  /** While demand per Ready pod was above the capacity, which is the same for every spec. */
+  secondsOverloaded: number;
+  /** While the controller read any metric above this spec's own target, by however little. */
   secondsAboveTarget: number;
   rescales: Integer;
   peakReplicas: Integer;
@@ -34,7 +36,16 @@ export interface Variant {
 
 /** `syncPeriod` is given when the steps are wanted; a chart does without them. */
 export function simulationOf({ variant, hpa, run }: Variant, syncPeriod?: number): Simulation {
-  const { podHours, secondsAboveTarget, rescales, peakReplicas, replicas, ready, reasons } = run;
+  const {
+    podHours,
+    secondsOverloaded,
+    secondsAboveTarget,
+    rescales,
+    peakReplicas,
+    replicas,
+    ready,
+    reasons,
+  } = run;
   const steps = syncPeriod
     ? reasons.map((reason, step) => ({
         seconds: (step * syncPeriod) / SECOND,
@@ -45,6 +56,7 @@ export function simulationOf({ variant, hpa, run }: Variant, syncPeriod?: number
     : [];
   const totals = {
     podHours: Number(podHours.toFixed(6)),
+    secondsOverloaded,
     secondsAboveTarget,
     rescales,
     peakReplicas,
