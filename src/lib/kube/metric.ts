@@ -65,6 +65,11 @@ export function isPerPod(metric: Pick<Metric, 'type'>): boolean {
   return isResourceMetric(metric) || metric.type === 'Pods';
 }
 
+/** One value for the whole workload, which the controller divides by its replicas. */
+export function isSharedTotal(metric: Metric): boolean {
+  return !isPerPod(metric) && metric.targetType === 'AverageValue';
+}
+
 export function metricFromSpec(spec: MetricSpec): Metric {
   const identity = identityOf(spec.type, spec);
   const given = spec[SOURCE_FIELDS[spec.type]]?.target ?? {};

@@ -1,4 +1,4 @@
-import { isPerPod, reportedValue, type Metric } from '../kube/metric.ts';
+import { isSharedTotal, reportedValue, type Metric } from '../kube/metric.ts';
 import type { Leader } from '../decision/trace.ts';
 import type { Subject } from '../snapshot/subject.ts';
 
@@ -9,10 +9,6 @@ export interface SharedTotal {
 }
 
 const ONE = 1000n;
-
-export function isSharedTotal(metric: Metric): boolean {
-  return !isPerPod(metric) && metric.targetType === 'AverageValue';
-}
 
 /** The status has only the share, rounded up. A whole number that gives that share is preferred. */
 export function reportedTotal({ hpa }: Subject, metric: Metric): SharedTotal | undefined {

@@ -2,9 +2,15 @@ import { toleranceTest } from '../decision/arithmetic.ts';
 import { evaluateMetric } from '../decision/evaluate-metric.ts';
 import { decisionInput } from '../decision/input.ts';
 import type { Settings } from '../decision/settings.ts';
-import { isPerPod, isResourceMetric, reportedValue, type Metric } from '../kube/metric.ts';
+import {
+  isPerPod,
+  isResourceMetric,
+  isSharedTotal,
+  reportedValue,
+  type Metric,
+} from '../kube/metric.ts';
 import { sum } from '../kube/quantity.ts';
-import { isSharedTotal, reportedTotal } from '../memory/shared-total.ts';
+import { reportedTotal } from '../memory/shared-total.ts';
 import type { Subject } from '../snapshot/subject.ts';
 import { HOUR } from '../util/time.ts';
 
