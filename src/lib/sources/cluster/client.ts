@@ -79,6 +79,11 @@ export class Client {
     return Date.now() + this.skew;
   }
 
+  /** For what is reached through the API server's proxy, so that a login plugin runs once. */
+  credentials(): Promise<Credentials> {
+    return this.login.credentials();
+  }
+
   get(path: string, decodeProtobuf?: Decoder): Promise<unknown> {
     const accept = decodeProtobuf ? `${PROTOBUF}, ${JSON_TYPE}` : JSON_TYPE;
     return this.groups.run(path, () =>

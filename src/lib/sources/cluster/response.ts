@@ -41,7 +41,7 @@ async function gunzip(bytes: Buffer): Promise<Buffer> {
   }
 }
 
-async function readBody({ body, headers, heard }: Answer): Promise<Buffer> {
+export async function readBody({ body, headers, heard }: Answer): Promise<Buffer> {
   const chunks: Buffer[] = [];
   for await (const chunk of body) {
     heard();

@@ -18,7 +18,10 @@ export class TimeLimit {
   /** Counted by the attempt, which leaves out the time that a user takes to log in. */
   private spent = 0;
 
-  constructor(private readonly total: number | undefined) {}
+  constructor(
+    private readonly total: number | undefined,
+    private readonly silence = LONGEST_SILENCE,
+  ) {}
 
   /** Runs one attempt, and throws a time-out if it had to be stopped. */
   async watch<T>(attempt: (watchdog: Watchdog) => Promise<T>): Promise<T> {
@@ -36,7 +39,7 @@ export class TimeLimit {
       if (!controller.signal.aborted) throw error;
       throw new ApiError(
         'timeout',
-        `no answer within ${formatDuration(this.total ?? LONGEST_SILENCE)}`,
+        `no answer within ${formatDuration(this.total ?? this.silence)}`,
       );
     } finally {
       clearTimeout(timer);
@@ -54,7 +57,7 @@ export class TimeLimit {
   }
 
   private allowed(): number | undefined {
-    if (this.total === undefined) return LONGEST_SILENCE;
+    if (this.total === undefined) return this.silence;
     return this.total === 0 ? undefined : Math.max(0, this.total - this.spent);
   }
 }
