@@ -1,7 +1,7 @@
 export const SECOND = 1000;
 export const MINUTE = 60 * SECOND;
 export const HOUR = 60 * MINUTE;
-const DAY = 24 * HOUR;
+export const DAY = 24 * HOUR;
 /** Node takes any longer delay for 1 ms. */
 export const LONGEST_TIMER = 2 ** 31 - 1;
 

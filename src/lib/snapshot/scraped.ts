@@ -1,0 +1,59 @@
+import type { Metric } from '../kube/metric.ts';
+import type { Period } from '../util/period.ts';
+
+/** One value for each scrape, and NaN where the series had none. */
+export type Column = Float64Array;
+
+/** Levels are in the unit of the metric's target: whole percent, or milli-units. */
+export interface ScrapedMetric {
+  metric: Metric;
+  /** NaN while the metric was not in the spec. Absent if only today's target is known. */
+  target?: Column;
+  /** The level in the controller's status. */
+  reported?: Column;
+  /** The level by cAdvisor. */
+  measured?: Column;
+  /** In milli-units: the Ready pods' usage by cAdvisor, or the value by KEDA. */
+  total?: Column;
+  /** How many pods that usage is of. */
+  measuredPods?: Column;
+}
+
+/** What Prometheus kept of one HPA and its workload, lined up by the scrapes of the HPA. */
+export interface Scraped {
+  times: Float64Array;
+  interval: number;
+  min?: Column;
+  max?: Column;
+  /** The count that the last sync found, and the one that it left. */
+  current?: Column;
+  desired: Column;
+  /** The ScalingLimited and ScalingActive conditions, as 1 or 0. */
+  limited?: Column;
+  active?: Column;
+  /** The workload's `spec.replicas`, `status.replicas` and Ready pods. */
+  replicas?: Column;
+  statusReplicas?: Column;
+  ready?: Column;
+  metrics: ScrapedMetric[];
+  /** The series that would have told more. */
+  missing: string[];
+}
+
+/** A longer silence than this many intervals is a hole. One failed scrape is not. */
+export const HOLE_INTERVALS = 2.5;
+
+export function valueAt(column: Column | undefined, index: number): number | undefined {
+  const value = column?.[index];
+  return value === undefined || Number.isNaN(value) ? undefined : value;
+}
+
+/** The stretches between two scrapes that are holes. */
+export function holesIn({ times, interval }: Pick<Scraped, 'times' | 'interval'>): Period[] {
+  const holes: Period[] = [];
+  for (let index = 1; index < times.length; index++) {
+    const [start = 0, end = 0] = [times[index - 1], times[index]];
+    if (end - start > HOLE_INTERVALS * interval) holes.push({ start, end });
+  }
+  return holes;
+}

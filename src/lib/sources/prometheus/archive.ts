@@ -1,0 +1,106 @@
+import { remembered } from '../../util/lists.ts';
+import { DAY, MINUTE, SECOND } from '../../util/time.ts';
+import type { Period } from '../../util/period.ts';
+import type { Prometheus } from './api.ts';
+import { clusterOf } from './clusters.ts';
+import { duration, isOneOf, selector } from './promql.ts';
+import type { Row } from './rows.ts';
+
+export const HPA = 'kube_horizontalpodautoscaler_';
+export const DESIRED = `${HPA}status_desired_replicas`;
+
+/** How far back a family is searched for one series, to see its labels. */
+const PROBED = 10 * MINUTE;
+const USUAL_INTERVAL = 30 * SECOND;
+
+export interface Named {
+  namespace: string;
+  name: string;
+}
+
+/** How one family of series is labelled and scraped here. */
+export interface Layout {
+  /** The name under which a label of the object is stored. */
+  label: (name: string) => string;
+  /** Undefined if the probe found nothing. */
+  interval?: number;
+}
+
+function layoutOf([row]: Row[], otherwise?: Layout): Layout {
+  if (!row && otherwise) return { label: otherwise.label };
+  const samples = row?.values[0];
+  return {
+    label: (name) => (row?.labels[`exported_${name}`] === undefined ? name : `exported_${name}`),
+    interval: samples ? PROBED / samples : undefined,
+  };
+}
+
+/** Samples of a family in these namespaces, counted, under either name of the namespace's label. */
+function counted(family: string, namespaces: string[], matchers: string[], span: number): string {
+  const under = (label: string, more: string[]) =>
+    `count_over_time(${selector(family, [...isOneOf(label, namespaces), ...more, ...matchers])}[${duration(span)}])`;
+  return `${under('namespace', ['exported_namespace=""'])} or ${under('exported_namespace', ['exported_namespace!=""'])}`;
+}
+
+/** One cluster's series in a Prometheus, over a period. */
+export class Archive {
+  private readonly layouts = new Map<string, Promise<Layout>>();
+
+  private constructor(
+    readonly prometheus: Prometheus,
+    readonly period: Period,
+    readonly hpaLayout: Layout,
+    /** They pick the cluster, and go into every query. */
+    private readonly matchers: string[],
+  ) {}
+
+  /** Undefined if the Prometheus has nothing on these HPAs then. */
+  static async open(
+    prometheus: Prometheus,
+    hpas: Named[],
+    period: Period,
+    given: string[],
+    patience?: number,
+  ): Promise<Archive | undefined> {
+    const namespaces = hpas.map(({ namespace }) => namespace);
+    const names = isOneOf(
+      'horizontalpodautoscaler',
+      hpas.map(({ name }) => name),
+    );
+    const probe = (span: number, wait?: number) =>
+      prometheus.instant(
+        counted(DESIRED, namespaces, [...names, ...given], span),
+        period.end,
+        wait,
+      );
+    const lately = await probe(PROBED, patience);
+    const rows = lately.length > 0 ? lately : await probe(period.end - period.start);
+    if (rows.length === 0) return undefined;
+    const best = rows.toSorted((a, b) => (b.values[0] ?? 0) - (a.values[0] ?? 0));
+    const { label, interval } = layoutOf(best);
+    const layout = { label, interval: rows === lately ? interval : undefined };
+    return new Archive(prometheus, period, layout, [...given, ...clusterOf(rows)]);
+  }
+
+  /** About how many samples one series of kube-state-metrics has in a day. */
+  get samplesPerDay(): number {
+    return DAY / Math.min(this.hpaLayout.interval ?? USUAL_INTERVAL, USUAL_INTERVAL);
+  }
+
+  /** Each family is asked, since each may come from a scrape job of its own. */
+  layout(family: string, namespaces: string[], at: number): Promise<Layout> {
+    return remembered(this.layouts, family, async () => {
+      const query = `topk(1,${counted(family, namespaces, this.matchers, PROBED)})`;
+      const ofSameExporter = family.startsWith('kube_') ? this.hpaLayout : undefined;
+      return layoutOf(await this.prometheus.instant(query, at), ofSameExporter);
+    });
+  }
+
+  select(family: string, layout: Layout, namespaces: string[], matchers: string[]): string {
+    return selector(family, [
+      ...isOneOf(layout.label('namespace'), namespaces),
+      ...matchers,
+      ...this.matchers,
+    ]);
+  }
+}
