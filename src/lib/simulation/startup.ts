@@ -6,7 +6,7 @@ import { count } from '../util/words.ts';
 const DEFAULT_STARTUP = 30 * SECOND;
 
 /** A pod that turned Ready later than this after its creation had been Ready before. */
-const LONGEST_START = 15 * MINUTE;
+export const LONGEST_START = 15 * MINUTE;
 
 /** How long each Ready pod took to get there, by name. */
 export function startupTimes(subject: Subject): [string, number][] {

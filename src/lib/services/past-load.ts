@@ -1,0 +1,100 @@
+// The demand that workloads had, from Prometheus.
+import { hpaKey, type Hpa } from '../kube/hpa.ts';
+import { isResourceMetric, metricLabel, type Metric } from '../kube/metric.ts';
+import { scrapedCounts, scrapedDemand } from '../simulation/scraped-demand.ts';
+import { LONGEST_START } from '../simulation/startup.ts';
+import { demandKey, type Load, type Series } from '../snapshot/load.ts';
+import { holesIn, type Scraped } from '../snapshot/scraped.ts';
+import type { Subject } from '../snapshot/subject.ts';
+import type { PodLives } from '../sources/prometheus/pod-lives.ts';
+import { UserError } from '../util/errors.ts';
+import { periodOf, type Period } from '../util/period.ts';
+import { DAY, MINUTE, SECOND } from '../util/time.ts';
+import { listOf } from '../util/words.ts';
+import type { Inquiry, Reporter } from './inquiry.ts';
+import { presentTime, readPast, type PastOptions } from './past.ts';
+
+export const USUAL_LOAD_LENGTH = 14 * DAY;
+/** Up to this length a load has every scrape. A longer one has a value for each minute. */
+const FINE_UP_TO = 2 * DAY;
+
+export interface PastLoad extends PodLives {
+  /** The Prometheus, for people. */
+  source: string;
+  /** The clock time at which the load starts. Its other times count from there. */
+  start: number;
+  /** A metric of which Prometheus has nothing has no series. */
+  load: Load;
+  /** The count at the start, and from then on. */
+  replicas: number;
+  ran: Series;
+  /** Stretches without data, in which the last demand stays in force. */
+  holes: Period[];
+}
+
+/** The status reports the average of a resource beside its utilization, and that needs no requests. */
+const asAverage = (metric: Metric): Metric =>
+  isResourceMetric(metric) ? { ...metric, targetType: 'AverageValue' } : metric;
+
+function loadOf(
+  hpa: Hpa,
+  scraped: Scraped | undefined,
+  lives: PodLives,
+  source: string,
+): PastLoad | UserError {
+  const [start, end] = [scraped?.times[0], scraped?.times.at(-1)];
+  if (!scraped || start === undefined || end === undefined)
+    return new UserError(`${source} has no series of ${hpaKey(hpa)} in that time`);
+  const series = scraped.metrics.flatMap((each) => {
+    const demand = scrapedDemand(scraped, each);
+    return demand ? [[demandKey(each.metric), demand] as const] : [];
+  });
+  if (series.length === 0) {
+    return new UserError(
+      `${source} has no values of ${listOf(hpa.metrics.map(metricLabel))} for ${hpaKey(hpa)}`,
+      `${scraped.missing.length > 0 ? `It lacks ${listOf(scraped.missing, 9)}. ` : ''}Give a load with --load FILE.`,
+    );
+  }
+  const ran = scrapedCounts(scraped);
+  return {
+    source,
+    start,
+    load: { duration: end - start, series: new Map(series) },
+    replicas: ran.values[0] ?? hpa.minReplicas,
+    ran,
+    holes: holesIn(scraped).map((hole) => ({ start: hole.start - start, end: hole.end - start })),
+    startups: lives.startups.filter((took) => took <= LONGEST_START),
+    restarts: lives.restarts,
+  };
+}
+
+/** One for each of `wanted`, which has one metric for each demand. An HPA without data gets the error that says so. */
+export async function pastLoads(
+  inquiry: Inquiry,
+  wanted: { subject: Subject; metrics: Metric[] }[],
+  options: PastOptions,
+  reporter: Reporter,
+): Promise<(PastLoad | UserError)[]> {
+  const { scrape } = await import('../sources/prometheus/scrape.ts');
+  const { readPodLives } = await import('../sources/prometheus/pod-lives.ts');
+  const period = periodOf(options, await presentTime(inquiry), USUAL_LOAD_LENGTH);
+  const hpas = wanted.map(({ subject, metrics }) => ({
+    ...subject.hpa,
+    metrics: metrics.map(asAverage),
+  }));
+  return readPast(
+    inquiry,
+    { hpas, period, options: options.prometheus },
+    reporter,
+    async (archive) => {
+      const interval = Math.ceil((archive.hpaLayout.interval ?? MINUTE) / SECOND) * SECOND;
+      const step = period.end - period.start > FINE_UP_TO ? MINUTE : Math.min(interval, MINUTE);
+      const [scraped, livesOf] = await Promise.all([
+        scrape(archive, hpas, step),
+        readPodLives(archive, hpas),
+      ]);
+      const { name } = archive.prometheus.endpoint;
+      return hpas.map((hpa) => loadOf(hpa, scraped.get(hpaKey(hpa)), livesOf(hpa), name));
+    },
+  );
+}

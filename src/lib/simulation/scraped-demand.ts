@@ -1,0 +1,52 @@
+// From what Prometheus kept to the series that a run takes.
+import { isPerPod, isSharedTotal } from '../kube/metric.ts';
+import type { Series } from '../snapshot/load.ts';
+import { valueAt, type Scraped, type ScrapedMetric } from '../snapshot/scraped.ts';
+import { isPerPodDemand } from './demand.ts';
+
+/** A scrape without a value leaves the last one in force. */
+function seriesOf({ times }: Scraped, at: (index: number) => number | undefined): Series {
+  const series: Series = { times: [], values: [] };
+  for (const [index, time] of times.entries()) {
+    const value = at(index);
+    if (value === undefined || !Number.isFinite(value) || value === series.values.at(-1)) continue;
+    series.times.push(series.times.length === 0 ? 0 : time - (times[0] ?? 0));
+    series.values.push(value);
+  }
+  return series;
+}
+
+function demandAt(scraped: Scraped, each: ScrapedMetric, index: number): number | undefined {
+  const { metric } = each;
+  const count = valueAt(scraped.desired, index) ?? NaN;
+  if (each.total) {
+    const total = valueAt(each.total, index);
+    if (total === undefined)
+      return isPerPod(metric) && count === 0 && scraped.ready?.[index] === 0 ? 0 : undefined;
+    return isPerPodDemand(metric) ? total / (valueAt(each.measuredPods, index) ?? NaN) : total;
+  }
+  const level = valueAt(each.reported, index);
+  if (level === undefined || isPerPodDemand(metric)) return level;
+  // The level of a sync that rescaled is of the pods before it.
+  const before = valueAt(scraped.current, index) ?? count;
+  if (isSharedTotal(metric)) return level * Math.max(1, before);
+  if (!isPerPod(metric)) return level;
+  const ready = valueAt(scraped.ready, index) ?? before;
+  return level * (count < before ? before : Math.min(ready, before));
+}
+
+/** In the units of a `Load`. Undefined if the metric never had a value. */
+export function scrapedDemand(scraped: Scraped, each: ScrapedMetric): Series | undefined {
+  const series = seriesOf(scraped, (index) =>
+    Math.max(0, Math.round(demandAt(scraped, each, index) ?? NaN)),
+  );
+  return series.times.length > 0 ? series : undefined;
+}
+
+/** The counts that really ran. */
+export function scrapedCounts(scraped: Scraped): Series {
+  return seriesOf(
+    scraped,
+    (index) => valueAt(scraped.replicas, index) ?? valueAt(scraped.desired, index),
+  );
+}
