@@ -46,6 +46,19 @@ const lightImports = {
   },
 };
 
+/** `import text from './file?raw'`: a page's style or script, bundled for the browser. */
+const pageParts = {
+  name: 'page-parts',
+  setup(bundler) {
+    bundler.onLoad({ filter: /\.(css|ts)$/ }, async ({ path, suffix }) => {
+      if (suffix !== '?raw') return undefined;
+      const options = { bundle: true, minify: true, write: false, legalComments: 'inline' };
+      const { outputFiles } = await build({ ...options, entryPoints: [path], target: 'es2022' });
+      return { contents: outputFiles[0].text, loader: 'text' };
+    });
+  },
+};
+
 const common = {
   bundle: true,
   platform: 'node',
@@ -68,7 +81,7 @@ await Promise.all([
     ...common,
     entryPoints: ['src/main.ts'],
     external: ['typescript'],
-    plugins: [lightImports],
+    plugins: [lightImports, pageParts],
   }),
   build({
     ...common,
