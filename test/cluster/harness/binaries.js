@@ -68,9 +68,23 @@ export function helmProgram(major) {
   );
 }
 
-export function tmuxProgram() {
-  const onPath = process.env.PATH.split(path.delimiter).map((directory) =>
-    path.join(directory, 'tmux'),
+function onPath(program) {
+  return process.env.PATH.split(path.delimiter)
+    .map((directory) => path.join(directory, program))
+    .find(existsSync);
+}
+
+export const tmuxProgram = () =>
+  provided('tmux') || onPath('tmux') || install('tmux', ['tmux'], 'tmux');
+
+export const prometheusProgram = () =>
+  provided('prometheus') || install('prometheus-2.34.0', ['prometheus=2.34.0'], 'prometheus');
+
+/** For a program that conda-forge lacks. Its Debian package has the same name. */
+export function systemProgram(program) {
+  const file = provided(program) || onPath(program);
+  if (file) return file;
+  throw new Error(
+    `Cannot find ${program}. Install it (apt-get install ${program}), or put it in the directory that KUBECTL_HPA_TEST_BIN names.`,
   );
-  return provided('tmux') || onPath.find(existsSync) || install('tmux', ['tmux'], 'tmux');
 }

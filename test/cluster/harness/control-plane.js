@@ -25,7 +25,7 @@ import { kubernetesProgram, NEWEST } from './binaries.js';
 const USERS = ['alice', 'bob', 'carol', 'dave', 'erin'];
 
 /** From below the range that the system hands to outgoing connections, which could take one meanwhile. */
-async function freePorts(count) {
+export async function freePorts(count) {
   const ports = new Set();
   while (ports.size < count) {
     const port = randomInt(15_000, 30_000);

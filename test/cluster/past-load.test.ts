@@ -1,0 +1,75 @@
+// The load that simulate and tune take from a real Prometheus.
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { inquiryOf } from '../../src/lib/cli/options.ts';
+import { pastOptions } from '../../src/lib/cli/past-flags.ts';
+import { load } from '../../src/lib/services/load.ts';
+import { pastLoads } from '../../src/lib/services/past-load.ts';
+import { tempFile } from '../support/run.js';
+import { fill, HOUR, MINUTE, steps } from './harness/filled-days.js';
+import { MetricStore } from './harness/prometheus.js';
+
+const end = Math.floor(Date.now() / HOUR) * HOUR - HOUR;
+const start = end - 2 * HOUR;
+const cores = steps([
+  [30, 1],
+  [30, 4],
+  [60, 2],
+]);
+const quiet = { note: () => {}, fault: () => {}, during: (_, work) => work };
+let store;
+
+beforeAll(async () => (store = await MetricStore.prometheus()));
+afterAll(() => store.stop());
+
+async function loadOf(namespace, keeps, more = {}) {
+  const { series, manifests } = fill({ name: 'web', namespace, cores, ...more }, { start, end });
+  const neighbour = fill({ name: 'web-worker', namespace, cores: () => 3 }, { start, end });
+  await store.write(
+    [...series, ...neighbour.series].filter(({ labels }) => keeps(labels.__name__)),
+  );
+  const filename = [tempFile('web.json', { apiVersion: 'v1', kind: 'List', items: manifests })];
+  const inquiry = inquiryOf(['web'], { filename });
+  const [subject] = (await load(inquiry, 'demand', quiet)).subjects;
+  const options = pastOptions({ prometheus: store.url, since: () => start, until: () => end });
+  const [past] = await pastLoads(
+    inquiry,
+    [{ subject, metrics: subject.hpa.metrics }],
+    options,
+    quiet,
+  );
+  return past;
+}
+
+const valueAt = ({ times, values }, minutes) =>
+  values[times.findLastIndex((time) => time <= minutes * MINUTE)];
+
+test.each([
+  ['cadvisor', () => true],
+  ['status', (family) => !family.startsWith('container_')],
+])('the demand is the cores that web used, and not web-worker, by %s', async (namespace, keeps) => {
+  const past = await loadOf(namespace, keeps);
+  const [demand] = past.load.series.values();
+  // The status cuts each pod's share down to a whole millicore.
+  for (const [minute, used] of [
+    [15, 1000],
+    [45, 4000],
+    [100, 2000],
+  ])
+    expect(Math.abs(valueAt(demand, minute) - used)).toBeLessThanOrEqual(8);
+  // At a target of half a core each.
+  expect([15, 45, 100].map((minute) => valueAt(past.ran, minute))).toEqual([2, 8, 4]);
+  expect(new Set(past.startups)).toEqual(new Set([20_000]));
+  expect(past).toMatchObject({ holes: [], restarts: 0, replicas: 2 });
+});
+
+test('restarts are counted', async () => {
+  const each = ({ pods }, elapsed) => {
+    if (elapsed === 10 * MINUTE || elapsed === 70 * MINUTE) pods[0].containers[0].restarts++;
+  };
+  expect(await loadOf('restarts', () => true, { each })).toMatchObject({ restarts: 2 });
+});
+
+test('without usage or reported values, the error names the series', async () => {
+  const past = await loadOf('bare', (family) => /_replicas$/.test(family));
+  expect(past.nextStep).toContain('container_cpu_usage_seconds_total');
+});
