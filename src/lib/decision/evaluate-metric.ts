@@ -52,6 +52,6 @@ export function evaluateMetric(
     const blamesPods = failure && failure.cause !== 'NoUsableSamples';
     return { metric, pods: counted, failure: blamesPods ? failure : (fetchFailure ?? failure) };
   }
-  const proposeAt = (usage: bigint) => proposeFromPods(metric, { ...tally, usage }, context);
+  const proposeAt = (usage: bigint) => proposeFromPods(metric, usage, tally, context);
   return { metric, pods: counted, tally, proposal: proposeAt(tally.usage), proposeAt };
 }

@@ -36,10 +36,11 @@ export function withRecommendation(
 ): History {
   const kept = Math.max(windowOf(hpa, 'scaleUp', settings), windowOf(hpa, 'scaleDown', settings));
   // Only the latest recommendation of each count can decide anything.
-  const others = history.recommendations.filter(
+  const recommendations = history.recommendations.filter(
     ({ replicas, at }) => replicas !== added.replicas && added.at - at < kept,
   );
-  return { ...history, recommendations: [...others, added] };
+  recommendations.push(added);
+  return { recommendations, scaleUp: history.scaleUp, scaleDown: history.scaleDown };
 }
 
 /**

@@ -13,7 +13,8 @@ function ratioOf(metric: Metric, usage: bigint, requests: bigint, samples: numbe
 }
 
 /** Pods without a usable sample get the value that argues against the change. */
-function padding(metric: Metric, tally: PodTally, ratio: number, { rules }: MetricContext) {
+function padding(metric: Metric, tally: PodTally, first: Ratio, { rules }: MetricContext) {
+  const { ratio } = first;
   const padsAtOne = metric.targetType !== 'Utilization' && !rules.noPaddingAtRatioOne;
   let missing: 'zero' | 'assumed' | 'none' = 'none';
   if (tally.missing.pods > 0 && ratio < 1) missing = 'assumed';
@@ -25,28 +26,33 @@ function padding(metric: Metric, tally: PodTally, ratio: number, { rules }: Metr
   ];
   const samples = added.reduce((total, { pods }) => total + pods, tally.ready + tally.strays);
   const requests = added.reduce((total, group) => total + group.requests, tally.requests);
-  const usage = tally.usage + (missing === 'assumed' ? tally.missing.assumedUsage : 0n);
-  return { samples, padded: { ...ratioOf(metric, usage, requests, samples), unready, missing } };
+  const usage = first.usage + (missing === 'assumed' ? tally.missing.assumedUsage : 0n);
+  return { samples, padded: { unready, missing, ...ratioOf(metric, usage, requests, samples) } };
 }
 
-/** The count that a Resource, ContainerResource or Pods metric asks for. */
-export function proposeFromPods(metric: Metric, tally: PodTally, context: MetricContext): Proposal {
+/** The count that a Resource, ContainerResource or Pods metric asks for, if the tallied pods use that much. */
+export function proposeFromPods(
+  metric: Metric,
+  usage: bigint,
+  tally: PodTally,
+  context: MetricContext,
+): Proposal {
   const { scale, rules, withinTolerance } = context;
   const current = scale.replicas;
-  const first = ratioOf(metric, tally.usage, tally.requests, tally.ready + tally.strays);
+  const first = ratioOf(metric, usage, tally.requests, tally.ready + tally.strays);
   const scaledBy = (ratio: number, pods: number) =>
     roundedUp(ratio * pods, pods, rules.everyCountSaturates);
-  const unpadded = scaledBy(first.ratio, tally.ready);
 
   if (tally.missing.pods === 0 && (tally.unready.pods === 0 || first.ratio <= 1)) {
     if (withinTolerance(first.ratio)) {
       return { replicas: current, verdict: 'WithinTolerance', first, rule: { kind: 'tolerance' } };
     }
-    const verdict = unpadded.replicas === current ? 'Rounding' : directionVerdict(first.ratio);
-    return { ...unpadded, verdict, first };
+    const { replicas, rule } = scaledBy(first.ratio, tally.ready);
+    const verdict = replicas === current ? 'Rounding' : directionVerdict(first.ratio);
+    return { replicas, verdict, first, rule };
   }
 
-  const { samples, padded } = padding(metric, tally, first.ratio, context);
+  const { samples, padded } = padding(metric, tally, first, context);
   const mostlyUnready = padded.unready && tally.unready.pods >= tally.missing.pods;
   const blame = mostlyUnready ? 'UnreadyPods' : 'MissingMetrics';
   const verdict: Verdict = withinTolerance(first.ratio) ? 'WithinTolerance' : blame;

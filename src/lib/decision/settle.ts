@@ -39,8 +39,8 @@ export function policyLimit(
   const { current, history, settings, now } = sync;
   const moved = (way: Direction): number => {
     if (way !== direction && !settings.rules.periodCountsBothDirections) return 0;
-    const recent = history[way].filter(({ at }) => now - at < policy.periodSeconds * SECOND);
-    return recent.reduce((total, { pods }) => total + pods, 0);
+    const since = now - policy.periodSeconds * SECOND;
+    return history[way].reduce((total, { at, pods }) => (at > since ? total + pods : total), 0);
   };
   const periodStart = current - moved('scaleUp') + moved('scaleDown');
   const sign = direction === 'scaleUp' ? 1 : -1;
@@ -68,7 +68,8 @@ export function rateLimitOf(direction: Direction, sync: SyncContext): RateLimit 
     .reduce((best, next) =>
       (takesHighest ? next.allows > best.allows : next.allows < best.allows) ? next : best,
     );
-  return { ...chosen, allows: (up ? Math.max : Math.min)(chosen.allows, current) };
+  chosen.allows = (up ? Math.max : Math.min)(chosen.allows, current);
+  return chosen;
 }
 
 /**
@@ -85,7 +86,7 @@ export function nextExpiry(recommended: number, sync: SyncContext): number {
     if (replicas < recommended) next = sooner(next, at + upWindow);
     if (replicas > recommended) next = sooner(next, at + downWindow);
   }
-  for (const { policies } of Object.values(hpa.behavior ?? {})) {
+  for (const { policies } of hpa.behavior ? [hpa.behavior.scaleUp, hpa.behavior.scaleDown] : []) {
     for (const { periodSeconds } of policies) {
       for (const { at } of history.scaleUp) next = sooner(next, at + periodSeconds * SECOND);
       for (const { at } of history.scaleDown) next = sooner(next, at + periodSeconds * SECOND);
