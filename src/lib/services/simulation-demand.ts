@@ -7,7 +7,7 @@ import { startupTimes } from '../simulation/startup.ts';
 import { demandKey, type Load, type Series } from '../snapshot/load.ts';
 import type { Subject } from '../snapshot/subject.ts';
 import { readText } from '../sources/files/inputs.ts';
-import { loadFromCsv } from '../sources/files/load/csv.ts';
+import { readLoad } from '../sources/files/load/read-load.ts';
 import { isRecording, opensLikeRecording } from '../sources/files/recording-header.ts';
 import { Timeline } from '../timeline/timeline.ts';
 import { UserError } from '../util/errors.ts';
@@ -71,7 +71,8 @@ async function fromFile(
   const text = await readText(file);
   if (opensLikeRecording(text))
     throw new UserError('a recording cannot be read from a pipe here', 'Give its file to --load.');
-  return { load: loadFromCsv(text, file === '-' ? 'stdin' : file, metrics) };
+  const workload = { namespace: subject.hpa.namespace, name: subject.hpa.target.name };
+  return readLoad(text, file === '-' ? 'stdin' : file, { metrics, workload });
 }
 
 export async function demandFor(

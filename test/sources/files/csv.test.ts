@@ -1,10 +1,16 @@
 import { expect, test } from 'vitest';
 import { metricFromSpec } from '../../../src/lib/kube/metric.ts';
-import { loadFromCsv } from '../../../src/lib/sources/files/load/csv.ts';
+import { readLoad } from '../../../src/lib/sources/files/load/read-load.ts';
 import { cpu, resource } from '../../support/objects.js';
 
+const workload = { namespace: 'shop', name: 'web' };
 const read = (text, metric = cpu(50)) =>
-  [...loadFromCsv(text, 'load.csv', [metricFromSpec(metric)]).series.values()][0];
+  [
+    ...readLoad(text, 'load.csv', {
+      metrics: [metricFromSpec(metric)],
+      workload,
+    }).load.series.values(),
+  ][0];
 
 test.each([
   ['ISO', 'time,cpu\n2026-01-01T00:00:00Z,0.07\n2026-01-01T01:01:00+01:00,1.5\n'],
@@ -25,6 +31,7 @@ test.each([
     'Last night\n\ntime,cpu,note\n\n0,0.07,\n,,\n20,,x\n40,NaN\n60,1.5\n\n',
   ],
   ['times of day across midnight', 'time,cpu\n23:59,0.07\n00:00,1.5'],
+  ['spaces before quotes, and bare returns', 'time, "cpu"\r0, "0.07"\r60, "1.5"'],
   ['newest first', 'time,cpu\n60,1.5\n0,0.07'],
   [
     'date and time apart, on one day',
@@ -32,6 +39,12 @@ test.each([
   ],
   ['a day past the 12th', 'time,cpu\n31/01/2026 23:59,0.07\n01/02/2026 00:00,1.5'],
 ])('%s', (_, text) => expect(read(text)).toEqual({ times: [0, 60_000], values: [70, 1500] }));
+
+test('times of day keep the order given, however far apart', () => {
+  const hours = (text) => read(text).times.map((time) => time / 3_600_000);
+  expect(hours('time,cpu\n07:00,1\n20:00,5\n22:00,1')).toEqual([0, 13, 15]);
+  expect(hours('time,cpu\n07:00,1\n20:00,5\n09:00,1\n23:00,2')).toEqual([0, 13, 26, 40]);
+});
 
 test('memory in the units that tools print', () => {
   const { values } = read(
@@ -57,8 +70,10 @@ test.each([
   ['time,cpu\n2026-01-01 00:00,1\n2026-02-30 00:00,1', /load\.csv:3: .* is not a time/],
   ['time,cpu\n0,45%\n60,50%', /is a percentage/],
   ['time,cpu\n0,-1\n60,1', /load\.csv:2: "-1" is not an amount/],
-  ['Time,Value\n0,1\n60,1', /no column named cpu; its columns are "Time" and "Value"/],
-  ['time,cpu{pod=a},cpu{pod=b}\n0,1,1\n60,1,1', /more than one column is named cpu/],
+  ['time,cpu,CPU\n0,1,1\n60,1,1', /more than one column is named cpu/],
+  ['time,cpu\n10:00,1\n10:02,2\n10:01,3', /load\.csv:4: "10:01" comes after "10:02"/],
+  ['time,pod,cpu\n08:00,a,1\n23:00,a,1\n08:00,b,1', /load\.csv:4: "08:00" comes after "23:00"/],
+  ['cpu\n1\n2', /no header that names a time and a value/],
   ['time,cpu\n', /no rows/],
   ['time,cpu\n0,"1\n60,1', /not valid CSV/],
 ])('%j is refused with its cause', (text, message) => expect(() => read(text)).toThrow(message));

@@ -23,7 +23,7 @@ export function nestedTooDeeply(place: string): UserError {
   );
 }
 
-function lineNumberAt(text: string, offset: number): number {
+export function lineNumberAt(text: string, offset: number): number {
   let line = 1;
   for (let at = text.indexOf('\n'); at >= 0 && at < offset; at = text.indexOf('\n', at + 1)) line++;
   return line;

@@ -1,5 +1,5 @@
 import type { Unit } from '../../../kube/quantity.ts';
-import { CellError } from './cell-error.ts';
+import { CellError, checkLengths, LONGEST_CELL } from './cell-error.ts';
 
 const GAP = /^(|-|nan|null|nil|none|n\/?a|#n\/a|undefined|no data)$/i;
 const AMOUNT = /^\+?([\d.,'\s]*\d)[.,]?(e[+-]?\d+)?\s*(.*)$/i;
@@ -30,6 +30,17 @@ function factorOf(written: string, unit: Unit): number | undefined {
   return Object.hasOwn(DECIMAL, key) ? DECIMAL[key] : undefined;
 }
 
+export function isUnit(text: string, unit: Unit): boolean {
+  return factorOf(text, unit) !== undefined;
+}
+
+export function looksLikeAmount(cell: string): boolean {
+  const suffix = cell.length <= LONGEST_CELL ? AMOUNT.exec(cell)?.[3] : undefined;
+  return (
+    suffix !== undefined && (suffix === '%' || isUnit(suffix, 'bytes') || isUnit(suffix, 'cpu'))
+  );
+}
+
 /** The decimal mark that one number proves, if it does. */
 function markShownBy(digits: string): '.' | ',' | undefined {
   const marks = digits.match(/[.,]/g) ?? [];
@@ -39,8 +50,8 @@ function markShownBy(digits: string): '.' | ',' | undefined {
   return /^[1-9]\d{0,2}[.,]\d{3}$/.test(digits) ? undefined : last;
 }
 
-function decimalMark(numbers: (string | undefined)[], cells: string[], delimiter: string): string {
-  const usual = delimiter === ';' ? ',' : '.';
+function decimalMark(cells: string[], usual: string): string {
+  const numbers = cells.map((cell) => (/[.,]/.test(cell) ? AMOUNT.exec(cell)?.[1] : undefined));
   const shown = numbers.map((digits) => digits && markShownBy(digits));
   const mark = shown.find((each) => each === '.' || each === ',');
   const unusual = usual === ',' ? '.' : ',';
@@ -63,13 +74,10 @@ export function readAmounts(
   cells: string[],
   unit: Unit,
   headerUnit: string,
-  delimiter: string,
+  usualDecimalMark: string,
 ): (number | undefined)[] {
-  const mark = decimalMark(
-    cells.map((cell) => AMOUNT.exec(cell)?.[1]),
-    cells,
-    delimiter,
-  );
+  checkLengths(cells);
+  const mark = decimalMark(cells, usualDecimalMark);
   const separators = new RegExp(`[^\\d${mark}]`, 'g');
   const factors = new Map<string, number | undefined>();
   return cells.map((cell, row) => {
@@ -82,7 +90,7 @@ export function readAmounts(
       const number = Number(digits.replace(separators, '').replace(',', '.') + exponent);
       const milli = number * factor * 1000;
       // Rounded, because 0.07 x 1000 is a hair over 70 and would count as 71.
-      if (milli < 2 ** 63) return Number(milli.toPrecision(14));
+      if (milli < 2 ** 63) return Number.isInteger(milli) ? milli : Number(milli.toPrecision(14));
     }
     if (suffix === '%')
       throw new CellError(

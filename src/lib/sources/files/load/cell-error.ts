@@ -1,3 +1,9 @@
+import { UserError } from '../../../util/errors.ts';
+import { shortened } from '../../text.ts';
+
+/** No time or amount is this long, and the patterns that read them are slow on long text. */
+export const LONGEST_CELL = 100;
+
 /** A cell that cannot be read, or can be read in two ways. `row` indexes the column's cells. */
 export class CellError extends Error {
   constructor(
@@ -6,5 +12,25 @@ export class CellError extends Error {
     readonly nextStep: string,
   ) {
     super(problem);
+  }
+}
+
+export function checkLengths(cells: string[]): void {
+  const row = cells.findIndex(({ length }) => length > LONGEST_CELL);
+  if (row < 0) return;
+  throw new CellError(
+    row,
+    `"${shortened(cells[row] ?? '', 20)}" is longer than the limit of ${LONGEST_CELL} characters`,
+    'Look for a missing delimiter or a stray quote.',
+  );
+}
+
+/** Reads a column, and says where in the file a bad cell of it is. */
+export function atItsRow<T>(placeOf: (row: number) => string, read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    if (!(error instanceof CellError)) throw error;
+    throw new UserError(`${placeOf(error.row)}: ${error.message}`, error.nextStep);
   }
 }

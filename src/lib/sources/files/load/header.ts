@@ -1,113 +1,114 @@
-import { parse } from 'csv-parse/sync';
-import { shortName, type Metric } from '../../../kube/metric.ts';
+import type { Metric } from '../../../kube/metric.ts';
 import { UserError } from '../../../util/errors.ts';
-import { unique } from '../../../util/lists.ts';
-import { listOf } from '../../../util/words.ts';
-import { shortened } from '../../text.ts';
+import { looksLikeAmount } from './amounts.ts';
+import { headingOf, namedAfter, type Heading } from './heading.ts';
+import { cellsOf } from './rows.ts';
+import { looksLikeTime } from './times.ts';
 
 const TIME_NAME = /^[_@]?(time|timestamp|date ?time|date|ts|t|epoch|seconds|elapsed)\b/;
+/** Columns that say whose row it is. */
+const LABEL_NAME = /^(pod([ _]?name)?|name|instance|container|namespace|series|metric)$/;
+/** The row numbers that pandas writes. */
+const INDEX_NAME = /^(unnamed: 0|index)?$/;
 const DELIMITERS = [',', ';', '\t', '|'];
 /** A title or a note may stand above the header. */
 const HEADER_WITHIN_LINES = 20;
-const HEADER_WITHIN_CHARACTERS = 2 ** 16;
-
-export const CSV_OPTIONS = {
-  relax_column_count: true,
-  relax_quotes: true,
-  // The parser builds an error, stack and all, for each row of another length.
-  skip_empty_lines: true,
-  trim: true,
-  record_delimiter: ['\r\n', '\n', '\r'],
-};
+const HEADER_WITHIN_CHARACTERS = 2 ** 20;
 
 interface Row {
   cells: string[];
   delimiter: string;
+  /** 0 for the header of a file that has none. */
   line: number;
+}
+
+export interface HeaderCell extends Heading {
+  index: number;
 }
 
 export interface Header extends Row {
   timeColumns: number[];
-  /** `unit` is the one in the heading, for bare numbers. */
-  metricColumns: { metric: Metric; index: number; unit: string }[];
+  labelColumns: HeaderCell[];
+  valueColumns: HeaderCell[];
 }
 
-/** "CPU (cores)" and `cpu{pod="x"}` both name cpu. */
-function heading(cell = ''): { name: string; unit: string } {
-  const bracket = cell.search(/[([]/);
-  const hasUnit = bracket >= 0 && /[)\]]$/.test(cell);
-  const [name = ''] = (hasUnit ? cell.slice(0, bracket) : cell).split('{', 1);
-  return { name: name.trim().toLowerCase(), unit: hasUnit ? cell.slice(bracket + 1, -1) : '' };
-}
+const headingsOf = ({ cells }: Row): HeaderCell[] =>
+  cells.map((cell, index) => ({ ...headingOf(cell), index }));
 
-function columnsNamed(wanted: string, cells: string[]): number[] {
-  const spelled = (name: string): string => name.toLowerCase().replace(/[\s-]/g, '_');
-  return cells.flatMap((cell, index) =>
-    spelled(heading(cell).name) === spelled(wanted) ? index : [],
-  );
-}
-
-function columnsFor({ name, container, alias }: Metric, cells: string[]): number[] {
-  const closerName = container === undefined ? alias : `${container}/${name}`;
-  const closer = closerName === undefined ? [] : columnsNamed(closerName, cells);
-  return closer.length > 0 ? closer : columnsNamed(name, cells);
-}
+const isNamed =
+  (pattern: RegExp) =>
+  ({ names: [name = ''] }: Heading): boolean =>
+    pattern.test(name);
 
 /** The first lines, each split in every way that gives it several cells. */
-function possibleHeaders(text: string): Row[] {
-  const stated = /^"?sep=(.)"?\r?\n/i.exec(text)?.[1];
-  const lines = text.slice(0, HEADER_WITHIN_CHARACTERS).split(/\r\n|\n|\r/, HEADER_WITHIN_LINES);
+function firstRows(text: string): Row[] {
+  const stated = /^"?sep=(.)"?\n/i.exec(text)?.[1];
+  const lines = text.slice(0, HEADER_WITHIN_CHARACTERS).split('\n', HEADER_WITHIN_LINES);
   const rows = lines.flatMap((line, index) =>
-    (stated ? [stated] : DELIMITERS).map((delimiter) => {
-      const [cells = []] = parse(line, {
-        ...CSV_OPTIONS,
-        delimiter,
-        skip_records_with_error: true,
-      });
-      return { cells: cells.map((cell) => cell.trim()), delimiter, line: index + 1 };
-    }),
+    (stated ? [stated] : DELIMITERS).map((delimiter) => ({
+      cells: cellsOf(line, delimiter),
+      delimiter,
+      line: index + 1,
+    })),
   );
-  return rows.filter(({ cells }) => cells.filter(Boolean).length > 1);
+  return rows.filter(({ cells }) => cells.length > 1 && cells.some(Boolean));
 }
 
-function noColumnFor(metrics: Metric[], file: string, rows: Row[]): UserError {
-  const likeliest = rows.find(({ cells }) => TIME_NAME.test(heading(cells[0]).name)) ?? rows[0];
-  const names = unique(metrics.map(shortName));
-  const wanted = listOf(names, 9, 'or');
-  const headings = likeliest?.cells.map((cell) => `"${shortened(cell, 40)}"`);
-  const present = headings ? `; its columns are ${listOf(headings, 6)}` : '';
-  return new UserError(
-    `${file} has no column named ${wanted}${present}`,
-    `Start it with a header such as: time,${names[0] ?? 'cpu'}`,
+function holdsData({ cells }: Row): boolean {
+  const time = cells.findIndex(looksLikeTime);
+  return time >= 0 && cells.some((cell, index) => index !== time && looksLikeAmount(cell));
+}
+
+/** The first row that names a metric, else the last before the data, under the delimiter that makes it so. */
+function headerRow(text: string, file: string, metrics: Metric[]): Row {
+  const rows = firstRows(text);
+  const data = rows.find(holdsData);
+  const above = rows.filter(
+    ({ line, delimiter }) => !data || (line < data.line && delimiter === data.delimiter),
+  );
+  const header =
+    above.find(
+      (row) =>
+        row.cells.filter(Boolean).length > 1 &&
+        metrics.some((metric) => namedAfter(metric, headingsOf(row)).length > 0),
+    ) ??
+    above.findLast((row) => headingsOf(row).some(isNamed(TIME_NAME))) ??
+    (data && above.at(-1));
+  if (header) return header;
+  if (data?.cells.length === 2) return { ...data, cells: ['time', 'value'], line: data.line - 1 };
+  throw new UserError(
+    `${file} has no header that names a time and a value`,
+    `Start it with a header such as: time,${metrics[0]?.name ?? 'cpu'}`,
   );
 }
 
 /** A spreadsheet may keep the date and the time of day in two columns. */
-function timeColumnsOf(cells: string[], taken: number[]): number[] {
-  const names = cells.map((cell) => heading(cell).name);
-  if (names.includes('date') && names.includes('time'))
-    return [names.indexOf('date'), names.indexOf('time')];
-  const named = names.findIndex((name, index) => TIME_NAME.test(name) && !taken.includes(index));
-  return [named >= 0 ? named : names.findIndex((_, index) => !taken.includes(index))];
+function timeColumnsOf(free: HeaderCell[]): HeaderCell[] {
+  const [date, time] = [/^date$/, /^time$/].map((name) => free.find(isNamed(name)));
+  if (date && time) return [date, time];
+  const named = free.find(isNamed(TIME_NAME));
+  return named ? [named] : free.slice(0, 1);
 }
 
-/** The header is the first row that names a metric, under the delimiter that makes it do so. */
+/** The text has only "\n" for line ends. */
 export function readHeader(text: string, file: string, metrics: Metric[]): Header {
-  const rows = possibleHeaders(text);
-  const row = rows.find(({ cells }) =>
-    metrics.some((metric) => columnsFor(metric, cells).length > 0),
-  );
-  if (!row) throw noColumnFor(metrics, file, rows);
-  const metricColumns = metrics.flatMap((metric) => {
-    const [index, another] = columnsFor(metric, row.cells);
-    if (another !== undefined) {
-      throw new UserError(
-        `${file}:${row.line}: more than one column is named ${shortName(metric)}`,
-        "Keep one, with the whole workload's total.",
-      );
-    }
-    return index === undefined ? [] : { metric, index, unit: heading(row.cells[index]).unit };
-  });
-  const taken = metricColumns.map(({ index }) => index);
-  return { ...row, metricColumns, timeColumns: timeColumnsOf(row.cells, taken) };
+  const row = headerRow(text, file, metrics);
+  const headings = headingsOf(row);
+  const byMetric = metrics.map((metric) => namedAfter(metric, headings));
+  const named = new Set(byMetric.flat());
+  const others = headings.filter((heading) => !named.has(heading));
+  const labelColumns = others.filter(isNamed(LABEL_NAME));
+  const times = timeColumnsOf(others.filter((heading) => !labelColumns.includes(heading)));
+  const mayHoldDemand = (heading: HeaderCell): boolean =>
+    !times.includes(heading) &&
+    !labelColumns.includes(heading) &&
+    !INDEX_NAME.test(heading.text.toLowerCase());
+  return {
+    ...row,
+    timeColumns: times.map(({ index }) => index),
+    labelColumns,
+    valueColumns: byMetric.every((found) => found.length > 0)
+      ? [...named]
+      : headings.filter(mayHoldDemand),
+  };
 }

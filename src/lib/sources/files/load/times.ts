@@ -1,5 +1,7 @@
 import { HOUR, MINUTE, SECOND } from '../../../util/time.ts';
-import { CellError } from './cell-error.ts';
+import { count } from '../../../util/words.ts';
+import { CellError, checkLengths, LONGEST_CELL } from './cell-error.ts';
+import type { Table } from './table.ts';
 
 const USE_ISO = 'Write times as 2026-01-31T03:12:00Z, 2026-01-31 03:12:00 or epoch seconds.';
 const DATE = /(?<first>\d{1,4})(?<separator>[-/.])(?<second>\d\d?)\k<separator>(?<third>\d{1,4})/;
@@ -10,6 +12,8 @@ const STAMP = new RegExp(
   'i',
 );
 const NUMBER = /^\d+([.,]\d+)?(e\+?\d+)?$/i;
+
+type Times = Pick<Table, 'times' | 'notes'>;
 
 /** The named groups of STAMP. */
 type Parts = Partial<Record<string, string>>;
@@ -52,7 +56,8 @@ const FINE_EPOCHS = [
 
 function readNumbers(cells: string[]): number[] {
   const numbers = cells.map((cell) => Number(cell.replace(',', '.')));
-  const [first = 0, second = Infinity] = numbers;
+  const [first = 0] = numbers;
+  const second = numbers.find((number) => number !== first) ?? Infinity;
   if (first > 30_000 && first < 80_000 && Math.abs(second - first) < 1) {
     throw new CellError(
       0,
@@ -66,19 +71,40 @@ function readNumbers(cells: string[]): number[] {
   return numbers.map((number) => Math.round(number / perMillisecond));
 }
 
-/** Times of day with no date: each is taken on the day that puts it nearest the one before. */
-function acrossMidnight(times: number[]): number[] {
-  let previous = times[0] ?? 0;
-  return times.map((time) => {
-    const days = Math.round((previous - time) / (24 * HOUR));
-    previous = time + days * 24 * HOUR;
-    return previous;
+/** A clock that goes back by less is likelier to be rows out of order than a night between two rows. */
+const LEAST_STEP_BACK = 6 * HOUR;
+
+/** Times of day with no date keep the order given: where the clock goes back, it is the next day. */
+function inOrderGiven(clock: number[], cells: string[], mayPassMidnight: boolean): Times {
+  let midnights = 0;
+  const times = clock.map((time, row) => {
+    const back = (clock[row - 1] ?? time) - time;
+    if (back > 0 && (back < LEAST_STEP_BACK || !mayPassMidnight)) {
+      throw new CellError(
+        row,
+        `"${cells[row] ?? ''}" comes after "${cells[row - 1] ?? ''}", and no date says whether it is the next day`,
+        'Put the rows in order of time, or add the dates.',
+      );
+    }
+    if (back > 0) midnights++;
+    return time + midnights * 24 * HOUR;
   });
+  const note = `The file's times have no date; in the order given they pass ${count(midnights, 'midnight')}.`;
+  return { times, notes: midnights > 0 ? [note] : [] };
+}
+
+export function looksLikeTime(cell: string): boolean {
+  if (cell.length > LONGEST_CELL) return false;
+  return NUMBER.test(cell) || !isNaN(readStamp(cell, false)) || !isNaN(readStamp(cell, true));
 }
 
 /** A column of times, as milliseconds. */
-export function readTimes(cells: string[]): number[] {
-  if (cells.every((cell) => NUMBER.test(cell))) return readNumbers(cells);
+export function readTimes(
+  cells: string[],
+  { mayPassMidnight }: { mayPassMidnight: boolean },
+): Times {
+  checkLengths(cells);
+  if (cells.every((cell) => NUMBER.test(cell))) return { times: readNumbers(cells), notes: [] };
   const monthFirst = cells.map((cell) => readStamp(cell, false));
   const readings = /^\d\d?[-/]/.test(cells[0] ?? '')
     ? [monthFirst, cells.map((cell) => readStamp(cell, true))]
@@ -95,10 +121,10 @@ export function readTimes(cells: string[]): number[] {
       USE_ISO,
     );
   }
-  if (/^\d\d?:/.test(cells[0] ?? '')) return acrossMidnight(times);
+  if (/^\d\d?:/.test(cells[0] ?? '')) return inOrderGiven(times, cells, mayPassMidnight);
   const gap = (reading: number[], row: number): number => (reading[row] ?? 0) - (reading[0] ?? 0);
   const row = other ? times.findIndex((_, index) => gap(times, index) !== gap(other, index)) : -1;
   if (row >= 0)
     throw new CellError(row, `"${cells[row] ?? ''}" could be day/month or month/day`, USE_ISO);
-  return times;
+  return { times, notes: [] };
 }

@@ -1,0 +1,122 @@
+// Which columns of an export hold a metric's demand.
+import {
+  isMemory,
+  isResourceMetric,
+  metricLabel,
+  shortName,
+  type Metric,
+} from '../../../kube/metric.ts';
+import { UserError } from '../../../util/errors.ts';
+import { count, listBy } from '../../../util/words.ts';
+import { shortened } from '../../text.ts';
+import { isUnit, looksLikeAmount } from './amounts.ts';
+import { namedAfter, wordsOf } from './heading.ts';
+import { columnsByPod, type WorkloadName } from './pod-columns.ts';
+import type { Column } from './table.ts';
+
+export interface Wanted {
+  /** One for each demand. */
+  metrics: Metric[];
+  workload: WorkloadName;
+}
+
+export interface Choice {
+  /** A list for each pod, or one for the whole workload. */
+  byPod: Column[][];
+  /** Absent where one column has the metric's name. */
+  note?: string;
+}
+
+const RESOURCE_WORDS = { cpu: /^(cpu|cores|millicores)$/, memory: /^(memory|mem|rss)$/ };
+const NOT_USAGE = /^(limits?|requests?|requested|quota|throttl.*|capacity|allocatable)$/;
+const PERCENT = /%|^(percent(age)?|pct|util|utili[sz]ation)$/;
+
+const has = (column: Column, word: RegExp): boolean =>
+  wordsOf(column).some((each) => word.test(each));
+
+export const quoted = (columns: Column[]): string =>
+  listBy(columns, ({ text }) => `"${shortened(text, 40)}"`, 4);
+
+function resourceOf(column: Column): string | undefined {
+  return Object.entries(RESOURCE_WORDS).find(([, word]) => has(column, word))?.[0];
+}
+
+/** Columns such as "CPU Usage". With only one metric to feed, any that is not of another resource. */
+function likelyFor(metric: Metric, columns: Column[], { metrics }: Wanted): Column[] {
+  const numeric = columns.filter(({ cells }) => cells.some(looksLikeAmount));
+  const ofResource = numeric.filter(
+    (column) => resourceOf(column) === metric.name && !has(column, NOT_USAGE),
+  );
+  if (ofResource.length > 0 || metrics.length > 1) return ofResource;
+  return numeric.filter((column) => {
+    const resource = resourceOf(column);
+    return !resource || (!isResourceMetric(metric) && metric.name.includes(resource));
+  });
+}
+
+/** Under a name of the user's own, the numbers must at least not be known to be something else. */
+function checkIsDemand(column: Column, metric: Metric, file: string): void {
+  if (column.names.some((name) => name.endsWith('_total'))) {
+    throw new UserError(
+      `${file}: ${quoted([column])} is a counter, which only ever grows`,
+      'Export its rate, as in sum(rate(NAME[2m])).',
+    );
+  }
+  if (isResourceMetric(metric) && has(column, PERCENT)) {
+    throw new UserError(
+      `${file}: ${quoted([column])} looks like a percentage, which depends on how many pods there were`,
+      `Export the usage itself. If that is what it holds, name the column ${metric.name}.`,
+    );
+  }
+}
+
+/** In a heading of the user's own, brackets may hold anything, and the unit may be the last word. */
+function withKnownUnit(column: Column, { unit }: Metric): Column {
+  const lastWord = /[ _]([a-z]{2,10})$/i.exec(column.text)?.[1] ?? '';
+  return {
+    ...column,
+    unit: [column.unit, lastWord].find((text) => text && isUnit(text, unit)) ?? '',
+  };
+}
+
+/** A sum in Prometheus has no name and no labels. */
+const nameOf = (one: Column[]): string => (one[0]?.text === '{}' ? 'its only series' : quoted(one));
+
+function noteOn(metric: Metric, byPod: Column[][], all: Column[]): string {
+  const used = new Set(byPod.flat());
+  const others = all.filter((column) => !used.has(column));
+  const parts =
+    byPod.length > 1 ? count(byPod.length, 'pod') : count(used.size, 'series', 'series');
+  const how =
+    used.size > 1
+      ? `the ${isMemory(metric) && byPod.length > 1 ? 'average' : 'sum'} of ${parts}`
+      : nameOf([...used]);
+  return `The file's ${metricLabel(metric)} is ${how}${others.length > 0 ? `, without ${quoted(others)}` : ''}.`;
+}
+
+/** Undefined if the file has nothing for the metric. */
+export function chooseFor(
+  metric: Metric,
+  columns: Column[],
+  wanted: Wanted,
+  file: string,
+): Choice | undefined {
+  const named = namedAfter(metric, columns);
+  if (named.length === 1) return { byPod: [named] };
+  const pool =
+    named.length > 0
+      ? named
+      : likelyFor(metric, columns, wanted).map((column) => withKnownUnit(column, metric));
+  if (pool.length === 0) return undefined;
+  const byPod = pool.length > 1 ? columnsByPod(pool, metric, wanted.workload) : [pool];
+  if (byPod.length === 0) {
+    throw new UserError(
+      named.length > 0
+        ? `${file}: more than one column is named ${shortName(metric)}`
+        : `${file}: ${metricLabel(metric)} could be any of ${quoted(pool)}`,
+      `Keep one with the whole workload's total, named ${shortName(metric)}, or one for each of its pods.`,
+    );
+  }
+  if (named.length === 0) for (const column of byPod.flat()) checkIsDemand(column, metric, file);
+  return { byPod, note: noteOn(metric, byPod, pool) };
+}

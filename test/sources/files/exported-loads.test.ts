@@ -1,0 +1,143 @@
+// Loads as Grafana, Prometheus, pandas and kubectl top write them.
+import { expect, test } from 'vitest';
+import { metricFromSpec } from '../../../src/lib/kube/metric.ts';
+import { readLoad } from '../../../src/lib/sources/files/load/read-load.ts';
+import { containerResource, cpu, external, resource } from '../../support/objects.js';
+
+const MEMORY = resource('memory', 50);
+const MIB = 2 ** 20 * 1000;
+
+function read(text, specs = [cpu(50)]) {
+  const workload = { namespace: 'shop', name: 'web' };
+  const { load, notes } = readLoad(text, 'load', { metrics: specs.map(metricFromSpec), workload });
+  const [{ times, values }, second] = load.series.values();
+  return { seconds: times.map((time) => time / 1000), values, second, note: notes.join(' ') };
+}
+
+/** Each series is its labels, and a value for each minute. */
+function answer(...series) {
+  const result = series.map(([metric, ...values]) => ({
+    metric,
+    values: values.flatMap((value, minute) =>
+      value === undefined ? [] : [[1767225600.5 + 60 * minute, String(value)]],
+    ),
+  }));
+  return JSON.stringify({ status: 'success', data: { resultType: 'matrix', result } });
+}
+
+test.each([
+  ['a panel title', '"Time","CPU Usage"\n2026-01-01 10:00:00,0.25\n2026-01-01 10:01:00,2'],
+  ['value', 'timestamp,value\n1767225600,0.25\n1767225660,2'],
+  [
+    'a query',
+    'Time,"sum(rate(container_cpu_usage_seconds_total{pod=~""web.*""}[5m]))"\n0,0.25\n60,2',
+  ],
+  ['a unit in brackets', 'Time,Usage (m)\n0,250\n60,2000'],
+  ['a unit as the last word', 'Time,used_millicores\n0,250\n60,2000'],
+  ['words of another language', 'Nacht, Montag\n\nZeit;Last\n10:00;0,25\n10:01;2'],
+  ['no header', '1767225600,0.25\n1767225660,2'],
+  ["pandas' row numbers", ',timestamp,value\n0,1767225600,0.25\n1,1767225660,2'],
+  ["pandas' times as the index", ',value\n2026-01-01 10:00:00,0.25\n2026-01-01 10:01:00,2'],
+  ['a column of remarks', 'time,value,remark\n0,0.25,quiet\n60,2,sale'],
+  ['the request beside it', 'Time,CPU requests,CPU usage,Memory\n0,9,0.25,7\n60,9,2,7'],
+  ['a Prometheus answer', answer([{}, 0.25, 2])],
+  ["promtool's list", JSON.stringify(JSON.parse(answer([{ job: 'web' }, 0.25, 2])).data.result)],
+])('one series with %s', (_, text) => {
+  const { seconds, values, note } = read(text);
+  expect({ seconds, values }).toEqual({ seconds: [0, 60], values: [250, 2000] });
+  expect(note).toContain("The file's cpu is");
+});
+
+// Pod a leaves after the second minute, and pod b comes in it: 0.1, 0.2 + 0.7, 0.5.
+test.each([
+  ['labels as headings', 'Time,"{pod=""a""}","{pod=""b""}"\n0,0.1,\n60,0.2,0.7\n120,,0.5'],
+  ['named headings', 'time,cpu{pod=a},cpu{pod=b}\n0,0.1,\n60,0.2,0.7\n120,NaN,0.5'],
+  ['names as headings', 'Time,web-7d9-a,web-7d9-b\n0,0.1,\n60,0.2,0.7\n120,,0.5'],
+  ['rows', 'time,pod,cpu\n0,a,0.1\n60,a,0.2\n60,b,0.7\n120,b,0.5'],
+  ['rows of kubectl top', 'time,NAME,CPU(cores)\n0,a,100m\n60,b,700m\n60,a,200m\n120,b,500m'],
+  ['rows by series', 'Series;Time;Value\nweb-1;60;0,7\nweb-1;120;0,5\nweb-0;0;0,1\nweb-0;60;0,2'],
+  ['a Prometheus answer', answer([{ pod: 'a' }, 0.1, 0.2], [{ pod: 'b' }, undefined, 0.7, 0.5])],
+])('pods are summed, from %s', (_, text) =>
+  expect(read(text)).toMatchObject({
+    seconds: [0, 60, 120],
+    values: [100, 900, 500],
+    note: "The file's cpu is the sum of 2 pods.",
+  }),
+);
+
+test('pods that are sampled at different moments do not make the sum dip', () => {
+  const { values } = read('time,pod,cpu\n0,a,1\n7,b,2\n15,a,1\n22,b,2\n37,b,2\n45,a,1');
+  expect(values).toEqual([3000, 3000, 3000, 3000, 3000, 3000]);
+});
+
+test('a name that comes back hours later was not running meanwhile', () => {
+  const rows = ['0,1,2', '60,1,2', '120,1,', '180,1,', '7200,1,2'];
+  expect(read(`time,web-0,web-1\n${rows.join('\n')}`).values).toEqual([
+    3000, 3000, 1000, 1000, 3000,
+  ]);
+});
+
+test("what is not the workload's pods is left out, and named", () => {
+  const { values, note } = read(
+    'Time,quota - requests,web-7d9-a,web-7d9-b,web-api-5f6b8c-x2x9k\n0,9,1,2,4\n60,9,1,1,4',
+  );
+  expect(values).toEqual([3000, 2000]);
+  expect(note).toContain('without "quota - requests" and "web-api-5f6b8c-x2x9k"');
+});
+
+test('the same pods of another namespace are left out', () => {
+  const pod = 'web-0';
+  const text = answer([{ namespace: 'test', pod }, 4, 4], [{ namespace: 'shop', pod }, 1, 2]);
+  expect(read(text).values).toEqual([1000, 2000]);
+});
+
+test("cAdvisor's series for a whole pod is not added to those of its containers", () => {
+  const text = answer(
+    [{ pod: 'a' }, 3, 5],
+    [{ pod: 'a', container: 'app' }, 2, 4],
+    [{ pod: 'a', container: 'proxy' }, 1, 1],
+  );
+  expect(read(text).values).toEqual([3000, 5000]);
+  expect(read(text, [containerResource('cpu', 'app', 50)]).values).toEqual([2000, 4000]);
+});
+
+test("memory is one pod's, so it is averaged", () => {
+  const text = 'time,pod,cpu,memory\n0,a,1,100Mi\n0,b,1,300Mi\n60,a,1,500Mi';
+  expect(read(text, [MEMORY, cpu(50)])).toMatchObject({
+    values: [200 * MIB, 500 * MIB],
+    second: { values: [2000, 1000] },
+  });
+});
+
+test('rows may name their metric', () => {
+  const text = 'time,metric,value\n0,cpu,1\n0,queue,30\n60,cpu,2\n60,queue,40';
+  expect(read(text, [cpu(50), external('queue', 'AverageValue', '5')])).toMatchObject({
+    values: [1000, 2000],
+    second: { values: [30_000, 40_000] },
+    note: '',
+  });
+});
+
+test.each([
+  ['time,p50,p99\n0,1,2\n60,1,2', /cpu could be any of "p50" and "p99"/],
+  ['time,Memory usage\n0,1\n60,1', /no column named cpu; it has "Memory usage"/],
+  ['time,CPU limit\n0,1\n60,1', /no column named cpu; it has "CPU limit"/],
+  ['time,CPUUtilization\n0,40\n60,50', /looks like a percentage/],
+  ['time,cpu_util_percent\n0,40\n60,50', /looks like a percentage/],
+  ['time,pod,cpu\n0,a,1\n60,a,x', /load:3: "x" is not an amount/],
+  [answer([{ __name__: 'container_cpu_usage_seconds_total' }, 1, 2]), /is a counter/],
+  [answer([{ code: '200' }, 1, 2], [{ code: '500' }, 1, 2]), /could be any of "{code=200}"/],
+  [answer([{}, 1, '+Inf']), /load, at 1767225660.5: "\+Inf" is not an amount/],
+  [answer([{}, 1]), /only one time/],
+  [answer(), /holds no samples/],
+  [answer([{}, 1, 2]).slice(0, -9), /not valid JSON/],
+  ['{"status":"error","error":"parse error"}', /error from Prometheus: parse error/],
+  ['{"data":{"resultType":"vector","result":[]}}', /one moment/],
+  ['{"kind":"List"}', /not a range of Prometheus series/],
+])('%s is refused', (text, message) => expect(() => read(text)).toThrow(message));
+
+test('with two metrics, a column of any name is for neither', () => {
+  expect(() => read('time,value\n0,1\n60,1', [cpu(50), MEMORY])).toThrow(
+    /no column named cpu or memory/,
+  );
+});
