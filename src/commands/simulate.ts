@@ -9,12 +9,16 @@ export class Simulate extends HpaCommand {
   static override id = 'simulate';
   static override summary = 'Try another spec on the same load, before applying it';
   static override description =
-    "Runs the controller's rules in a closed loop for the current spec and a candidate, side by side. The load is a recording, or a CSV with a time column and each metric's total demand (for memory, one pod's). With no load it holds today's demand steady. Nothing is applied.";
+    "Runs the controller's rules in a closed loop for the current spec and a candidate, side by side. The load comes from Prometheus (--since), or from a recording or an export with each metric's demand (--load). With no load it holds today's demand steady. Nothing is applied.";
   static override usage = 'simulate [NAME] [FLAGS]';
   static override examples = [
     {
       description: "Where would another target settle, on today's demand?",
       command: 'kubectl hpa simulate web -n shop --target 70',
+    },
+    {
+      description: 'Would last week have gone well at three times the traffic?',
+      command: 'kubectl hpa simulate web -n shop --since 7d --load-factor 3',
     },
     {
       description: 'A higher maximum, on last night',

@@ -3,8 +3,10 @@ import { isQuantity } from '../kube/quantity.ts';
 import type { SimulationOptions } from '../services/simulate.ts';
 import type { ModelOptions } from '../services/simulation-setup.ts';
 import { parseYaml } from '../sources/text.ts';
+import { UsageError } from '../util/errors.ts';
 import { isRecord } from '../util/json.ts';
 import { durationFlag, parsedFlag, repeatable, textFlag, type CommonFlags } from './flags.ts';
+import { pastFlags, pastOptions } from './past-flags.ts';
 
 function parsePatch(text: string): Record<string, unknown> | undefined {
   try {
@@ -38,7 +40,7 @@ const resourcesFlag = parsedFlag(
 
 /** The load, and the pods that serve it. */
 export const modelFlags = {
-  load: textFlag('FILE')({ ...model, summary: 'A CSV, or a recording from watch --record' }),
+  load: textFlag('FILE')({ ...model, summary: 'A CSV, Prometheus JSON, or a recording' }),
   'load-factor': parsedFlag(
     (text) => (/^\d{0,6}\.?\d+$/.test(text) && Number(text)) || undefined,
     'a number above 0, such as 3 or 0.5',
@@ -71,6 +73,7 @@ export const simulationFlags = {
     summary: 'Another target: 70, or queue=30',
   }),
   ...modelFlags,
+  ...pastFlags(),
 };
 
 export function modelOptions(
@@ -89,14 +92,27 @@ export function modelOptions(
   };
 }
 
-export function simulationOptions(
-  flags: CommonFlags & Partial<Interfaces.InferredFlags<typeof simulationFlags>>,
-): SimulationOptions {
+type SimulationFlags = CommonFlags & Partial<Interfaces.InferredFlags<typeof simulationFlags>>;
+
+/** An address in the environment alone does not ask for the past. */
+function asksForPast({ since, until, prometheus, load }: SimulationFlags): boolean {
+  if (load === undefined) return (since ?? until ?? prometheus) !== undefined;
+  if (since ?? until) {
+    throw new UsageError(
+      '--since and --until take the load from Prometheus, and --load from a file',
+      'Give one or the other.',
+    );
+  }
+  return false;
+}
+
+export function simulationOptions(flags: SimulationFlags): SimulationOptions {
   const { patch, min, max, target, output } = flags;
   return {
     edits: { patch, min, max, targets: target },
     candidateFile: flags.with,
     ...modelOptions(flags),
+    past: asksForPast(flags) ? pastOptions(flags) : undefined,
     withSteps: output === 'json' || output === 'yaml',
   };
 }

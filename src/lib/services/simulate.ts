@@ -55,8 +55,11 @@ function theOnly(subjects: Subject[]): Subject {
   );
 }
 
-function checkRunnable(subject: Subject, { loadFile, replicas }: SimulationOptions): void {
-  const { hpa, scale, targetGap } = subject;
+const holdsSteady = ({ loadFile, past }: SimulationOptions): boolean =>
+  loadFile === undefined && !past;
+
+function checkRunnable(subject: Subject, options: SimulationOptions): void {
+  const { hpa, targetGap } = subject;
   const untargeted = metricWithUnshownTarget(hpa);
   if (untargeted) {
     throw new UserError(
@@ -64,18 +67,21 @@ function checkRunnable(subject: Subject, { loadFile, replicas }: SimulationOptio
       'Simulate it against the cluster, where its HPA has the target.',
     );
   }
-  if (loadFile === undefined && targetGap && targetIsAbsent(targetGap)) {
+  if (holdsSteady(options) && targetGap && targetIsAbsent(targetGap)) {
     throw new UserError(
       `${whyNoTarget(subject, targetGap)}, so there is no demand to hold steady`,
       'See kubectl hpa explain, or give a load with --load FILE.',
     );
   }
-  if ((replicas ?? scale?.replicas) === 0 && hpa.minReplicas > 0) {
-    throw new UserError(
-      'at zero replicas the HPA is switched off, so nothing would happen',
-      'Start from another count with --replicas N, and give a load with --load FILE.',
-    );
-  }
+  if (holdsSteady(options)) checkSwitchedOn(hpa, options.replicas ?? subject.scale?.replicas);
+}
+
+function checkSwitchedOn({ minReplicas }: Hpa, replicas: number | undefined): void {
+  if (replicas !== 0 || minReplicas === 0) return;
+  throw new UserError(
+    'at zero replicas the HPA is switched off, so nothing would happen',
+    'Start from another count with --replicas N, and give a load with --since or --load.',
+  );
 }
 
 export async function simulate(
@@ -95,16 +101,16 @@ export async function simulate(
     hpas: specs.map(({ object }) => object),
   });
   const metrics = demandMetrics(specs);
-  const demand = await demandFor(
-    options.loadFile,
-    subject,
-    metrics,
+  const now = snapshot.capturedAt;
+  const demand = await demandFor({ subject, metrics }, options, {
+    inquiry,
     settings,
-    snapshot.capturedAt,
+    now,
     reporter,
-  );
+  });
   const { setup, provenance } = setupFor(subject, specs, demand, settings, options);
-  const isSteady = options.loadFile === undefined;
+  checkSwitchedOn(hpa, setup.replicas);
+  const isSteady = holdsSteady(options);
   if (!isSteady) unitWarnings(hpa, setup).forEach(reporter.note);
   if (isSteady) setup.load.duration = Math.max(...specs.map((spec) => timeToSettle(spec, setup)));
 

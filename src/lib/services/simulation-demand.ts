@@ -1,110 +1,151 @@
-// Where a simulation's demand comes from: a recording, a CSV, or the workload as it is now.
+// Where a simulation's demand comes from: Prometheus, a recording, an export, or the workload as it is now.
 import type { Settings } from '../decision/settings.ts';
-import { hpaKey } from '../kube/hpa.ts';
 import { metricLabel, shortName, type Metric } from '../kube/metric.ts';
 import { demandOf, LONGEST_STEADY, reportedDemandOf } from '../simulation/demand.ts';
-import { startupTimes } from '../simulation/startup.ts';
+import { gapNotes, scrapeNotes } from '../simulation/load-notes.ts';
 import { demandKey, type Load, type Series } from '../snapshot/load.ts';
 import type { Subject } from '../snapshot/subject.ts';
 import { readText } from '../sources/files/inputs.ts';
 import { readLoad } from '../sources/files/load/read-load.ts';
 import { isRecording, opensLikeRecording } from '../sources/files/recording-header.ts';
-import { Timeline } from '../timeline/timeline.ts';
 import { UserError } from '../util/errors.ts';
-import type { Reporter } from './inquiry.ts';
-import { replay } from './replay.ts';
+import type { Inquiry, Reporter } from './inquiry.ts';
+import { pastLoads, type PastLoad } from './past-load.ts';
+import type { PastOptions } from './past.ts';
+import { recordedLoad } from './recorded-load.ts';
 
-export interface Demand {
+/** With neither, today's demand is held steady. A file comes first. */
+export interface LoadSource {
+  loadFile?: string;
+  past?: PastOptions;
+}
+
+/** A recording and Prometheus also show what ran, and how long its pods took to start. */
+export interface Demand extends Partial<PastLoad> {
   load: Load;
   /** The metrics for which today's demand is held steady. */
   steady: Metric[];
-  /** What a recording also shows: its first count, and how long its pods took to start. */
-  replicas?: number;
-  startups?: number[];
+  /** Where the load is from and how it was read, in sentences. */
+  notes: string[];
 }
 
-async function fromRecording(
-  file: string,
-  { hpa }: Subject,
-  metrics: Metric[],
-  reporter: Reporter,
-): Promise<Omit<Demand, 'steady'>> {
-  const selection = { names: [{ name: hpa.name }], labels: [] };
-  const timeline = new Timeline({ narrowTo: selection });
-  const series = new Map<string, Series>();
-  const startups = new Map<string, number>();
-  let start: { time: number; replicas?: number; key: string } | undefined;
-  let duration = 0;
-  await replay(file, timeline, selection, reporter, ({ op, time }, apply) => {
-    apply();
-    // A manifest often has no namespace, so the only HPA of that name will do.
-    const key =
-      start?.key ??
-      (timeline.trackers.size === 1 ? [...timeline.trackers.keys()].join() : hpaKey(hpa));
-    const subject = op === 'decide' ? timeline.trackers.get(key)?.decided : undefined;
-    if (subject?.now !== time) return undefined;
-    start ??= { time, key, replicas: subject.trace.current };
-    duration = time - start.time;
-    for (const [pod, took] of startupTimes(subject)) startups.set(pod, took);
-    for (const metric of metrics) {
-      const demand = demandOf(subject, metric, timeline.settings, time);
-      if (demand === undefined) continue;
-      const points = series.get(demandKey(metric)) ?? { times: [], values: [] };
-      series.set(demandKey(metric), points);
-      points.times.push(duration);
-      points.values.push(demand);
-    }
-    return undefined;
-  });
-  if (!start)
-    throw new UserError(`${file} holds no decision of ${hpaKey(hpa)}`, 'Check the namespace (-n).');
-  return { load: { duration, series }, replicas: start.replicas, startups: [...startups.values()] };
+type Given = Omit<Demand, 'steady'>;
+
+export interface WantedDemand {
+  subject: Subject;
+  /** One for each demand. */
+  metrics: Metric[];
 }
 
-async function fromFile(
-  file: string,
-  subject: Subject,
-  metrics: Metric[],
-  reporter: Reporter,
-): Promise<Omit<Demand, 'steady'>> {
-  if (isRecording(file)) return fromRecording(file, subject, metrics, reporter);
+export interface DemandContext {
+  inquiry: Inquiry;
+  settings: Settings;
+  /** When the subjects were read. */
+  now: number;
+  reporter: Reporter;
+}
+
+async function orItsError<T>(work: () => T | Promise<T>): Promise<T | UserError> {
+  try {
+    return await work();
+  } catch (error) {
+    if (error instanceof UserError) return error;
+    throw error;
+  }
+}
+
+/** Opens the file once, however many HPAs take their load from it. */
+async function readerOf(file: string, reporter: Reporter) {
+  if (isRecording(file)) {
+    return async ({ subject, metrics }: WantedDemand): Promise<Given> => {
+      const recorded = await recordedLoad(file, subject, metrics, reporter);
+      return { ...recorded, notes: gapNotes(recorded.load) };
+    };
+  }
   const text = await readText(file);
   if (opensLikeRecording(text))
     throw new UserError('a recording cannot be read from a pipe here', 'Give its file to --load.');
-  const workload = { namespace: subject.hpa.namespace, name: subject.hpa.target.name };
-  return readLoad(text, file === '-' ? 'stdin' : file, { metrics, workload });
+  return ({ subject: { hpa }, metrics }: WantedDemand): Given => {
+    const workload = { namespace: hpa.namespace, name: hpa.target.name };
+    const { load, notes } = readLoad(text, file === '-' ? 'stdin' : file, { metrics, workload });
+    return { load, notes: [...notes, ...gapNotes(load)] };
+  };
 }
 
-export async function demandFor(
-  file: string | undefined,
-  subject: Subject,
-  metrics: Metric[],
-  settings: Settings,
-  now: number,
-  reporter: Reporter,
-): Promise<Demand> {
-  const given =
-    file === undefined
-      ? { load: { duration: LONGEST_STEADY, series: new Map<string, Series>() } }
-      : await fromFile(file, subject, metrics, reporter);
-  const steady = metrics.filter((metric) => !given.load.series.has(demandKey(metric)));
+async function givenLoads(
+  wanted: WantedDemand[],
+  { loadFile, past }: LoadSource,
+  { inquiry, reporter }: DemandContext,
+): Promise<(Given | UserError)[]> {
+  if (loadFile !== undefined) {
+    const read = await readerOf(loadFile, reporter);
+    const loads = [];
+    for (const each of wanted) loads.push(await orItsError(() => read(each)));
+    return loads;
+  }
+  if (past) {
+    const loads = await pastLoads(inquiry, wanted, past, reporter);
+    return loads.map((each) =>
+      each instanceof UserError ? each : { ...each, notes: scrapeNotes(each) },
+    );
+  }
+  return wanted.map(() => ({ load: { duration: LONGEST_STEADY, series: new Map() }, notes: [] }));
+}
+
+function noDemand(metric: Metric, { source }: Given, { loadFile }: LoadSource): UserError {
+  const lacking = loadFile ?? source;
+  if (lacking === undefined) {
+    return new UserError(
+      `there is no reading of ${metricLabel(metric)} to hold steady`,
+      'Take a load from Prometheus with --since 7d, or from a file with --load FILE.',
+    );
+  }
+  return new UserError(
+    `${lacking} has nothing for ${metricLabel(metric)}, and there is no live reading to use instead`,
+    `Give --load a file with a column named ${shortName(metric)}.`,
+  );
+}
+
+/** A metric that the load lacks keeps today's demand. */
+function completed(
+  given: Given,
+  { subject, metrics }: WantedDemand,
+  source: LoadSource,
+  { settings, now, reporter }: DemandContext,
+): Demand | UserError {
+  const series = new Map<string, Series>(given.load.series);
+  const steady = metrics.filter((metric) => !series.has(demandKey(metric)));
   for (const metric of steady) {
     const read = demandOf(subject, metric, settings, now);
     const demand = read ?? reportedDemandOf(subject, metric);
-    if (demand === undefined) {
-      throw file === undefined
-        ? new UserError(
-            `there is no reading of ${metricLabel(metric)} to hold steady`,
-            'Give a load with --load FILE: a CSV, or a recording from kubectl hpa watch --record.',
-          )
-        : new UserError(
-            `${file} has nothing for ${metricLabel(metric)}, and there is no live reading to use instead`,
-            `Add a column named ${shortName(metric)}.`,
-          );
-    }
+    if (demand === undefined) return noDemand(metric, given, source);
     if (read === undefined)
       reporter.note(`The demand of ${metricLabel(metric)} is taken from the HPA's status.`);
-    given.load.series.set(demandKey(metric), { times: [0], values: [demand] });
+    series.set(demandKey(metric), { times: [0], values: [demand] });
   }
-  return { ...given, steady };
+  return { ...given, load: { ...given.load, series }, steady };
+}
+
+/** One for each of `wanted`. An HPA without a load gets the error that says why, and stops no other. */
+export async function demandsFor(
+  wanted: WantedDemand[],
+  source: LoadSource,
+  context: DemandContext,
+): Promise<(Demand | UserError)[]> {
+  const loads = await givenLoads(wanted, source, context);
+  return loads.map((given, index) =>
+    given instanceof UserError
+      ? given
+      : completed(given, wanted[index] as WantedDemand, source, context),
+  );
+}
+
+export async function demandFor(
+  wanted: WantedDemand,
+  source: LoadSource,
+  context: DemandContext,
+): Promise<Demand> {
+  const [demand] = await demandsFor([wanted], source, context);
+  if (demand instanceof UserError) throw demand;
+  return demand as Demand;
 }

@@ -13,13 +13,12 @@ import { demandKey } from '../snapshot/load.ts';
 import type { Subject } from '../snapshot/subject.ts';
 import { groupBy } from '../util/lists.ts';
 import { SECOND } from '../util/time.ts';
-import type { Demand } from './simulation-demand.ts';
+import type { Demand, LoadSource } from './simulation-demand.ts';
 
 /** The resolution that metrics-server's own manifests set. */
 const DEFAULT_LAG = 15 * SECOND;
 
-export interface ModelOptions extends PodResources {
-  loadFile?: string;
+export interface ModelOptions extends PodResources, LoadSource {
   loadFactor?: number;
   replicas?: number;
   startup?: number;
@@ -66,5 +65,6 @@ export function setupFor(
     capacity: capacityFor(specs, podSpec, settings, options.capacity),
   };
   checkSize(setup);
-  return { setup, provenance: { startup: startup.source, steady: demand.steady, loadFactor } };
+  const { steady, notes } = demand;
+  return { setup, provenance: { startup: startup.source, steady, loadFactor, notes } };
 }

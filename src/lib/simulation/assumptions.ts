@@ -2,7 +2,7 @@ import { podRequest } from '../decision/requests.ts';
 import type { Hpa } from '../kube/hpa.ts';
 import { isPerPod, metricLabel, type Metric } from '../kube/metric.ts';
 import { formatAmount } from '../kube/quantity.ts';
-import { demandKey, type Load } from '../snapshot/load.ts';
+import { demandKey } from '../snapshot/load.ts';
 import { formatDuration } from '../util/time.ts';
 import { capitalize, count, listOf } from '../util/words.ts';
 import { isPerPodDemand } from './demand.ts';
@@ -13,13 +13,8 @@ export interface Provenance {
   /** The metrics that the load lacks, and that are held at today's demand. */
   steady: Metric[];
   loadFactor: number;
-}
-
-function longestGap({ series }: Load): number {
-  const gaps = [...series.values()].map(({ times }) =>
-    times.reduce((most, time, index) => Math.max(most, time - (times[index - 1] ?? time)), 0),
-  );
-  return Math.max(0, ...gaps);
+  /** On the load, in sentences. */
+  notes: string[];
 }
 
 /** Demand a hundred times off from what the pods request is a mistake in a unit. */
@@ -47,7 +42,7 @@ export function unitWarnings(
 /** What the model takes for granted, in sentences. */
 export function assumptionsOf(
   metrics: Metric[],
-  { replicas, startup, podSpec, settings, load }: Setup,
+  { replicas, startup, podSpec, settings }: Setup,
   from: Provenance,
 ): string[] {
   const named = (some: Metric[]): string => listOf(some.map(metricLabel), 9);
@@ -68,8 +63,8 @@ export function assumptionsOf(
       "Memory is one pod's usage, and does not fall when pods are added.",
     outside.length > 0 && `${capitalize(named(outside))} does not react to the number of pods.`,
     from.steady.length > 0 && `The load has no ${named(from.steady)}, so today's value is held.`,
-    longestGap(load) > 0 &&
-      `Each value holds until the next one, at most ${formatDuration(longestGap(load))} later; the last only ends the load.`,
+    ...from.notes,
+    from.loadFactor !== 1 && `Demand is multiplied by ${from.loadFactor}.`,
     settings.approximation,
   ].filter((sentence) => typeof sentence === 'string');
 }

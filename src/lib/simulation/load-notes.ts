@@ -1,0 +1,40 @@
+// What a reader should know of where a load is from, and of what it lacks.
+import type { Load } from '../snapshot/load.ts';
+import type { Period } from '../util/period.ts';
+import { formatDuration, toRfc3339 } from '../util/time.ts';
+import { count } from '../util/words.ts';
+
+function longestGap({ series }: Load): number {
+  const gaps = [...series.values()].map(({ times }) =>
+    times.reduce((most, time, index) => Math.max(most, time - (times[index - 1] ?? time)), 0),
+  );
+  return Math.max(0, ...gaps);
+}
+
+export function gapNotes(load: Load): string[] {
+  const gap = longestGap(load);
+  if (gap === 0) return [];
+  return [
+    `Each value holds until the next one, at most ${formatDuration(gap)} later; the last only ends the load.`,
+  ];
+}
+
+/** `start` is a clock time, from which the holes count. */
+export function scrapeNotes(past: {
+  source: string;
+  start: number;
+  load: Load;
+  holes: Period[];
+}): string[] {
+  const { source, start, load, holes } = past;
+  const lacking = holes.reduce((total, hole) => total + hole.end - hole.start, 0);
+  const notes = [
+    `The load is the ${formatDuration(load.duration)} from ${toRfc3339(start)} in ${source}.`,
+  ];
+  if (holes.length > 0) {
+    notes.push(
+      `It has no data for ${formatDuration(lacking)}, in ${count(holes.length, 'stretch', 'stretches')}; the demand before each is held through it.`,
+    );
+  }
+  return notes;
+}
