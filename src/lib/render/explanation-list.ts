@@ -1,7 +1,7 @@
 import type { Explanation } from '../explain/explanation.ts';
 import { refText } from '../kube/hpa.ts';
 import { printable } from '../util/safe-text.ts';
-import { columns, truncate, type Style } from './layout.ts';
+import { oneLineEach, type Style } from './layout.ts';
 
 function replicasText({ currentReplicas: current, desiredReplicas: desired }: Explanation): string {
   if (current === null) return '?';
@@ -20,7 +20,7 @@ export function renderExplanationList(
   withNamespace: boolean,
   style: Style,
 ): string[] {
-  const { wide, color, terminal, width } = style;
+  const { wide } = style;
   const cells = (namespace: string, name: string, extra: string[], ...rest: string[]): string[] =>
     [...(withNamespace ? [namespace] : []), name, ...(wide ? extra : []), ...rest].map(printable);
   const rows = items.map((item) =>
@@ -47,10 +47,5 @@ export function renderExplanationList(
     '  STATE',
     'WHY',
   );
-  const lines = columns([header, ...rows]);
-  // Only the last column is ever cut, and only on a screen.
-  const limit = terminal && !wide ? Math.max(width, (lines[0]?.length ?? 0) + 10) : Infinity;
-  return lines.map((line, index) =>
-    items[index - 1]?.trouble ? color.yellow(truncate(line, limit)) : truncate(line, limit),
-  );
+  return oneLineEach(header, rows, (index) => items[index]?.trouble === true, style);
 }

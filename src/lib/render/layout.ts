@@ -82,6 +82,20 @@ export function columns(rows: string[][]): string[] {
   );
 }
 
+/** A list of HPAs. Only the last column is ever cut, and only on a screen. */
+export function oneLineEach(
+  header: string[],
+  rows: string[][],
+  isTrouble: (row: number) => boolean,
+  { terminal, wide, width, color }: Style,
+): string[] {
+  const lines = columns([header, ...rows]);
+  const limit = terminal && !wide ? Math.max(width, (lines[0]?.length ?? 0) + 10) : Infinity;
+  return lines.map((line, index) =>
+    isTrouble(index - 1) ? color.yellow(truncate(line, limit)) : truncate(line, limit),
+  );
+}
+
 const NO_BORDERS = Object.fromEntries(
   ['top', 'bottom', 'left', 'right', 'mid'].flatMap((side) =>
     ['', '-mid', '-left', '-right'].map((part) => [side + part, '']),
