@@ -12,9 +12,9 @@ import { UserError } from '../util/errors.ts';
 import { groupBy } from '../util/lists.ts';
 import type { NamedTime } from '../util/named-time.ts';
 import { SECOND, toRfc3339 } from '../util/time.ts';
-import { listOf } from '../util/words.ts';
 import type { Inquiry, Reporter } from './inquiry.ts';
 import { onlyFile, replay } from './replay.ts';
+import { noteOnRescales } from './rescale-note.ts';
 
 export interface RecordedMoment {
   snapshot: Snapshot;
@@ -62,27 +62,6 @@ async function replayThrough(inquiry: Inquiry, { earliest, latest }: Span, repor
   return { timeline, firstDecision, state, rescales };
 }
 
-function noteOn(key: string, rescales: RescaleInSpan[]): string {
-  const shown = rescales.find(({ explained }) => explained);
-  const list = (some: RescaleInSpan[]) =>
-    listOf(
-      some.map(
-        ({ from, to, time, by }) => `${from} to ${to} at ${time}${by === 'hpa' ? '' : ` by ${by}`}`,
-      ),
-      9,
-    );
-  if (rescales.every(({ by }) => by !== 'hpa'))
-    return `${key} was set from ${list(rescales)}, and not by the HPA; this is the state before.`;
-  if (!shown)
-    return `${key} went from ${list(rescales)}, which no decision of ours accounts for; this is the state before.`;
-  const others = rescales.filter(({ explained }) => !explained);
-  const rest =
-    others.length > 0
-      ? ` It also went from ${list(others)}; give --at one of those times for it.`
-      : '';
-  return `${key} was rescaled at ${shown.time}; this is that decision.${rest}`;
-}
-
 /**
  * The recording's state at a moment, by default its last. If the HPA rescaled within the minute or
  * second that was named, that rescale is what the user is asking about.
@@ -127,7 +106,7 @@ export async function recordedMoment(
       return { time, from: before, to, by, basis, explained: event === shown };
     });
     byHpa.set(key, listed);
-    reporter.note(noteOn(key, listed));
+    reporter.note(noteOnRescales(key, listed));
   }
   const watched = [...cases.values()].map(({ hpa }) => hpa.object);
   const selected = selectHpas(

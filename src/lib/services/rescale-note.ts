@@ -1,0 +1,24 @@
+import type { RescaleInSpan } from '../explain/explanation.ts';
+import { listOf } from '../util/words.ts';
+
+/** Says which of the rescales in a named time an explanation is about. */
+export function noteOnRescales(key: string, rescales: RescaleInSpan[]): string {
+  const shown = rescales.find(({ explained }) => explained);
+  const list = (some: RescaleInSpan[]) =>
+    listOf(
+      some.map(
+        ({ from, to, time, by }) => `${from} to ${to} at ${time}${by === 'hpa' ? '' : ` by ${by}`}`,
+      ),
+      9,
+    );
+  if (rescales.every(({ by }) => by !== 'hpa' && by !== 'unknown'))
+    return `${key} was set from ${list(rescales)}, and not by the HPA; this is the state before.`;
+  if (!shown)
+    return `${key} went from ${list(rescales)}, which no decision of ours accounts for; this is the state before.`;
+  const others = rescales.filter(({ explained }) => !explained);
+  const rest =
+    others.length > 0
+      ? ` It also went from ${list(others)}; give --at one of those times for it.`
+      : '';
+  return `${key} was rescaled at ${shown.time}; this is that decision.${rest}`;
+}
