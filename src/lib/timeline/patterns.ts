@@ -5,7 +5,7 @@ import type { Witnessed } from '../memory/case.ts';
 import { formatDuration, MINUTE } from '../util/time.ts';
 
 /** How far back changes are remembered. */
-const MEMORY = 30 * MINUTE;
+export const MEMORY = 30 * MINUTE;
 
 export interface CountChange {
   at: number;
@@ -32,11 +32,14 @@ export function witnessedOverwrites(changes: CountChange[]): Witnessed | undefin
   return times.length > 0 ? { writer, times } : undefined;
 }
 
+export function reversalsIn(rises: boolean[]): number {
+  return rises.filter((up, index) => index > 0 && up !== rises[index - 1]).length;
+}
+
 /** Says how the HPA is flapping, if it is. Changes by others make it a fight instead. */
 export function flapping(changes: CountChange[]): string | undefined {
   const own = changes.slice(changes.findLastIndex(({ byHpa }) => !byHpa) + 1);
-  const rises = own.map(({ from, to }) => to > from);
-  const reversals = rises.filter((up, index) => index > 0 && up !== rises[index - 1]).length;
+  const reversals = reversalsIn(own.map(({ from, to }) => to > from));
   if (reversals < FLAPPING.reversalsWatched) return undefined;
   const counts = own.flatMap(({ from, to }) => [from, to]);
   const span = formatDuration((own.at(-1)?.at ?? 0) - (own[0]?.at ?? 0));

@@ -62,3 +62,13 @@ export function countLeading<T>(sorted: readonly T[], passes: (item: T) => boole
   }
   return low;
 }
+
+/** The first item with the highest score. */
+export function highestBy<T>(items: Iterable<T>, scoreOf: (item: T) => number): T | undefined {
+  let best: { item: T; score: number } | undefined;
+  for (const item of items) {
+    const score = scoreOf(item);
+    if (!best || score > best.score) best = { item, score };
+  }
+  return best?.item;
+}

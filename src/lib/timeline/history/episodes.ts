@@ -1,0 +1,206 @@
+// The stretches of a past in which something was wrong, or kept the count from where the metrics wanted it.
+import { windowOf } from '../../decision/settings.ts';
+import type { Reason } from '../../decision/trace.ts';
+import { FLAPPING } from '../../findings/alarm-levels.ts';
+import { HOLE_INTERVALS } from '../../snapshot/scraped.ts';
+import { countLeading } from '../../util/lists.ts';
+import type { Period } from '../../util/period.ts';
+import { MINUTE, SECOND } from '../../util/time.ts';
+import { MEMORY, reversalsIn } from '../patterns.ts';
+import { HPA, isOverwrite, isUp, lengthOf, type Moment, type Past, type Rescale } from './past.ts';
+
+export type EpisodeKind =
+  | 'AtMax'
+  | 'HeldByWindow'
+  | 'RateLimited'
+  | 'Flapping'
+  | 'Overwritten'
+  | 'MetricFailing'
+  | 'PodsNotReady'
+  | 'SpecChanged'
+  | 'NoData';
+
+/** An episode, with the facts that it is made of. */
+export interface Stretch extends Period {
+  kind: EpisodeKind;
+  moments: Moment[];
+  rescales: Rescale[];
+  edit?: string;
+}
+
+/** Pods that are not Ready after this many syncs are not simply starting. */
+const SYNCS_TO_START = 8;
+/** The newest samples may still be on their way. */
+const INGESTION_DELAY = 30 * SECOND;
+/** A fight goes on for as long as its rounds are no further apart. */
+const LONGEST_TRUCE = 30 * MINUTE;
+
+/** Runs of moments that pass a test. One look that does not pass is no break, but a hole is. */
+function runsOf(
+  kind: EpisodeKind,
+  moments: Moment[],
+  passes: (moment: Moment) => boolean,
+): Stretch[] {
+  const runs: Stretch[] = [];
+  let lastIndex = -Infinity;
+  moments.forEach((moment, index) => {
+    if (!passes(moment)) return;
+    const [run, before] = [runs.at(-1), moments[index - 1]];
+    const goesOn =
+      index - lastIndex <= 2 &&
+      before?.end === moment.start &&
+      [before.start, before.end].includes(run?.end ?? NaN);
+    if (run && goesOn) {
+      run.end = moment.end;
+      run.moments.push(moment);
+    } else
+      runs.push({ kind, start: moment.start, end: moment.end, moments: [moment], rescales: [] });
+    lastIndex = index;
+  });
+  return runs;
+}
+
+export function rescalesWithin({ rescales }: Past, { start, end }: Period): Rescale[] {
+  const from = countLeading(rescales, ({ time }) => time < start);
+  return rescales.slice(
+    from,
+    countLeading(rescales, ({ time }) => time <= end),
+  );
+}
+
+function heldBy(past: Past, kind: EpisodeKind, reason: Reason): Stretch[] {
+  return runsOf(kind, past.moments, (moment) => moment.reason === reason).map((run) => ({
+    ...run,
+    rescales: rescalesWithin(past, { start: run.start, end: run.end + 2 * past.interval }),
+  }));
+}
+
+/** A window absorbs every dip of a noisy load. It is an episode only if it delayed a move, or still does. */
+function windowHolds(past: Past): Stretch[] {
+  return (['scaleUp', 'scaleDown'] as const).flatMap((direction) =>
+    heldBy(
+      past,
+      'HeldByWindow',
+      direction === 'scaleUp' ? 'ScaleUpStabilized' : 'ScaleDownStabilized',
+    ).filter((run) => {
+      const window = windowOf(run.moments[0]?.hpa ?? past.hpa, direction, past.settings);
+      const delayedMove = run.rescales.some(
+        (rescale) => rescale.by === HPA && isUp(rescale) === (direction === 'scaleUp'),
+      );
+      return (
+        lengthOf(run) >= window / 2 &&
+        (delayedMove || lengthOf(run) >= window || run.end >= past.end - past.interval)
+      );
+    }),
+  );
+}
+
+function rateLimits(past: Past): Stretch[] {
+  const runs = [
+    ...heldBy(past, 'RateLimited', 'ScaleUpLimit'),
+    ...heldBy(past, 'RateLimited', 'ScaleDownLimit'),
+  ];
+  return runs.filter((run) => lengthOf(run) > 1.5 * past.interval);
+}
+
+function failures({ moments, interval }: Past): Stretch[] {
+  const fails = ({ reason, failing = [], replicas }: Moment) =>
+    reason === 'MetricFailed' ||
+    (failing.length > 0 && replicas > 0 && !reason.endsWith('Replicas'));
+  return runsOf('MetricFailing', moments, fails).filter((run) => lengthOf(run) > 1.5 * interval);
+}
+
+/** On a long climb some pods are always starting. Here they lack those that were asked for a while before. */
+function shortages({ moments, settings }: Past): Stretch[] {
+  const patience = SYNCS_TO_START * settings.syncPeriod;
+  return runsOf(
+    'PodsNotReady',
+    moments,
+    ({ ready, replicas }) => (ready ?? replicas) < replicas,
+  ).filter(({ moments: run }) =>
+    run.some(({ start, ready = 0 }) => {
+      const earlier = run[countLeading(run, (moment) => moment.start <= start - patience) - 1];
+      return earlier !== undefined && ready < earlier.replicas;
+    }),
+  );
+}
+
+function merged(stretches: Stretch[], gap: number): Stretch[] {
+  const all: Stretch[] = [];
+  for (const next of stretches.toSorted((a, b) => a.start - b.start)) {
+    const last = all.at(-1);
+    if (last && next.start - last.end <= gap) {
+      last.end = Math.max(last.end, next.end);
+      for (const moment of next.moments) last.moments.push(moment);
+    } else all.push(next);
+  }
+  return all;
+}
+
+function fights(past: Past): Stretch[] {
+  const rounds = past.rescales.filter(isOverwrite).map(({ time }): Stretch => ({
+    kind: 'Overwritten',
+    start: time,
+    end: time,
+    moments: [],
+    rescales: [],
+  }));
+  const contests = runsOf(
+    'Overwritten',
+    past.moments,
+    ({ isContested }) => isContested === true,
+  ).filter(({ moments }) => moments.length > 1);
+  return merged([...rounds, ...contests], LONGEST_TRUCE).map((fight) => ({
+    ...fight,
+    rescales: rescalesWithin(past, fight),
+  }));
+}
+
+/** By the rule of `watch`. Changes by others make it a fight instead. */
+function flaps(past: Past): Stretch[] {
+  const bursts = past.rescales.flatMap(({ time }): Stretch[] => {
+    const recent = rescalesWithin(past, { start: time - MEMORY, end: time });
+    const own = recent.slice(recent.findLastIndex(({ by }) => by !== HPA) + 1);
+    if (reversalsIn(own.map(isUp)) < FLAPPING.reversalsWatched) return [];
+    return [
+      { kind: 'Flapping', start: own[0]?.time ?? time, end: time, moments: [], rescales: [] },
+    ];
+  });
+  return merged(bursts, 0).map((flap) => ({ ...flap, rescales: rescalesWithin(past, flap) }));
+}
+
+function holes({ moments, start, end, interval, source }: Past): Stretch[] {
+  const gaps: Period[] = [];
+  let covered = start;
+  for (const moment of moments) {
+    if (moment.start - covered > (covered === start ? interval : 0))
+      gaps.push({ start: covered, end: moment.start });
+    covered = moment.end;
+  }
+  const grace = (HOLE_INTERVALS - 1) * interval + (source === 'prometheus' ? INGESTION_DELAY : 0);
+  if (moments.length === 0 || end - covered > grace) gaps.push({ start: covered, end });
+  return gaps.map((gap) => ({ kind: 'NoData', ...gap, moments: [], rescales: [] }));
+}
+
+/** Oldest first. */
+export function stretchesOf(past: Past): Stretch[] {
+  const edits = past.edits.map(({ time, text }): Stretch => ({
+    kind: 'SpecChanged',
+    start: time,
+    end: time,
+    moments: [],
+    rescales: [],
+    edit: text,
+  }));
+  return [
+    ...heldBy(past, 'AtMax', 'TooManyReplicas'),
+    ...windowHolds(past),
+    ...rateLimits(past),
+    ...flaps(past),
+    ...fights(past),
+    ...failures(past),
+    ...shortages(past),
+    ...edits,
+    ...holes(past),
+  ].sort((a, b) => a.start - b.start);
+}

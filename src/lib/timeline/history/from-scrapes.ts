@@ -1,0 +1,80 @@
+import type { Settings } from '../../decision/settings.ts';
+import { specChanges } from '../../explain/text/spec-change.ts';
+import type { Hpa } from '../../kube/hpa.ts';
+import { isResourceMetric, metricLabel } from '../../kube/metric.ts';
+import type { Scraped } from '../../snapshot/scraped.ts';
+import type { Period } from '../../util/period.ts';
+import { formatDuration, MINUTE } from '../../util/time.ts';
+import { listOf } from '../../util/words.ts';
+import { cropped, type Past } from './past.ts';
+import { reachOf } from './scraped/recollection.ts';
+import { walk } from './scraped/walk.ts';
+
+/** The period, and before it the time that the controller then remembered. */
+export function withLeadIn({ start, end }: Period, hpas: Hpa[], settings: Settings): Period {
+  const reach = hpas.reduce((most, hpa) => Math.max(most, reachOf(hpa, settings)), 0);
+  return { start: start - reach - 2 * MINUTE, end };
+}
+
+/** What is taken from today's spec, and what stands in for the controller's own values. */
+export function notesOnScrapes({ metrics, min, max }: Scraped): string[] {
+  const labels = (some: Scraped['metrics']) =>
+    listOf(some.map(({ metric }) => metricLabel(metric)));
+  const unreported = metrics.filter(({ reported }) => !reported);
+  const byCadvisor = unreported.filter(({ measured }) => measured);
+  const byKeda = unreported.filter(({ metric, total }) => total && !isResourceMetric(metric));
+  const unknown = unreported.filter((each) => !byCadvisor.includes(each) && !byKeda.includes(each));
+  const ofToday = [
+    'behavior',
+    ...(metrics.some(({ target }) => !target) ? ['the target'] : []),
+    ...(min && max ? [] : ['min', 'max']),
+  ];
+  return [
+    `Prometheus does not keep ${listOf(ofToday, 4, 'or')}, so today's ${ofToday.length > 1 ? 'are' : 'is'} assumed.`,
+    ...(byCadvisor.length > 0
+      ? [
+          `The values of ${labels(byCadvisor)} are worked out from cAdvisor, and are near the controller's.`,
+        ]
+      : []),
+    ...(byKeda.length > 0 ? [`The values of ${labels(byKeda)} are those that KEDA exported.`] : []),
+    ...(unknown.length > 0 ? [`There are no values of ${labels(unknown)}.`] : []),
+  ];
+}
+
+/** `scraped` is undefined if Prometheus has nothing on this HPA then. */
+export function pastFromScrapes(
+  hpa: Hpa,
+  scraped: Scraped | undefined,
+  settings: Settings,
+  period: Period,
+  sourceName: string,
+): Past {
+  const past: Past = {
+    ...period,
+    hpa,
+    settings,
+    source: 'prometheus',
+    sourceName,
+    moments: [],
+    rescales: [],
+    edits: [],
+    interval: scraped?.interval ?? MINUTE,
+    missingSeries: scraped?.missing.toSorted() ?? [],
+    notes: [],
+  };
+  if (!scraped) return past;
+  for (const { moment, rescales } of walk(hpa, scraped, settings)) {
+    const before = past.moments.at(-1)?.hpa ?? moment.hpa;
+    const edits = before === moment.hpa ? [] : specChanges(before, moment.hpa);
+    if (edits.length > 0)
+      past.edits.push({ time: moment.start, text: `Changed ${edits.join('; ')}.` });
+    past.moments.push(moment);
+    for (const { rescale } of rescales) past.rescales.push(rescale);
+  }
+  const missesSyncs = scraped.interval > 1.1 * settings.syncPeriod;
+  past.notes = [
+    `Scraped every ${formatDuration(scraped.interval)}, so a time can be that much late${missesSyncs ? ', and one line can stand for several steps' : ''}.`,
+    ...notesOnScrapes(scraped),
+  ];
+  return cropped(past);
+}

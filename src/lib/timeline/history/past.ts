@@ -1,0 +1,122 @@
+// One HPA's past as facts, the same from scrapes, a recording or events.
+import type { Settings } from '../../decision/settings.ts';
+import type { Reason } from '../../decision/trace.ts';
+import type { Basis } from '../../explain/explanation.ts';
+import type { Hpa, Policy } from '../../kube/hpa.ts';
+import type { Metric } from '../../kube/metric.ts';
+import type { Period } from '../../util/period.ts';
+
+/** `by` for a writer that was certainly not the HPA, and for one that may have been. */
+export const OTHER = 'other';
+export const UNKNOWN = 'unknown';
+export const HPA = 'hpa';
+export const KEDA = 'keda';
+
+/** What a metric read, in the unit of its target. The metric has the target of that time. */
+export interface Level {
+  metric: Metric;
+  value: number;
+}
+
+/** The state from one look until the next. */
+export interface Moment extends Period {
+  /** With the spec of that time. */
+  hpa: Hpa;
+  replicas: number;
+  ready?: number;
+  levels: Level[];
+  /** The count that the metrics asked for, and the level that asked for it. */
+  wanted?: number;
+  leader?: Level;
+  /** Pods came or went while it was measured, so `wanted` may be off. */
+  isRough?: boolean;
+  /** Why the count was what it was. */
+  reason: Reason;
+  /** The policy that held it, if one did. */
+  policy?: Policy;
+  /** The metrics that the controller could not get. */
+  failing?: Metric[];
+  /** The HPA kept setting a count that did not stay. */
+  isContested?: boolean;
+}
+
+/** Why a rescale has no reason. */
+export type Doubt =
+  | { kind: 'InHole' | 'NoValues' | 'NotSeen' | 'AgainstRules' }
+  | { kind: 'EitherReason'; reasons: Reason[] };
+
+/** What shows that another writer set the count. */
+export type Sign = 'OutOfRange' | 'NotDesired' | 'TakenBack';
+
+export interface Rescale {
+  time: number;
+  /** It happened after this time, where only that is known. */
+  after?: number;
+  from?: number;
+  to: number;
+  by: string;
+  hpa: Hpa;
+  reason: Reason;
+  certainty: 'Exact' | 'Inferred';
+  basis?: Basis;
+  leader?: Level;
+  /** The leader's level is not the one that the controller reported for that sync. */
+  isEstimate?: boolean;
+  wanted?: number;
+  policy?: Policy;
+  /** What its event says, where that is all there is. */
+  stated?: string;
+  doubt?: Doubt;
+  sign?: Sign;
+}
+
+export interface SpecEdit {
+  time: number;
+  text: string;
+}
+
+export type HistorySource = 'prometheus' | 'recording' | 'events';
+
+export interface Past extends Period {
+  /** As it is today. */
+  hpa: Hpa;
+  settings: Settings;
+  source: HistorySource;
+  /** Which Prometheus or file. */
+  sourceName: string;
+  /** Oldest first. Time that no moment covers has no data. */
+  moments: Moment[];
+  rescales: Rescale[];
+  edits: SpecEdit[];
+  /** How often it was looked at. */
+  interval: number;
+  missingSeries: string[];
+  /** What the account rests on, and what it cannot know. */
+  notes: string[];
+}
+
+export const isUp = ({ from, to }: Rescale): boolean => from !== undefined && to > from;
+export const isDown = ({ from, to }: Rescale): boolean => from !== undefined && to < from;
+export const isOverwrite = ({ by }: Rescale): boolean => ![HPA, KEDA, UNKNOWN].includes(by);
+export const lengthOf = ({ start, end }: Period): number => end - start;
+export const totalLength = (periods: Period[]): number =>
+  periods.reduce((total, each) => total + lengthOf(each), 0);
+export const ratioOf = ({ metric, value }: Level): number => value / Number(metric.target);
+
+/** The part of a past that lies within its period. What came before only set the controller's memory. */
+export function cropped(past: Past): Past {
+  const { start, end } = past;
+  const isInside = ({ time }: { time: number }) => time >= start && time <= end;
+  const clipped = (moment: Moment): Moment =>
+    moment.start >= start && moment.end <= end
+      ? moment
+      : { ...moment, start: Math.max(start, moment.start), end: Math.min(end, moment.end) };
+  return {
+    ...past,
+    moments: past.moments
+      .filter((moment) => moment.end > start && moment.start <= end)
+      .map(clipped),
+    rescales: past.rescales.filter(isInside),
+    edits: past.edits.filter(isInside),
+  };
+}

@@ -1,0 +1,101 @@
+// Runs the controller's rules from the count before a change, once for each way that the scrapes
+// around it can be read. Two syncs can fall between scrapes, so a trial may take several.
+import { remember, weigh } from '../../../decision/decide.ts';
+import type { History } from '../../../decision/history.ts';
+import type { Settings } from '../../../decision/settings.ts';
+import type { Trace } from '../../../decision/trace.ts';
+import type { Hpa } from '../../../kube/hpa.ts';
+import { unique, uniqueBy } from '../../../util/lists.ts';
+import type { Change } from './changes.ts';
+import { neighbours, type Frame } from './frames.ts';
+import { MIDDLE, proposalsOf, type View } from './proposals.ts';
+import type { Recollection } from './recollection.ts';
+import { isSettled, viewsOf, wantedBy } from './views.ts';
+
+export interface Surroundings {
+  frames: Frame[];
+  interval: number;
+  settings: Settings;
+  recollection: Recollection;
+}
+
+/** The last sync of a trial. */
+export interface Trial {
+  view: View;
+  hpa: Hpa;
+  history: History;
+  now: number;
+  trace: Trace;
+}
+
+/** In scrape intervals. */
+const CLOCK_ERRORS = [0, -0.5, 0.5, -1, 1];
+
+/** The likeliest time of the sync that made a change. */
+export function syncTimeOf(
+  { index, seen }: Change,
+  { frames, interval, settings }: Surroundings,
+): number {
+  const time = frames[index]?.time ?? 0;
+  const period = Math.min(settings.syncPeriod, interval);
+  if (seen === 'afterSync') return time;
+  return seen === 'inStatus' ? time - period / 2 : time - (interval + period) / 2;
+}
+
+/** The scrapes whose levels that sync can have read, the likeliest first. */
+function witnessesOf({ index, seen }: Change, frames: Frame[]): number[] {
+  const at = (...offsets: number[]) => neighbours(frames, index, offsets);
+  if (frames[index]?.levels.every(({ isReported }) => isReported)) {
+    if (seen === 'inStatus') return [index];
+    return seen === 'afterSync' ? at(1, 0) : at(0, -1);
+  }
+  // cAdvisor lags, and the change itself unsettles it until the new pods have a rate.
+  const settled = at(1, 2, 3).find((other) => isSettled(frames, other));
+  return settled === undefined
+    ? at(0, 1, -1)
+    : [settled, ...at(0, -1).filter((other) => isSettled(frames, other))];
+}
+
+/** The spec may have been edited between the sync and the scrape. */
+export function specsAround({ index }: Change, frames: Frame[]): Hpa[] {
+  return unique([frames[index], frames[index - 1]].flatMap((frame) => frame?.hpa ?? []));
+}
+
+function run(
+  { from, to, seen }: Change,
+  start: Omit<Trial, 'trace'>,
+  { interval, settings }: Surroundings,
+): Trial {
+  const { view, hpa } = start;
+  const mostSyncs = seen === 'inStatus' ? 1 : Math.ceil(interval / settings.syncPeriod);
+  let { history, now } = start;
+  for (let [current, syncs] = [from, 1]; ; syncs++) {
+    const trace = weigh(proposalsOf(view, current, hpa, settings), {
+      hpa,
+      current,
+      history,
+      settings,
+      now,
+    });
+    const { desired = current } = trace;
+    const isOnTheWay = (desired - current) * (to - desired) > 0;
+    if (!isOnTheWay || syncs === mostSyncs) return { view, hpa, history, now, trace };
+    history = remember(history, trace, hpa, settings, now);
+    now += settings.syncPeriod;
+    current = desired;
+  }
+}
+
+export function trialsOf(change: Change, around: Surroundings): Trial[] {
+  const { frames, interval, settings, recollection } = around;
+  const now = syncTimeOf(change, around);
+  const views = witnessesOf(change, frames).flatMap((index) =>
+    viewsOf(frames, index, settings, [MIDDLE, 0, 1]),
+  );
+  const histories = CLOCK_ERRORS.map((error) => recollection.historyAt(now, error * interval));
+  return specsAround(change, frames).flatMap((hpa) =>
+    uniqueBy(views, (view) => wantedBy(proposalsOf(view, change.from, hpa, settings))).flatMap(
+      (view) => histories.map((history) => run(change, { view, hpa, history, now }, around)),
+    ),
+  );
+}

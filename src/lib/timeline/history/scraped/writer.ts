@@ -1,0 +1,58 @@
+// Who made a change. It is another writer's only where the HPA's own series show that.
+import { windowOf } from '../../../decision/settings.ts';
+import { scaledObjectName } from '../../../kube/hpa.ts';
+import { HPA, KEDA, OTHER, UNKNOWN, type Rescale, type Sign } from '../past.ts';
+import type { Cause } from './cause.ts';
+import type { Change } from './changes.ts';
+import { specsAround, type Surroundings } from './trials.ts';
+
+/** With a window longer than the scrapes are apart, the HPA cannot have gone both ways. */
+function isTakenBack(
+  change: Change,
+  next: Change | undefined,
+  { frames, interval, settings }: Surroundings,
+): boolean {
+  const hpa = frames[change.index]?.hpa;
+  if (!hpa || next?.seen !== 'inStatus' || next.index !== change.index) return false;
+  const isReversed = (next.to - next.from) * (change.to - change.from) < 0;
+  return isReversed && windowOf(hpa, 'scaleDown', settings) >= 2 * interval;
+}
+
+function signOf(
+  change: Change,
+  next: Change | undefined,
+  cause: Cause,
+  around: Surroundings,
+): Sign | undefined {
+  const { from, to, seen, index } = change;
+  const specs = specsAround(change, around.frames);
+  const isOutside = specs.every(
+    ({ minReplicas, maxReplicas }) =>
+      to < minReplicas || to > maxReplicas || (from === 0 && minReplicas > 0),
+  );
+  if (isOutside) return 'OutOfRange';
+  if (cause.isReproduced && seen !== 'afterSync') return undefined;
+  if (seen === 'afterSync') {
+    // Only for a moment does the HPA's own write show before its status.
+    const isKept = around.frames[index + 1]?.desired === to;
+    return cause.isReproduced && isKept ? undefined : 'NotDesired';
+  }
+  return isTakenBack(change, next, around) ? 'TakenBack' : undefined;
+}
+
+export function writerOf(
+  change: Change,
+  next: Change | undefined,
+  cause: Cause,
+  around: Surroundings,
+): Pick<Rescale, 'by' | 'sign'> {
+  const { from, to, seen, index } = change;
+  if (seen === 'inStatus') return { by: HPA };
+  if (seen === 'acrossHole') return { by: UNKNOWN };
+  const sign = signOf(change, next, cause, around);
+  const hpa = around.frames[index]?.hpa;
+  if (sign && (from === 0 || to === 0) && hpa && scaledObjectName(hpa) !== undefined)
+    return { by: KEDA };
+  if (sign) return { by: OTHER, sign };
+  return { by: cause.reason !== 'Undetermined' || cause.trial ? HPA : UNKNOWN };
+}

@@ -1,0 +1,62 @@
+// What a chart of a past shows.
+import type { Reason } from '../../decision/trace.ts';
+import { metricLabel, type Metric } from '../../kube/metric.ts';
+import { remembered } from '../../util/lists.ts';
+import type { Past } from './past.ts';
+
+/** NaN where there is no value. */
+type Values = Float64Array;
+
+export interface MetricTrend {
+  metric: Metric;
+  levels: Values;
+  targets: Values;
+}
+
+/** Each value holds from its time until the next. A hole has a time of its own, without values. */
+export interface Trends {
+  times: number[];
+  replicas: Values;
+  ready: Values;
+  wanted: Values;
+  max: Values;
+  reasons: (Reason | undefined)[];
+  metrics: MetricTrend[];
+}
+
+export function trendsOf({ moments }: Past): Trends {
+  const rows = moments.flatMap((moment, index) =>
+    moments[index + 1]?.start === moment.end
+      ? { time: moment.start, moment }
+      : [
+          { time: moment.start, moment },
+          { time: moment.end, moment: undefined },
+        ],
+  );
+  const empty = () => new Float64Array(rows.length).fill(NaN);
+  const [replicas, ready, wanted, max] = [empty(), empty(), empty(), empty()];
+  const metrics = new Map<string, MetricTrend>();
+  const byObject = new Map<Metric, MetricTrend>();
+  const trendOf = (metric: Metric): MetricTrend =>
+    remembered(byObject, metric, () =>
+      remembered(metrics, `${metricLabel(metric)} ${metric.selector} ${metric.targetType}`, () => ({
+        metric,
+        levels: empty(),
+        targets: empty(),
+      })),
+    );
+  rows.forEach(({ moment }, index) => {
+    if (!moment) return;
+    replicas[index] = moment.replicas;
+    ready[index] = moment.ready ?? NaN;
+    wanted[index] = moment.wanted ?? NaN;
+    max[index] = moment.hpa.maxReplicas;
+    for (const { metric, value } of moment.levels) {
+      const trend = trendOf(metric);
+      trend.levels[index] = value;
+      trend.targets[index] = Number(metric.target);
+    }
+  });
+  const [times, reasons] = [rows.map(({ time }) => time), rows.map(({ moment }) => moment?.reason)];
+  return { times, replicas, ready, wanted, max, reasons, metrics: [...metrics.values()] };
+}
