@@ -1,6 +1,7 @@
 import { HpaCommand } from '../lib/cli/command.ts';
 import { namesArg, parsedFlag, reportFlags } from '../lib/cli/flags.ts';
 import { inquiryOf } from '../lib/cli/options.ts';
+import { pastOptions, prometheusFlags } from '../lib/cli/past-flags.ts';
 import { hint, report, reporter } from '../lib/cli/terminal.ts';
 import { renderExplanationList } from '../lib/render/explanation-list.ts';
 import { renderExplanation } from '../lib/render/explanation.ts';
@@ -23,6 +24,7 @@ export class Explain extends HpaCommand {
       description: 'The HPA of a workload, with every pod',
       command: 'kubectl hpa explain deploy/web -o wide',
     },
+    { description: 'Why did it scale at 03:12?', command: 'kubectl hpa explain web --at 03:12' },
     { description: 'Every HPA, trouble first', command: 'kubectl hpa explain -A' },
     {
       description: 'From a snapshot, with no cluster',
@@ -36,7 +38,8 @@ export class Explain extends HpaCommand {
       parseNamedTime,
       'a time such as 03:12 or 2026-01-31T03:12:00Z',
       'TIME',
-    )({ summary: 'The moment of a recording to explain' }),
+    )({ summary: 'A past moment, from Prometheus or a recording' }),
+    ...prometheusFlags,
   };
 
   async run(): Promise<void> {
@@ -45,7 +48,7 @@ export class Explain extends HpaCommand {
     const asText = flags.output !== 'json' && flags.output !== 'yaml';
     const { document, inFull, acrossNamespaces } = await explainHpas(
       inquiryOf(names, flags),
-      { at: flags.at, asText },
+      { past: flags.at && { at: flags.at, prometheus: pastOptions(flags).prometheus }, asText },
       reporter,
     );
     const { items } = document;

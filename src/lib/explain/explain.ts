@@ -117,7 +117,7 @@ export function explain(
     nextChange,
     countdown: release && nextChange ? countdownOf(subject, release) : undefined,
     reaches: arrival && { replicas: arrival.replicas, time: toRfc3339(arrival.time) },
-    lastChange: brief ? null : lastChangeOf(subject, now),
+    lastChange: brief ? null : (subject.rebuilt?.lastChange ?? lastChangeOf(subject, now)),
     ...(remedy && wordFix(remedy, kubectlFlags)),
     agreement: agreementOf(subject),
     settings: brief

@@ -28,7 +28,8 @@ export interface Ground {
   origin: Origin;
 }
 
-function readingsOrigin({ gaps, trace }: DecidedCase): Origin {
+function readingsOrigin({ gaps, trace, rebuilt }: DecidedCase): Origin {
+  if (rebuilt) return 'scraped';
   if (trace.reason === 'Undetermined') return 'assumed';
   const isReported =
     gaps.length > 0 || trace.metrics.some(({ proposal }) => proposal?.rule.kind === 'reported');
@@ -48,6 +49,7 @@ function memoryGround(subject: DecidedCase): Ground | undefined {
   const { memory, trace } = subject;
   const proposed = proposedBy(subject);
   if (!proposed || memory.isFirstSync) return undefined;
+  if (subject.rebuilt) return { input: 'memory', origin: 'scraped' };
   if (movesPastDisprovedWindow(subject)) return { input: 'memory', origin: 'assumed' };
   const settles = (bounds: MemoryBounds): boolean => {
     const { least, most } = possibleCounts(bounds, memory.nextSync, proposed);

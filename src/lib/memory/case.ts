@@ -19,6 +19,21 @@ export interface Case extends Subject {
   witnessed?: Witnessed;
   /** This sync has happened, and its status reports this count. `hpa` has the status before it. */
   isPast?: boolean;
+  rebuilt?: Rebuilt;
+}
+
+/** What stands in for the status and events of a sync that was rebuilt from scrapes. */
+export interface Rebuilt {
+  notes: string[];
+  /** What the scrapes show the controller to have done. */
+  controller: string;
+  lastChange: {
+    time: string;
+    from: number | null;
+    to: number | null;
+    cause: string | null;
+    text: string;
+  } | null;
 }
 
 /** Overwrites that a watch saw happen, with the writer where the object names one. */

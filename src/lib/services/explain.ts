@@ -3,9 +3,11 @@ import { troubleFirst } from '../explain/trouble.ts';
 import { hpaKey } from '../kube/hpa.ts';
 import { listDocument } from '../render/data.ts';
 import type { ExplanationList } from '../render/documents.ts';
+import type { PrometheusOptions } from '../sources/prometheus/options.ts';
+import { UsageError } from '../util/errors.ts';
 import type { NamedTime } from '../util/named-time.ts';
 import type { Inquiry, Reporter } from './inquiry.ts';
-import { load } from './load.ts';
+import { load, type Loaded } from './load.ts';
 
 export interface Explained {
   document: ExplanationList;
@@ -15,13 +17,49 @@ export interface Explained {
   acrossNamespaces: boolean;
 }
 
+interface ExplainOptions {
+  /** The moment to explain, and where its series are unless it is in a recording. */
+  past?: { at: NamedTime; prometheus: PrometheusOptions };
+  asText: boolean;
+}
+
+async function loadMoment(
+  inquiry: Inquiry,
+  past: ExplainOptions['past'],
+  reporter: Reporter,
+): Promise<Loaded> {
+  const loaded = await load(inquiry, 'decision', reporter, past?.at);
+  // Only a recording has its own rescales.
+  if (!past || loaded.rescales || loaded.subjects.length === 0) return loaded;
+  if (inquiry.files && !(past.prometheus.address instanceof URL)) {
+    throw new UsageError(
+      '--at needs a recording or a Prometheus',
+      'Give -f what kubectl hpa watch --record FILE wrote, or add --prometheus URL.',
+    );
+  }
+  const { scrapedMoment } = await import('./scraped-moment.ts');
+  const { subjects, cases, rescales } = await scrapedMoment(
+    inquiry,
+    loaded,
+    past.at,
+    past.prometheus,
+    reporter,
+  );
+  return {
+    ...loaded,
+    subjects,
+    rescales,
+    decide: (subject) => cases.get(hpaKey(subject.hpa)) ?? loaded.decide(subject),
+  };
+}
+
 /** Named HPAs come in the order given; others, trouble first. */
 export async function explainHpas(
   inquiry: Inquiry,
-  { at, asText }: { at?: NamedTime; asText: boolean },
+  { past, asText }: ExplainOptions,
   reporter: Reporter,
 ): Promise<Explained> {
-  const { subjects, decide, selection, rescales } = await load(inquiry, 'decision', reporter, at);
+  const { subjects, decide, selection, rescales } = await loadMoment(inquiry, past, reporter);
   const { kubectlFlags, files } = inquiry;
   const inFull = selection.names.length > 0 || (files !== undefined && subjects.length === 1);
   const brief = asText && !inFull;

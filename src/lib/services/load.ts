@@ -8,7 +8,7 @@ import { placeOf, type Selection } from '../snapshot/selection.ts';
 import { mergeSnapshots, type Snapshot } from '../snapshot/snapshot.ts';
 import { Store } from '../snapshot/store.ts';
 import type { Subject } from '../snapshot/subject.ts';
-import { UsageError, UserError } from '../util/errors.ts';
+import { UserError } from '../util/errors.ts';
 import { unique, uniqueBy } from '../util/lists.ts';
 import type { NamedTime } from '../util/named-time.ts';
 import { listOf } from '../util/words.ts';
@@ -33,12 +33,6 @@ interface Gathered extends Pick<Loaded, 'snapshot' | 'selection' | 'rescales'> {
   inventory: Inventory;
   cases?: Map<string, DecidedCase>;
 }
-
-const needsRecording = () =>
-  new UsageError(
-    '--at needs a recording',
-    'Make one with kubectl hpa watch --record FILE, and give it to -f.',
-  );
 
 async function fromCluster(
   inquiry: Inquiry,
@@ -81,7 +75,6 @@ async function fromFiles(
   const snapshots = await (kustomization === undefined
     ? readFileSets(files, selection, reporter.note)
     : readKustomization(kustomization, selection, reporter.note));
-  if (at) throw needsRecording();
   return snapshots.map((snapshot) => ({
     selection,
     snapshot,
@@ -138,7 +131,6 @@ export async function loadSets(
   reporter: Reporter,
   at?: NamedTime,
 ): Promise<Loaded[]> {
-  if (at && !inquiry.files) throw needsRecording();
   const read = inquiry.files
     ? await fromFiles(inquiry.files, inquiry, reporter, at)
     : [await fromCluster(inquiry, analysis, reporter)];

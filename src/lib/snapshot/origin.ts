@@ -6,6 +6,8 @@ export type Origin =
   | 'observed'
   /** Taken from the HPA's status. */
   | 'reported'
+  /** Kept by Prometheus, which looks less often than the controller. */
+  | 'scraped'
   | 'assumed';
 
 export function isFirstHand(origin: Origin): boolean {

@@ -57,3 +57,25 @@ export function holesIn({ times, interval }: Pick<Scraped, 'times' | 'interval'>
   }
   return holes;
 }
+
+/** By resource, in cores or bytes. */
+export type Amounts = Partial<Record<string, number>>;
+
+export interface ScrapedContainer {
+  name: string;
+  requests: Amounts;
+  limits: Amounts;
+  usage: Amounts;
+}
+
+/** One pod at one moment. What is undefined had no series. */
+export interface ScrapedPod {
+  name: string;
+  owner: { kind: string; name: string };
+  phase?: string;
+  isReady?: boolean;
+  isTerminating: boolean;
+  startedAt?: number;
+  readySince?: number;
+  containers: ScrapedContainer[];
+}

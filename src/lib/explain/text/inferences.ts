@@ -46,7 +46,11 @@ export function undetermined(subject: DecidedCase, faults: Told[]): Explanation[
   return { lead: 'Cannot tell the count, but found this:', rest: `${found} ${capitalize(rest)}` };
 }
 
-function sentenceOn({ input }: Ground, subject: DecidedCase): string | undefined {
+function sentenceOn({ input, origin }: Ground, subject: DecidedCase): string | undefined {
+  if (origin === 'scraped')
+    return input === 'memory'
+      ? 'Earlier recommendations and rescales are worked out from the scrapes before.'
+      : subject.rebuilt?.notes.join(' ');
   switch (input) {
     case 'readings':
       if (subject.trace.reason === 'Undetermined') return undefined;

@@ -1,6 +1,6 @@
 import { triggerLabel } from '../../kube/keda/triggers.ts';
 import type { StatedCause } from '../../kube/rescale-events.ts';
-import { pastRescales } from '../../memory/past-rescales.ts';
+import { pastRescales, type PastRescale } from '../../memory/past-rescales.ts';
 import type { Subject } from '../../snapshot/subject.ts';
 import { formatAge, toRfc3339 } from '../../util/time.ts';
 import type { LastChange } from '../explanation.ts';
@@ -20,20 +20,24 @@ function plainCause(cause: StatedCause, { hpa }: Subject): string | null {
   }
 }
 
+/** Its event says "below target" of a rise that only the window asked for. */
+export function wasRaisedByWindow({ from, to, cause }: PastRescale, { hpa }: Subject): boolean {
+  return from !== undefined && to > from && cause?.type === 'BelowTarget' && !hpa.behavior;
+}
+
+/** As a clause; null if no event says. */
+export function causeOfRescale(rescale: PastRescale, subject: Subject): string | null {
+  if (wasRaisedByWindow(rescale, subject))
+    return 'an earlier, higher recommendation was still in the window';
+  return rescale.cause ? plainCause(rescale.cause, subject) : null;
+}
+
 export function lastChangeOf(subject: Subject, now: number): LastChange | null {
   const rescale = pastRescales(subject).rescales.at(-1);
   if (!rescale) return null;
   const { at } = rescale;
   const from = rescale.guessed ? undefined : rescale.from;
-  const raisedByWindow =
-    rescale.from !== undefined &&
-    rescale.to > rescale.from &&
-    rescale.cause?.type === 'BelowTarget';
-  const stated = rescale.cause ? plainCause(rescale.cause, subject) : null;
-  const cause =
-    raisedByWindow && !subject.hpa.behavior
-      ? 'an earlier, higher recommendation was still in the window'
-      : stated;
+  const cause = causeOfRescale(rescale, subject);
   // With no event, the status's count may since have been set by someone else.
   const to = cause !== null || from !== undefined ? rescale.to : null;
   const size = to === null ? '' : `${from === undefined ? '' : `${from} `}to ${to}, `;

@@ -24,6 +24,8 @@ const HOLDS: Record<Reason, string> = {
   Undetermined: 'unknown',
 };
 
+export const holdText = (reason: Reason): string => HOLDS[reason];
+
 /** The reason code in a word or two. */
 export function stateOf(
   { trace: { reason, current = 0, desired = 0 } }: Case,

@@ -9,7 +9,7 @@ import { Archive, DESIRED, type Named } from './archive.ts';
 import { SeveralClusters } from './clusters.ts';
 import { likelyServices, routeHost, withPort } from './discovery.ts';
 import { atRoute, atService, atUrl, type Endpoint } from './endpoint.ts';
-import type { PrometheusOptions } from './options.ts';
+import { NoPrometheus, type PrometheusOptions } from './options.ts';
 
 /** A proxy that a NetworkPolicy blocks stays silent for half a minute. */
 const SEARCH_PATIENCE = 5 * SECOND;
@@ -25,9 +25,6 @@ export interface Search {
   kubectlFlags: string[];
   timeout?: number;
 }
-
-/** No Prometheus was named, and the search found none that answers. */
-export class NoPrometheus extends UserError {}
 
 async function openAt(endpoint: Endpoint, search: Search, patience?: number): Promise<Archive> {
   const { hpas, period, options, timeout } = search;

@@ -1,4 +1,5 @@
 // What a user can say about their Prometheus.
+import { UserError } from '../../util/errors.ts';
 
 export interface ServiceAddress {
   namespace: string;
@@ -19,6 +20,9 @@ export interface PrometheusOptions {
   /** PromQL label matchers that pick one cluster. */
   matchers: string[];
 }
+
+/** No Prometheus was named, and the search found none that answers. */
+export class NoPrometheus extends UserError {}
 
 export const TENANT = 'x-scope-orgid';
 

@@ -1,0 +1,163 @@
+// Scraped pods as the objects that a decision reads.
+import type { MetricResult } from '../../../decision/trace.ts';
+import { isResourceMetric } from '../../../kube/metric.ts';
+import type { Container, Pod, PodMetrics, PodSpec } from '../../../kube/objects/pod.ts';
+import { toApproximateFloat } from '../../../kube/quantity.ts';
+import type { Amounts, ScrapedContainer, ScrapedPod } from '../../../snapshot/scraped.ts';
+import { compareText } from '../../../util/lists.ts';
+import { DAY, toRfc3339 } from '../../../util/time.ts';
+import type { FoundSync } from './find-sync.ts';
+
+const servesTraffic = ({ isReady, phase }: ScrapedPod): boolean => isReady ?? phase === 'Running';
+const takesPart = ({ isTerminating, phase }: ScrapedPod): boolean =>
+  !isTerminating && phase !== 'Failed' && phase !== 'Succeeded';
+
+function quantitiesOf(amounts: Amounts): Record<string, string> | undefined {
+  const known = Object.entries(amounts).flatMap(([name, amount]) =>
+    amount === undefined ? [] : [[name, `${Math.round(amount * 1000)}m`] as const],
+  );
+  return known.length > 0 ? Object.fromEntries(known) : undefined;
+}
+
+function amountsOf(quantities: Record<string, string> = {}): Amounts {
+  return Object.fromEntries(
+    Object.entries(quantities).map(([name, text]) => [name, toApproximateFloat(text)]),
+  );
+}
+
+export const lacksRequests = (pods: ScrapedPod[]): boolean =>
+  pods.every(({ containers }) =>
+    containers.every(({ requests }) => Object.keys(requests).length === 0),
+  );
+
+/** Where Prometheus keeps no requests, today's template has the likeliest. */
+export function withTemplate(pods: ScrapedPod[], template: PodSpec | undefined): ScrapedPod[] {
+  if (!template || !lacksRequests(pods)) return pods;
+  const sidecars =
+    template.initContainers?.filter(({ restartPolicy }) => restartPolicy === 'Always') ?? [];
+  return pods.map((pod) => ({
+    ...pod,
+    containers: [...template.containers, ...sidecars].map(({ name, resources }) => ({
+      name,
+      requests: amountsOf(resources?.requests),
+      limits: amountsOf(resources?.limits),
+      usage: pod.containers.find((container) => container.name === name)?.usage ?? {},
+    })),
+  }));
+}
+
+/** A rescale's scrape is from before or after it, so its pods are cut down to those that the sync found. */
+export function podsOfSync(
+  pods: ScrapedPod[],
+  { rescale, replicas, trial }: FoundSync,
+): ScrapedPod[] {
+  const seniority = (pod: ScrapedPod) =>
+    servesTraffic(pod) ? (pod.readySince ?? pod.startedAt ?? 0) : Infinity;
+  const inOrder = pods
+    .filter(takesPart)
+    .sort((a, b) => seniority(a) - seniority(b) || compareText(a.name, b.name));
+  const staying = rescale && rescale.to > replicas ? inOrder.slice(0, replicas) : inOrder;
+  const measured = trial?.view.pods ?? Infinity;
+  const asSeen = staying.map((pod, place) => ({
+    ...pod,
+    isReady: servesTraffic(pod) && (!rescale || place < measured),
+  }));
+  return [...asSeen, ...pods.filter((pod) => !takesPart(pod))].sort((a, b) =>
+    compareText(a.name, b.name),
+  );
+}
+
+/** The level of the sync decides. cAdvisor says only how it was shared among the containers, or else their requests do. */
+function fitToLevel(pods: ScrapedPod[], { metric, proposal }: MetricResult): void {
+  const { name, container, targetType } = metric;
+  const counted = pods.filter((pod) => pod.isReady === true && takesPart(pod));
+  const parts = counted.flatMap(({ containers }) =>
+    containers.filter((each) => each.name === (container ?? each.name)),
+  );
+  if (!proposal || parts.length === 0) return;
+  const totalOf = (amountOf: (part: ScrapedContainer) => number | undefined) =>
+    parts.reduce((total, part) => total + (amountOf(part) ?? 0), 0);
+  const share = Number(proposal.first.usage) / Number(proposal.first.divisor);
+  const total =
+    targetType === 'Utilization'
+      ? share * totalOf(({ requests }) => requests[name])
+      : (share / 1000) * counted.length;
+  const known = parts.filter(({ usage }) => usage[name] !== undefined);
+  const usual = totalOf(({ usage }) => usage[name]) / known.length;
+  const weightOf = ({ usage, requests }: ScrapedContainer) =>
+    usual > 0 ? (usage[name] ?? usual) : (requests[name] ?? 1);
+  const factor = total / totalOf(weightOf);
+  if (total > 0 || share === 0)
+    for (const part of parts) part.usage[name] = weightOf(part) * factor;
+}
+
+export function fittedToLevels(pods: ScrapedPod[], results: MetricResult[]): ScrapedPod[] {
+  const fitted = pods.map((pod) => ({
+    ...pod,
+    containers: pod.containers.map((each) => ({ ...each, usage: { ...each.usage } })),
+  }));
+  // A container's own metric comes last, and so holds exactly.
+  const ofResources = results.filter(({ metric }) => isResourceMetric(metric));
+  for (const result of ofResources.toSorted(
+    (a, b) => Number(Boolean(a.metric.container)) - Number(Boolean(b.metric.container)),
+  ))
+    fitToLevel(fitted, result);
+  return fitted;
+}
+
+export function podObject(
+  pod: ScrapedPod,
+  namespace: string,
+  template: PodSpec | undefined,
+  now: number,
+): Pod {
+  const { name, owner, phase = 'Running', isReady, isTerminating } = pod;
+  const startedAt = Math.min(now, pod.startedAt ?? now - DAY);
+  const changedAt = Math.min(now, (isReady ? pod.readySince : undefined) ?? startedAt);
+  const containerOf = ({ name: own, requests, limits }: ScrapedContainer): Container => ({
+    ...template?.containers.find((each) => each.name === own),
+    name: own,
+    resources: { requests: quantitiesOf(requests), limits: quantitiesOf(limits) },
+  });
+  return {
+    metadata: {
+      name,
+      namespace,
+      ownerReferences: [{ ...owner, controller: true }],
+      deletionTimestamp: isTerminating ? toRfc3339(now) : undefined,
+    },
+    spec: { containers: pod.containers.map(containerOf) },
+    status: {
+      phase,
+      startTime: toRfc3339(startedAt),
+      conditions: [
+        {
+          type: 'Ready',
+          status: isReady ? 'True' : 'False',
+          lastTransitionTime: toRfc3339(changedAt),
+        },
+      ],
+    },
+  };
+}
+
+export function sampleOf(
+  { name, containers }: ScrapedPod,
+  namespace: string,
+  now: number,
+): PodMetrics[] {
+  const measured = containers.flatMap((container) => {
+    const usage = quantitiesOf(container.usage);
+    return usage ? { name: container.name, usage } : [];
+  });
+  return measured.length > 0
+    ? [
+        {
+          metadata: { name, namespace },
+          timestamp: toRfc3339(now),
+          window: '0s',
+          containers: measured,
+        },
+      ]
+    : [];
+}
