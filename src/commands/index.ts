@@ -1,6 +1,7 @@
 import { Conflicts } from './conflicts.ts';
 import { DescribeHpa } from './describe-hpa.ts';
 import { Explain } from './explain.ts';
+import { History } from './history.ts';
 import { Simulate } from './simulate.ts';
 import { SnapshotCommand } from './snapshot.ts';
 import { Watch } from './watch.ts';
@@ -10,6 +11,7 @@ export const COMMANDS = {
   explain: Explain,
   describe: DescribeHpa,
   watch: Watch,
+  history: History,
   conflicts: Conflicts,
   simulate: Simulate,
   snapshot: SnapshotCommand,

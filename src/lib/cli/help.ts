@@ -9,6 +9,7 @@ const OVERVIEW =
 const EXAMPLES = [
   ['kubectl hpa explain web', '# why does web have this many replicas?'],
   ['kubectl hpa explain -A', '# every HPA, trouble first'],
+  ['kubectl hpa history web --since 12h', '# what did it do last night?'],
   ['kubectl hpa snapshot web > web.json', '# keep the evidence for a ticket'],
 ];
 

@@ -10,32 +10,41 @@ export interface Chart {
   height: number;
   /** The value at the top; by default the largest. */
   top?: number;
-  /** Drawn as a dotted line where no column covers it. */
-  target?: number;
+  /** Drawn as a dotted line where no column covers it. One that changes is given for each column. */
+  target?: number | (number | undefined)[];
+  /** Marks a column without a value, which otherwise looks like zero. */
+  hole?: string;
   label: (value: number) => string;
 }
 
 /** A column chart from zero, with a labelled axis on its left. */
-export function chart({ values, width, height, target, label, ...rest }: Chart): string[] {
+export function chart({ width, height, label, hole, ...rest }: Chart): string[] {
   const plotWidth = width - AXIS_WIDTH;
-  const columns = values
-    .slice(-plotWidth)
-    .map((value) => (value !== undefined && Number.isFinite(value) ? value : 0));
+  const values = rest.values.slice(-plotWidth);
+  const columns = values.map((value) =>
+    value !== undefined && Number.isFinite(value) ? value : 0,
+  );
+  const targets = Array.isArray(rest.target)
+    ? rest.target
+    : new Array<number | undefined>(plotWidth).fill(rest.target);
+  const target = targets.findLast((each) => each !== undefined);
   const top = rest.top ?? Math.max(...columns, target ?? 0);
-  const targetRow =
-    target === undefined ? undefined : Math.min(height - 1, Math.floor((target / top) * height));
+  const rowOf = (level: number | undefined) =>
+    level === undefined ? undefined : Math.min(height - 1, Math.floor((level / top) * height));
   return Array.from({ length: height }, (_, line) => {
     const row = height - 1 - line;
-    const empty = row === targetRow ? '┄' : ' ';
-    const cells = columns.map((value) => {
+    const cells = Array.from({ length: plotWidth }, (_, column) => {
+      if (hole && row === 0 && values[column] === undefined) return hole;
+      const value = columns[column] ?? 0;
       const eighths = value > 0 ? Math.max(1, Math.round((value / top) * height * EIGHTHS)) : 0;
       const filled = Math.min(EIGHTHS, eighths - row * EIGHTHS);
-      return filled > 0 ? BLOCKS.charAt(filled) : empty;
+      if (filled > 0) return BLOCKS.charAt(filled);
+      return row === rowOf(targets[column]) ? '┄' : ' ';
     });
     let mark = '';
     if (line === 0) mark = label(top);
-    else if (row === targetRow && target !== undefined) mark = label(target);
-    return `${mark.slice(0, AXIS_WIDTH - 1).padStart(AXIS_WIDTH - 1)}${mark ? '┤' : '│'}${cells.join('').padEnd(plotWidth, empty)}`.trimEnd();
+    else if (row === rowOf(target) && target !== undefined) mark = label(target);
+    return `${mark.slice(0, AXIS_WIDTH - 1).padStart(AXIS_WIDTH - 1)}${mark ? '┤' : '│'}${cells.join('')}`.trimEnd();
   });
 }
 

@@ -7,6 +7,7 @@ import type { FixStep } from '../findings/fix.ts';
 import type { WaivedFinding } from '../findings/waivers.ts';
 import type { Simulation } from '../simulation/simulation.ts';
 import type { WatchEvent } from '../timeline/events.ts';
+import type { History } from '../timeline/history/history.ts';
 
 export interface DescriptionList {
   apiVersion: 'kubectl-hpa/v1';
@@ -41,6 +42,12 @@ export interface SimulationList {
   fixSteps?: FixStep[];
 }
 
+export interface HistoryList {
+  apiVersion: 'kubectl-hpa/v1';
+  kind: 'HistoryList';
+  items: History[];
+}
+
 /** docs/files.md lists its collections. */
 export interface SnapshotDocument {
   apiVersion: 'kubectl-hpa/v1';
@@ -54,6 +61,6 @@ export interface SnapshotDocument {
 
 /** What a command prints as one document. */
 export type Report =
-  DescriptionList | ExplanationList | FindingList | SimulationList | SnapshotDocument;
+  DescriptionList | ExplanationList | FindingList | HistoryList | SimulationList | SnapshotDocument;
 
 export type Output = Report | WatchEvent;

@@ -1,0 +1,87 @@
+import { hpaKey } from '../../kube/hpa.ts';
+import type { History } from '../../timeline/history/history.ts';
+import { printable } from '../../util/safe-text.ts';
+import {
+  columns,
+  field,
+  indent,
+  labelled,
+  oneLineEach,
+  paragraphs,
+  sanitized,
+  widthOf,
+  wrap,
+  type Style,
+} from '../layout.ts';
+import { renderCharts } from './charts.ts';
+import {
+  episodeRows,
+  groundsOf,
+  LIST_HEADER,
+  listRow,
+  periodIn,
+  rescaleRows,
+  subtitleOf,
+  type Charted,
+} from './facts.ts';
+import { foldEpisodes, foldRescales } from './folding.ts';
+
+const COLUMN = 10;
+
+/** A title, and rows whose last cell wraps beside the others. */
+function section(
+  title: string,
+  rows: string[][],
+  rest: string | undefined,
+  { width, color }: Style,
+): string[] {
+  if (rows.length === 0) return [];
+  const leads = columns(rows.map((row) => row.slice(0, -1)));
+  const column = leads.reduce((most, lead) => Math.max(most, widthOf(lead)), 0) + 2;
+  const lines = rows.flatMap((row, index) =>
+    labelled(leads[index] ?? '', column, wrap(row.at(-1) ?? '', width - 2 - column)),
+  );
+  return [color.bold(title), ...indent([...lines, ...(rest ? wrap(rest, width - 2) : [])], 2)];
+}
+
+/** The story first, then the evidence. */
+export function renderHistory({ history: raw, trends }: Charted, style: Style): string[] {
+  const history = sanitized(raw);
+  const { width, color, wide } = style;
+  const episodes = wide ? { shown: history.episodes } : foldEpisodes(history.episodes);
+  const rescales = wide ? { shown: history.rescales } : foldRescales(history.rescales);
+  return paragraphs(
+    wrap(`${color.bold(hpaKey(history))}  ${subtitleOf(history)}`, width),
+    wrap(history.summary, width),
+    trends ? renderCharts(trends, periodIn(history), width) : [],
+    section('Episodes', episodeRows(history, episodes.shown), episodes.rest, style),
+    section('Rescales', rescaleRows(history, rescales.shown), rescales.rest, style),
+    groundsOf(history, wide).flatMap(([label, text]) => field(label, COLUMN, text, style)),
+  );
+}
+
+/** One line an HPA. Trouble is marked with "!", since colour is never the only sign. */
+export function renderHistoryList(
+  items: History[],
+  withNamespace: boolean,
+  style: Style,
+): string[] {
+  const cells = (row: string[], mark: string): string[] => {
+    const [namespace = '', name = '', peak = '', rescales = '', podHours = '', what = ''] =
+      row.map(printable);
+    return [
+      ...(withNamespace ? [namespace] : []),
+      name,
+      peak,
+      rescales,
+      ...(style.wide ? [podHours] : []),
+      `${mark} ${what}`,
+    ];
+  };
+  const header = cells(
+    LIST_HEADER.map((title) => title.toUpperCase()),
+    ' ',
+  );
+  const rows = items.map((item) => cells(listRow(item), item.trouble ? '!' : ' '));
+  return oneLineEach(header, rows, (index) => items[index]?.trouble === true, style);
+}
