@@ -45,6 +45,7 @@ export async function fakeServer(objects, intercept = () => false, identity) {
     users: [{ name: 'u', user: { token: 'abc' } }],
   });
   return {
+    address,
     requests,
     close,
     env: { KUBECONFIG },
