@@ -177,12 +177,15 @@ export function surroundingNeeds(
   const lacking = subjects.filter(mayBeRefusedPods);
   const podSupply = [...refusalNeeds(lacking), ...nodeSupplyNeeds(subjects.filter(hasWaitingPods))];
   if (analysis !== 'conflicts') {
+    // Another spec may outgrow a quota, or take up a resource that a VPA sets.
+    const mayChange = analysis === 'demand' ? subjects : undefined;
     return [
       ...writerNeeds(subjects.filter(mayBeContested)),
-      ...hpaOwnerNeeds(analysis === 'demand' ? subjects : subjects.filter(mayNeedChange)),
+      ...hpaOwnerNeeds(mayChange ?? subjects.filter(mayNeedChange)),
       ...siblingNeeds(subjects),
-      ...besideEach(lacking, 'quotas'),
-      ...besideEach(lacking, 'appliedClusterQuotas'),
+      ...besideEach(mayChange ?? lacking, 'quotas'),
+      ...besideEach(mayChange ?? lacking, 'appliedClusterQuotas'),
+      ...besideEach(mayChange ?? [], 'vpas'),
       ...podSupply,
     ];
   }
