@@ -1,4 +1,5 @@
 // Standard output. What cannot be written whole ends the program, whatever it was doing.
+import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { whyFileFailed } from '../util/errors.ts';
@@ -34,6 +35,14 @@ export function writeOutput(text: string): void {
     writeFileSync(process.stdout.fd, text);
   } catch (error) {
     exitAfterFailedWrite(error as NodeJS.ErrnoException);
+  }
+}
+
+/** Makes each piece only when the reader has taken the last, so that little is ever held. */
+export async function writePieces(pieces: Iterable<string>): Promise<void> {
+  for (const piece of pieces) {
+    writeOutput(piece);
+    if (process.stdout.writableNeedDrain) await once(process.stdout, 'drain');
   }
 }
 
