@@ -2,8 +2,9 @@ import { Args } from '@oclif/core';
 import { HpaCommand } from '../lib/cli/command.ts';
 import { connectionFlags, controllerFlags, outputFlags, sourceFlags } from '../lib/cli/flags.ts';
 import { inquiryOf } from '../lib/cli/options.ts';
+import { writePieces } from '../lib/cli/output.ts';
 import { simulationFlags, simulationOptions } from '../lib/cli/simulation-flags.ts';
-import { report, reporter } from '../lib/cli/terminal.ts';
+import { print, reporter, styleOf } from '../lib/cli/terminal.ts';
 
 export class Simulate extends HpaCommand {
   static override id = 'simulate';
@@ -43,8 +44,16 @@ export class Simulate extends HpaCommand {
   async run(): Promise<void> {
     const { names, flags } = await this.read(Simulate.flags);
     const { simulate } = await import('../lib/services/simulate.ts');
-    const { renderSimulation } = await import('../lib/render/simulation.ts');
     const simulated = await simulate(inquiryOf(names, flags), simulationOptions(flags), reporter);
-    report(simulated.document, flags, (style) => renderSimulation(simulated, style));
+    const { output } = flags;
+    if (output === 'json' || output === 'yaml') {
+      const { simulationData } = await import('../lib/render/simulation-data.ts');
+      const { actual } = simulated.document;
+      if (actual && !actual.agrees) reporter.note(actual.summary);
+      await writePieces(simulationData(simulated, output));
+      return;
+    }
+    const { renderSimulation } = await import('../lib/render/simulation.ts');
+    print(renderSimulation(simulated, styleOf(flags)));
   }
 }

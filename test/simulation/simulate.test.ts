@@ -1,7 +1,8 @@
+import yaml from 'js-yaml';
 import { expect, test } from 'vitest';
 import { NOW } from '../support/analyse.js';
-import { busy, cpu, dumpOf, external, hpaOf, resource } from '../support/objects.js';
-import { plugin, succeed, tempFile } from '../support/run.js';
+import { busy, cpu, dumpOf, external, hpaOf, resource, workloadOf } from '../support/objects.js';
+import { plugin, succeed, tempFile, unwrapped } from '../support/run.js';
 import { validated } from '../support/schema.js';
 
 const manifest = (scenario) => tempFile('hpa.json', hpaOf({ name: 'web', ...scenario }));
@@ -62,6 +63,141 @@ test("with no load, today's demand is held, with the start-up time of today's po
   expect(assumptions[1]).toBe('New pods are Ready after 42s (measured on 6 pods).');
 });
 
+/** Requests and is limited to 500m, at a target of 70%. */
+const limited = (percent = 70, limits = { cpu: '500m' }) =>
+  tempFile('limited.json', {
+    apiVersion: 'v1',
+    kind: 'List',
+    items: [
+      hpaOf({ name: 'web', min: 2, max: 40, metrics: [cpu(percent)] }),
+      workloadOf({ name: 'web', replicas: 2, template: { requests: { cpu: '500m' }, limits } }),
+    ],
+  });
+const SPIKE = ['--load', csv('time,cpu', '0,0.7', '60,7', '900,7')];
+const moves = ({ steps }) =>
+  steps.flatMap(({ seconds, replicas }, step) =>
+    step > 0 && replicas !== steps[step - 1].replicas ? `${replicas} at ${seconds}` : [],
+  );
+
+test('under a cpu limit a spike is met in small steps, each after a start-up and two lags', async () => {
+  // Pods at the limit read 100%, so each step is ceil(count / 0.7). The spike shows one lag late.
+  const { items, notModelled } = await simulate('-f', limited(), ...SPIKE);
+  expect(moves(items[0])).toEqual(['3 at 75', '5 at 135', '8 at 195', '12 at 255', '18 at 315']);
+  // 7 cores need 14 pods, and the 18 are Ready at 345.
+  expect(items[0].secondsOverloaded).toBe(345 - 60);
+  expect(notModelled).toContain('demand that the cpu limit hid when it was measured');
+});
+
+test('with no limit and no lag it doubles at every sync', async () => {
+  const { items } = await simulate('-f', limited(), ...SPIKE, '--limits=cpu=0', '--metrics-lag=0s');
+  expect(moves(items[0])).toEqual(['4 at 60', '8 at 75', '16 at 90', '20 at 105']);
+});
+
+test('a target that can never be reached looks worst, and gets its finding', async () => {
+  const args = ['-f', limited(), ...SPIKE, '--target=150'];
+  const { items, summary } = await simulate(...args);
+  expect(items[1]).toMatchObject({
+    secondsAboveTarget: 0,
+    secondsOverloaded: 900 - 60,
+    findings: [{ code: 'TargetUnreachable', severity: 'warning' }],
+  });
+  expect(items[0].findings).toEqual([]);
+  expect(summary).toMatch(/^The candidate is overloaded for 14m instead of 4m45s/);
+  const text = unwrapped(await succeed(plugin(['simulate', ...args])));
+  expect(text).toContain('Candidate warning TargetUnreachable');
+  expect(text).toContain('Overloaded while cpu is above 500m a Ready pod (its request)');
+  expect(text).toContain('Not modelled Start-up cpu');
+});
+
+test('findings follow --limits, with no workload too', async () => {
+  const { items } = await simulate(
+    '-f',
+    manifest(),
+    ...SPIKE,
+    REQUESTS,
+    '--limits=cpu=100m',
+    '--target=95',
+  );
+  expect(items.map(({ findings }) => findings.map(({ code }) => code))).toEqual([
+    [],
+    ['TargetUnreachable'],
+  ]);
+});
+
+const ofMetric = (metric) => ['-f', manifest({ metrics: [metric] })];
+
+test.each([
+  [['-f', limited(), '--target=120'], { amount: 0.5, perPod: true, source: 'request' }],
+  [['-f', limited(120, { cpu: '2' })], { amount: 2, source: 'limit' }],
+  [['-f', limited(120, {})], { amount: 0.66, source: 'target' }],
+  [['-f', limited(), '--capacity=80%'], { amount: 0.4, source: 'flag' }],
+  [['-f', limited(), '--capacity=cpu=750m'], { amount: 0.75, source: 'flag' }],
+  [[...ofMetric(external('q', 'AverageValue', '30')), '--target=60'], { amount: 33, perPod: true }],
+  [ofMetric(external('q', 'Value', '100')), { amount: 110, perPod: false }],
+])('the capacity is by the current spec, unless given (%#)', async (args, expected) => {
+  const load = csv('time,cpu,q', '0,1,1', '60,1,1');
+  expect((await simulate(...args, '--load', load)).capacity).toMatchObject([expected]);
+});
+
+test('--load-factor multiplies the traffic, and not the memory of a pod', async () => {
+  const { items } = await simulate(
+    '-f',
+    manifest({ metrics: [cpu(50), resource('memory', 50)] }),
+    '--load',
+    csv('time,cpu,memory', '0,100m,25Mi', '900,100m,25Mi'),
+    REQUESTS,
+    '--load-factor=3',
+  );
+  // 300m at 50m a pod. At 75Mi, memory would have taken it to the maximum.
+  expect(items[0].finalReplicas).toBe(6);
+});
+
+test('a steady demand that the maximum cannot serve is called overloaded', async () => {
+  const dump = tempFile('dump.json', dumpOf({ pods: busy(4, '50m') }, NOW));
+  const { summary } = await simulate('-f', dump, '--load-factor=6', '--max=30');
+  // 1200m is 120m on each of 10 pods that request 100m, and 50m on each of 24.
+  expect(summary).toMatch(
+    /candidate settles at 24 replicas after .* at 10 replicas \(overloaded\)/,
+  );
+});
+
+test('any maximum is taken, and a count of millions costs no more', async () => {
+  const load = csv('time,cpu', '0,200000', '3600,200000');
+  const { items } = await simulate('-f', manifest(), '--load', load, REQUESTS, '--max=2147483647');
+  expect(items[1].finalReplicas).toBe(200_000 / 0.05);
+});
+
+test('a long run is written in pieces that make one document', async () => {
+  const args = ['simulate', '-f', manifest(), REQUESTS, '--max=6', '--load'];
+  args.push(csv('time,cpu', '0,0.1', '149985,0.4', '180000,0.4'));
+  const json = validated(JSON.parse(await succeed(plugin([...args, '-o=json']))));
+  for (const { steps } of json.items) {
+    expect(steps).toHaveLength(180_000 / 15 + 1);
+    expect(steps.every(({ seconds }, step) => seconds === step * 15)).toBe(true);
+  }
+  expect(json.items.map(({ steps }) => steps.at(-1).replicas)).toEqual([8, 6]);
+  expect(yaml.load(await succeed(plugin([...args, '-o=yaml'])))).toEqual(json);
+});
+
+// The real controller made this recording, from an adapter whose samples had no lag.
+test('what really ran stands beside the current spec, with a warning where they part', async () => {
+  const story = 'test/fixtures/story.jsonl';
+  const args = ['-f', story, '--load', story];
+  const { actual } = await simulate(...args, '--metrics-lag=0s');
+  expect(actual).toMatchObject({ peakReplicas: 5, agrees: true });
+  expect((await simulate(...args, '--metrics-lag=0s', '--load-factor=0.01')).actual).toEqual(
+    actual,
+  );
+
+  const otherRequests = [...args, '--metrics-lag=0s', '--requests=cpu=20'];
+  const { stdout, stderr } = await plugin(['simulate', ...otherRequests, '-o=json']);
+  expect(JSON.parse(stdout).actual.agrees).toBe(false);
+  expect(stderr).toContain('peaks at 1 instead of 5');
+  expect(unwrapped(await succeed(plugin(['simulate', ...otherRequests])))).toMatch(
+    /Warning: The model does not reproduce .* REALLY RAN/,
+  );
+});
+
 test('a recording is a load, and can supply the HPA too', async () => {
   const story = 'test/fixtures/story.jsonl';
   const { items } = await simulate('-f', story, '--load', story, '--max', '8');
@@ -114,6 +250,11 @@ test.each([
   [[REQUESTS, '--patch={"spec":{"behaviour":{}}}'], 2, /spec\.behaviour is not a field/],
   [[REQUESTS, '--target=70'], 2, /does not name one of this HPA's metrics: cpu and memory/],
   [[REQUESTS, '--target=cpu=700m'], 2, /a whole percentage/],
+  [[REQUESTS, '--target=cpu=60', '--target=cpu=70'], 2, /given twice for cpu: 60 and 70/],
+  [[REQUESTS, '--capacity=cpu=0'], 2, /capacity for cpu is an amount above 0/],
+  [[REQUESTS, '--capacity=1'], 2, /does not name one of this HPA's metrics/],
+  [[REQUESTS, '--load-factor=0'], 2, /a number above 0/],
+  [[REQUESTS, '--since=7d'], 2, /from Prometheus, and --load from a file/],
   [[], 2, /--requests cpu=100m/],
   [[REQUESTS, '--load', csv('time,cpu', '0,1', '60,1')], 1, /nothing for memory/],
   [

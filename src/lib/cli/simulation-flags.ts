@@ -107,12 +107,11 @@ function asksForPast({ since, until, prometheus, load }: SimulationFlags): boole
 }
 
 export function simulationOptions(flags: SimulationFlags): SimulationOptions {
-  const { patch, min, max, target, output } = flags;
+  const { patch, min, max, target } = flags;
   return {
     edits: { patch, min, max, targets: target },
     candidateFile: flags.with,
     ...modelOptions(flags),
     past: asksForPast(flags) ? pastOptions(flags) : undefined,
-    withSteps: output === 'json' || output === 'yaml',
   };
 }

@@ -16,7 +16,7 @@ export function toJson(value: unknown, indentation?: number): string {
   return escaped(JSON.stringify(value, null, indentation));
 }
 
-function toYaml(document: object): string {
+export function toYaml(document: object): string {
   const options = { noRefs: true, skipInvalid: true, lineWidth: -1 };
   const text = yaml.dump(document, options).trimEnd();
   if (escaped(text) === text) return text;
@@ -26,15 +26,8 @@ function toYaml(document: object): string {
   );
 }
 
-/** Indented, a simulation of more steps than this might not fit in one string. */
-const MOST_STEPS_INDENTED = 10_000;
-
 export function renderData(document: Report, format: 'json' | 'yaml'): string {
-  if (format === 'yaml') return toYaml(document);
-  const isLong =
-    document.kind === 'SimulationList' &&
-    document.items.some(({ steps }) => steps.length > MOST_STEPS_INDENTED);
-  return toJson(document, isLong ? 0 : 2);
+  return format === 'yaml' ? toYaml(document) : toJson(document, 2);
 }
 
 export function listDocument<Kind extends string, T>(kind: Kind, items: T[]) {

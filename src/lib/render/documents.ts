@@ -5,6 +5,8 @@ import type { Coverage } from '../findings/coverage/coverage.ts';
 import type { Finding } from '../findings/finding.ts';
 import type { FixStep } from '../findings/fix.ts';
 import type { WaivedFinding } from '../findings/waivers.ts';
+import type { Actual } from '../simulation/actual.ts';
+import type { UsedCapacity } from '../simulation/capacity-account.ts';
 import type { Simulation } from '../simulation/simulation.ts';
 import type { WatchEvent } from '../timeline/events.ts';
 import type { History } from '../timeline/history/history.ts';
@@ -34,7 +36,13 @@ export interface SimulationList {
   kind: 'SimulationList';
   items: Simulation[];
   summary: string;
+  /** Demand above any of these counts as overload. */
+  capacity: UsedCapacity[];
+  /** With a load from Prometheus or a recording. */
+  actual?: Actual;
   assumptions: string[];
+  /** What a real cluster does and the simulation does not. */
+  notModelled: string[];
   settings: Setting[];
   controllerFlagsVisible: boolean;
   /** How to apply the candidate. Shaped like a finding's. */

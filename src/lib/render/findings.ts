@@ -2,7 +2,7 @@ import type { Finding, Severity } from '../findings/finding.ts';
 import { renderFix } from './fix.ts';
 import { field, indent, labelled, wrap, type Style } from './layout.ts';
 
-function severityText(severity: Severity, { color }: Style): string {
+export function severityText(severity: Severity, { color }: Style): string {
   return { error: color.red, warning: color.yellow, info: color.dim }[severity](severity);
 }
 

@@ -8,9 +8,12 @@ import { metricLabel } from '../kube/metric.ts';
 import { listDocument } from '../render/data.ts';
 import type { SimulationList } from '../render/documents.ts';
 import type { Simulated } from '../render/simulation.ts';
+import { actualBeside } from '../simulation/actual.ts';
 import { assumptionsOf, unitWarnings } from '../simulation/assumptions.ts';
 import type { SpecEdits } from '../simulation/candidate.ts';
+import { usedCapacity } from '../simulation/capacity-account.ts';
 import { asIfRunning, kedaAssumptions } from '../simulation/keda-notes.ts';
+import { notModelled } from '../simulation/not-modelled.ts';
 import { runLoop, timeToSettle } from '../simulation/run.ts';
 import { stepCount } from '../simulation/setup.ts';
 import {
@@ -19,6 +22,7 @@ import {
   steadySummary,
   type Variant,
 } from '../simulation/simulation.ts';
+import { specFindings, withPodSpec } from '../simulation/spec-findings.ts';
 import { targetIsAbsent, type Subject } from '../snapshot/subject.ts';
 import { UsageError, UserError } from '../util/errors.ts';
 import { listOf } from '../util/words.ts';
@@ -28,13 +32,11 @@ import { candidateFrom } from './simulation-candidate.ts';
 import { demandFor } from './simulation-demand.ts';
 import { demandMetrics, setupFor, type ModelOptions } from './simulation-setup.ts';
 
-const SLOW_STEPS = 30_000;
+const SLOW_STEPS = 1_000_000;
 
 export interface SimulationOptions extends ModelOptions {
   edits: SpecEdits;
   candidateFile?: string;
-  /** Lists every sync, which a chart does without. */
-  withSteps: boolean;
 }
 
 function theOnly(subjects: Subject[]): Subject {
@@ -115,27 +117,37 @@ export async function simulate(
   if (isSteady) setup.load.duration = Math.max(...specs.map((spec) => timeToSettle(spec, setup)));
 
   const steps = stepCount(setup.load, settings);
-  const run = (spec: Hpa) =>
+  const run = (spec: Hpa, under = setup) =>
     reporter.whileBusy(steps > SLOW_STEPS && `Simulating ${steps} syncs`, () =>
-      runLoop(spec, setup),
+      runLoop(spec, under),
     );
-  const current: Variant = { variant: 'current', hpa, run: run(hpa) };
-  const variants: [Variant, Variant?] = candidate
-    ? [current, { variant: 'candidate', hpa: candidate.hpa, run: run(candidate.hpa) }]
-    : [current];
-  const ran = variants.filter((variant) => variant !== undefined);
+  const resized =
+    (options.requests ?? options.limits) ? withPodSpec(subject, setup.podSpec) : subject;
+  const findingsOf = (spec: Hpa) =>
+    specFindings(resized, spec, settings, now, inquiry.kubectlFlags);
+  const current: Variant = { variant: 'current', hpa, run: run(hpa), findings: findingsOf(hpa) };
+  const other: Variant | undefined = candidate && {
+    variant: 'candidate',
+    hpa: candidate.hpa,
+    run: run(candidate.hpa),
+    findings: findingsOf(candidate.hpa),
+  };
+  const variants = other ? [current, other] : [current];
+  const { ran, holes = [] } = demand;
+  const asItWas = () =>
+    setup.load === demand.load ? current.run : run(hpa, { ...setup, load: demand.load });
   const document: SimulationList = {
-    ...listDocument(
-      'SimulationList',
-      ran.map((variant) =>
-        simulationOf(variant, options.withSteps ? settings.syncPeriod : undefined),
-      ),
-    ),
-    summary: isSteady ? steadySummary(variants, settings.syncPeriod) : loadSummary(variants),
+    ...listDocument('SimulationList', variants.map(simulationOf)),
+    summary: isSteady
+      ? steadySummary([current, other], settings.syncPeriod)
+      : loadSummary([current, other]),
+    capacity: setup.capacity.map(usedCapacity),
+    actual: ran && actualBeside(asItWas(), ran, holes, setup),
     assumptions: [
       ...assumptionsOf(metrics, setup, isSteady ? { ...provenance, steady: [] } : provenance),
       ...kedaAssumptions(subject),
     ],
+    notModelled: notModelled(metrics, setup),
     settings: settingsAccount(hpa, settings, [
       'tolerance',
       'downscale-stabilization',
@@ -145,5 +157,5 @@ export async function simulate(
     ...(candidate?.fix && wordFix(candidate.fix, inquiry.kubectlFlags)),
   };
 
-  return { document, variants: ran, metrics, load: setup.load };
+  return { document, variants, metrics, setup, ran };
 }

@@ -12,13 +12,15 @@ import { isPerPodDemand } from './demand.ts';
 import { cpuLimitOf } from './gauge.ts';
 import { valuesByMetric } from './named-values.ts';
 
+export type CapacitySource = 'flag' | 'request' | 'limit' | 'target';
+
 export interface Capacity {
   metric: Metric;
   /** In milli-units. */
   amount: number;
   /** Whether each Ready pod adds that much. Pods add no room for memory, or for a `Value` target. */
   isShared: boolean;
-  source: 'flag' | 'request' | 'limit' | 'target';
+  source: CapacitySource;
 }
 
 function givenAmount(text: string, metric: Metric, request: number): number {

@@ -16,6 +16,7 @@ export interface Totals {
   peakReplicas: number;
   /** The step of the last rescale, if there was one. */
   lastMove?: number;
+  endsOverloaded?: boolean;
 }
 
 /** One entry a sync: the counts that it leaves, and why. */
@@ -52,6 +53,7 @@ function loop(hpa: Hpa, setup: Setup, budget: Budget, steps?: Steps): Totals {
   } = budget;
   let [podTime, overloaded, aboveTarget, rescales, peakReplicas] = [0, 0, 0, 0, pods.replicas];
   let lastMove: number | undefined;
+  let isOverloaded = false;
 
   for (let step = 0; step < end;) {
     const now = step * syncPeriod;
@@ -65,7 +67,7 @@ function loop(hpa: Hpa, setup: Setup, budget: Budget, steps?: Steps): Totals {
       peakReplicas = Math.max(peakReplicas, desired);
       until = now;
     }
-    let isOverloaded = false;
+    isOverloaded = false;
     for (const { demand, amount, isShared } of served) {
       if (demand.at(now) > amount * (isShared ? pods.ready : 1)) isOverloaded = true;
       until = Math.min(until, demand.changesAt);
@@ -96,6 +98,7 @@ function loop(hpa: Hpa, setup: Setup, budget: Budget, steps?: Steps): Totals {
     rescales,
     peakReplicas,
     lastMove,
+    endsOverloaded: isOverloaded,
   };
 }
 

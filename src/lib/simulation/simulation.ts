@@ -1,6 +1,7 @@
 // The JSON form of a simulation, and the words that go with it.
 import type { Reason } from '../decision/trace.ts';
 import type { Integer } from '../explain/explanation.ts';
+import type { Finding } from '../findings/finding.ts';
 import { identityOf, type Hpa, type HpaIdentity } from '../kube/hpa.ts';
 import { formatDuration, HOUR, SECOND } from '../util/time.ts';
 import { count, listOf } from '../util/words.ts';
@@ -25,6 +26,8 @@ export interface Simulation extends HpaIdentity {
   rescales: Integer;
   peakReplicas: Integer;
   finalReplicas: Integer;
+  /** What `conflicts` would find if the HPA had this spec. None is an error. */
+  findings: Finding[];
   steps: SimulationStep[];
 }
 
@@ -32,40 +35,39 @@ export interface Variant {
   variant: Simulation['variant'];
   hpa: Hpa;
   run: Run;
+  findings: Finding[];
 }
 
-/** `syncPeriod` is given when the steps are wanted; a chart does without them. */
-export function simulationOf({ variant, hpa, run }: Variant, syncPeriod?: number): Simulation {
-  const {
-    podHours,
-    secondsOverloaded,
-    secondsAboveTarget,
-    rescales,
-    peakReplicas,
-    replicas,
-    ready,
-    reasons,
-  } = run;
-  const steps = syncPeriod
-    ? reasons.map((reason, step) => ({
-        seconds: (step * syncPeriod) / SECOND,
-        replicas: replicas[step] ?? 0,
-        readyReplicas: ready[step] ?? 0,
-        reason,
-      }))
-    : [];
-  const totals = {
-    podHours: Number(podHours.toFixed(6)),
-    secondsOverloaded,
-    secondsAboveTarget,
-    rescales,
-    peakReplicas,
-    finalReplicas: replicas.at(-1) ?? 0,
+/** Without its steps, which `stepsOf` makes when they are wanted. */
+export function simulationOf({ variant, hpa, run, findings }: Variant): Simulation {
+  return {
+    ...identityOf(hpa),
+    variant,
+    podHours: Number(run.podHours.toFixed(6)),
+    secondsOverloaded: run.secondsOverloaded,
+    secondsAboveTarget: run.secondsAboveTarget,
+    rescales: run.rescales,
+    peakReplicas: run.peakReplicas,
+    finalReplicas: run.replicas.at(-1) ?? 0,
+    findings,
+    steps: [],
   };
-  return { ...identityOf(hpa), variant, ...totals, steps };
 }
 
-const above = ({ secondsAboveTarget }: Run): string => formatDuration(secondsAboveTarget * SECOND);
+export function stepsOf(run: Run, syncPeriod: number, from: number, to: number): SimulationStep[] {
+  return run.reasons.slice(from, to).map((reason, index) => ({
+    seconds: ((from + index) * syncPeriod) / SECOND,
+    replicas: run.replicas[from + index] ?? 0,
+    readyReplicas: run.ready[from + index] ?? 0,
+    reason,
+  }));
+}
+
+const overloadTime = ({ secondsOverloaded }: Run): string =>
+  formatDuration(secondsOverloaded * SECOND);
+
+const overload = (run: Run): string =>
+  run.secondsOverloaded > 0 ? `is overloaded for ${overloadTime(run)}` : 'is never overloaded';
 
 export function formatPodHours(hours: number): string {
   return String(Number(hours.toFixed(hours < 10 ? 2 : 1)));
@@ -73,7 +75,7 @@ export function formatPodHours(hours: number): string {
 
 function settling({ run }: Variant, syncPeriod: number): string {
   const { lastMove } = run;
-  const pods = count(run.replicas.at(-1) ?? 0, 'replica');
+  const pods = `${count(run.replicas.at(-1) ?? 0, 'replica')}${run.endsOverloaded ? ' (overloaded)' : ''}`;
   if (lastMove === undefined) return `stays at ${pods}`;
   if (LONGEST_STEADY - lastMove * syncPeriod > HOUR) {
     return `settles at ${pods}${lastMove > 0 ? ` after ${formatDuration(lastMove * syncPeriod)}` : ' at once'}`;
@@ -93,25 +95,28 @@ export function steadySummary(
 /** One sentence on the difference. */
 export function loadSummary([{ run: current }, other]: [Variant, Variant?]): string {
   if (!other) {
-    return `On this load the current spec peaks at ${count(current.peakReplicas, 'replica')}, rescales ${count(current.rescales, 'time')} and is above target for ${above(current)}.`;
+    return `On this load the current spec ${overload(current)}, peaks at ${count(current.peakReplicas, 'replica')} and rescales ${count(current.rescales, 'time')}.`;
   }
   const { run: candidate } = other;
   const change =
     current.podHours > 0 ? Math.round((candidate.podHours / current.podHours - 1) * 100) : 0;
   const differences = [
-    above(candidate) !== above(current) &&
-      `is above target for ${above(candidate)} instead of ${above(current)}`,
     change !== 0 && `uses ${Math.abs(change)}% ${change > 0 ? 'more' : 'fewer'} pod-hours`,
     candidate.peakReplicas !== current.peakReplicas &&
       `peaks at ${candidate.peakReplicas} instead of ${current.peakReplicas}`,
     candidate.rescales !== current.rescales &&
       `rescales ${count(candidate.rescales, 'time')} instead of ${current.rescales}`,
   ].filter((clause) => clause !== false);
-  if (differences.length > 0) return `The candidate ${listOf(differences)}.`;
+  if (overloadTime(candidate) !== overloadTime(current)) {
+    const lead = `is overloaded for ${overloadTime(candidate)} instead of ${overloadTime(current)}`;
+    return `The candidate ${listOf([lead, ...differences])}.`;
+  }
+  if (differences.length > 0)
+    return `Like the current spec, the candidate ${overload(candidate)}. It ${listOf(differences)}.`;
   const identical = candidate.replicas.every(
     (replicas, step) => replicas === current.replicas[step],
   );
   return identical
-    ? 'On this load the candidate makes no difference.'
-    : 'On this load the candidate differs only in the timing of its rescales.';
+    ? `On this load the candidate makes no difference, and ${overload(candidate)}.`
+    : `On this load the candidate differs only in the timing of its rescales, and ${overload(candidate)}.`;
 }
