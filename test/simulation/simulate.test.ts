@@ -255,6 +255,17 @@ test.each([
   [[REQUESTS, '--capacity=1'], 2, /does not name one of this HPA's metrics/],
   [[REQUESTS, '--load-factor=0'], 2, /a number above 0/],
   [[REQUESTS, '--since=7d'], 2, /from Prometheus, and --load from a file/],
+  [[REQUESTS, '--limits=cpu=50m'], 2, /limit of 50m is below the request of 100m/],
+  [
+    [REQUESTS, '--patch={"spec":{"scaleTargetRef":{"apiVersion":"v1"}}}'],
+    2,
+    /scaleTargetRef\.apiVersion must have an API group/,
+  ],
+  [
+    [REQUESTS, `--patch=${JSON.stringify({ spec: { metrics: [external('a/b', 'Value', '1')] } })}`],
+    2,
+    /external\.metric\.name may not contain "\/"/,
+  ],
   [[], 2, /--requests cpu=100m/],
   [[REQUESTS, '--load', csv('time,cpu', '0,1', '60,1')], 1, /nothing for memory/],
   [

@@ -1,15 +1,61 @@
 import { InvalidField } from '../util/schema.ts';
 import { isResourceMetric } from './metric.ts';
+import { groupOf, type ObjectReference } from './objects/fields.ts';
 import { SOURCE_FIELDS, type HpaObject, type MetricSpec } from './objects/hpa.ts';
 import { toMilli } from './quantity.ts';
 
-function checkMetric(
-  metric: MetricSpec,
-  refuse: (problem: string, ...path: string[]) => never,
+type Refuse = (problem: string, ...path: string[]) => never;
+
+const DNS_LABEL = /^[a-z\d]([-a-z\d]{0,61}[a-z\d])?$/;
+const CONTAINER_RESOURCE = /^(cpu|memory|ephemeral-storage|hugepages-.+|.+\/.+)$/;
+
+/** The controller puts these names into the path of a request. */
+function checkPathSegment(name: string, refuse: Refuse, ...path: string[]): void {
+  if (name === '') refuse('is missing', ...path);
+  if (name === '.' || name === '..') refuse(`may not be "${name}"`, ...path);
+  const character = /[/%]/.exec(name)?.[0];
+  if (character) refuse(`may not contain "${character}"`, ...path);
+}
+
+function checkReference({ apiVersion = '', kind, name }: ObjectReference, refuse: Refuse): void {
+  checkPathSegment(kind, refuse, 'kind');
+  checkPathSegment(name, refuse, 'name');
+  if (apiVersion.split('/').length > 2) refuse('must be GROUP/VERSION', 'apiVersion');
+}
+
+/** A target that is stored already may stay as it is. */
+function checkTarget(
+  target: ObjectReference,
+  stored: ObjectReference | undefined,
+  refuse: Refuse,
 ): void {
+  checkReference(target, refuse);
+  const isKept = stored?.kind === target.kind && stored.apiVersion === target.apiVersion;
+  if (!isKept && groupOf(target.apiVersion) === '' && target.kind !== 'ReplicationController')
+    refuse('must have an API group, as apps/v1 does', 'apiVersion');
+}
+
+function checkNames(metric: MetricSpec, refuse: Refuse): void {
+  const field = SOURCE_FIELDS[metric.type];
+  const source = metric[field];
+  if (source && 'metric' in source)
+    checkPathSegment(source.metric.name, refuse, field, 'metric', 'name');
+  const described = metric.object?.describedObject;
+  if (described)
+    checkReference(described, (problem, ...path) =>
+      refuse(problem, field, 'describedObject', ...path),
+    );
+  if (!metric.containerResource) return;
+  const { name, container } = metric.containerResource;
+  if (!CONTAINER_RESOURCE.test(name)) refuse('is not a resource of a container', field, 'name');
+  if (!DNS_LABEL.test(container)) refuse('is not a valid container name', field, 'container');
+}
+
+function checkMetric(metric: MetricSpec, refuse: Refuse): void {
   const field = SOURCE_FIELDS[metric.type];
   const extra = Object.values(SOURCE_FIELDS).find((other) => other !== field && metric[other]);
   if (extra) refuse(`does not belong in a metric of type ${metric.type}`, extra);
+  checkNames(metric, refuse);
   const { type, value, averageValue, averageUtilization } = metric[field]?.target ?? {};
   const inTarget = (problem: string, ...rest: string[]) =>
     refuse(problem, field, 'target', ...rest);
@@ -29,10 +75,17 @@ function checkMetric(
 }
 
 /** The API server's rules for a new spec, beyond those that any HPA read here must meet. */
-export function checkAsServer({ spec }: HpaObject, scalesToZero: boolean): void {
+export function checkAsServer(
+  { spec }: HpaObject,
+  scalesToZero: boolean,
+  stored?: HpaObject,
+): void {
   const refuse = (problem: string, ...path: (string | number)[]): never => {
     throw new InvalidField(['spec', ...path], problem);
   };
+  checkTarget(spec.scaleTargetRef, stored?.spec.scaleTargetRef, (problem, ...path) =>
+    refuse(problem, 'scaleTargetRef', ...path),
+  );
   const metrics = spec.metrics ?? [];
   if (spec.minReplicas === 0) {
     if (!scalesToZero)

@@ -1,5 +1,5 @@
 import type { Settings } from '../decision/settings.ts';
-import { normalizeHpa, type Hpa } from '../kube/hpa.ts';
+import { normalizeHpa, refText, type Hpa } from '../kube/hpa.ts';
 import { candidateOf, type SpecEdits } from '../simulation/candidate.ts';
 import { howToApply } from '../simulation/how-to-apply.ts';
 import type { Subject } from '../snapshot/subject.ts';
@@ -37,5 +37,10 @@ export async function candidateFrom(
   const base = file === undefined ? current : await specFrom(file, current, reporter);
   const scalesToZero = featureGates.HPAScaleToZero ?? rules.scalesFromZero;
   const { hpa, patch } = candidateOf(current, base, edits, scalesToZero);
+  if (refText(hpa.target) !== refText(current.target)) {
+    reporter.note(
+      `The candidate scales ${refText(hpa.target)}, and is simulated on the pods and load of ${refText(current.target)}.`,
+    );
+  }
   return { hpa, fix: patch && howToApply(subject, patch, edited ? undefined : file) };
 }

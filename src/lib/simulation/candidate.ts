@@ -91,7 +91,7 @@ export function candidateOf(
       Object.keys(bounds).length > 0 ? { ...patch, spec: { ...spec, ...bounds } } : (patch ?? {}),
     );
     if (targets) hpa = patched(hpa, { spec: { metrics: retargeted(hpa, targets) } });
-    checkAsServer(hpa.object, scalesToZero);
+    checkAsServer(hpa.object, scalesToZero, current.object);
     return {
       hpa,
       patch: mergePatch.generate(plain(current.object.spec), plain(hpa.object.spec)) as

@@ -38,6 +38,14 @@ function inheritedLimits(
   return { cpu: `${request > limit ? request : limit}m` };
 }
 
+function checkLimit(request = '0', limit = '0'): void {
+  if (toMilli(limit) === 0n || toMilli(limit) >= toMilli(request)) return;
+  throw new UsageError(
+    `a cpu limit of ${limit} is below the request of ${request}, which no pod may have`,
+    'Raise --limits, or lower --requests.',
+  );
+}
+
 /** Each simulated pod's resources: as given, else as a running pod does, else as the template says. */
 export function podSpecFor(
   subject: Subject,
@@ -53,6 +61,7 @@ export function podSpecFor(
   });
   const requests = { ...Object.fromEntries(inherited), ...given.requests };
   const limits = { ...inheritedLimits(own, metrics, requests), ...given.limits };
+  checkLimit(requests.cpu, given.limits?.cpu);
   const isAsOwn = own && !given.requests && !given.limits;
   const spec = isAsOwn ? own : podWith({ requests, limits }, metrics);
   for (const metric of shares) {
