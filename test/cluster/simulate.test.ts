@@ -1,6 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { busy, cpu, external, hpaOf, resource } from '../support/objects.js';
+import {
+  busy,
+  containerResource,
+  cpu,
+  external,
+  hpaOf,
+  objectMetric,
+  podsMetric,
+  resource,
+} from '../support/objects.js';
 import { seeded, times } from '../support/random.js';
 import { plugin, succeed, tempFile, until } from '../support/run.js';
 import { asFlags, ControlPlane } from './harness/control-plane.js';
@@ -59,11 +68,36 @@ function closedLoop(seed, namespace) {
         ({ cpu: `${amount}m`, memory: `${Math.ceil(amount / 4)}Mi` })[kind] ?? String(amount),
     ),
     syncs: [],
+    lag: 0,
+    scrapes: [],
   };
 }
 
-async function runLoops(batch, attempt) {
-  const scenarios = times(20, (index) => closedLoop(batch * 20 + index, `loop-${attempt}`));
+/** Samples are whole syncs old, and pods have a cpu limit of `limit` millicores, if any. */
+function lagged(seed, namespace) {
+  const { pick } = seeded(seed + 1000);
+  const scenario = closedLoop(seed, namespace);
+  if (scenario.column === scenario.name) return lagged(seed + 100, namespace);
+  const [lag, limit] = [pick([PERIOD, PERIOD, 2 * PERIOD]), pick([undefined, 100, 100, 150])];
+  return { ...scenario, lag, limit, startup: pick([1000, 3000]), podsShowAge: true };
+}
+
+/** Ten times the demand on pods whose limit is their request. */
+const spikeAtLimit = (seed, namespace, percent) => ({
+  ...lagged(seed, namespace),
+  min: 2,
+  max: 40,
+  pods: busy(2, '0'),
+  metrics: [cpu(percent)],
+  behavior: undefined,
+  column: 'cpu',
+  demand: times(STEPS, (step) => (step === 0 ? '140m' : '1400m')),
+  lag: PERIOD,
+  limit: 100,
+  startup: 3000,
+});
+
+async function runLoops(scenarios) {
   await stage(plane, ...scenarios);
   const kubelet = await new Kubelet(plane, scenarios).start();
   // Each of the controller's requests is one sync, and gets that step's demand, spread over the Ready pods.
@@ -76,10 +110,11 @@ async function runLoops(batch, attempt) {
     const demand = scenario.demand[Math.min(scenario.syncs.push(Date.now()), STEPS) - 1];
     const ready = kubelet.workloads.get(keyOf(scenario)).pods.filter((pod) => pod.ready).length;
     plane.adapter.values.set(keyOf(scenario), [{ value: demand }]);
-    kubelet.measure(scenario, {
-      cpu: `${Math.floor((parseInt(demand) * 1e6) / ready)}n`,
-      memory: demand,
-    });
+    const { lag, limit = Infinity, scrapes } = scenario;
+    const cpuOfEach = Math.min(parseInt(demand) / ready, limit);
+    const usage = { cpu: `${Math.floor(cpuOfEach * 1e6)}n`, memory: demand };
+    scrapes.push(kubelet.scrape(scenario, usage, `${lag || 1}s`));
+    kubelet.serve(scenario, scrapes.at(-1 - lag / PERIOD) ?? scrapes[0]);
   };
   for (const scenario of scenarios) {
     await plane.api.create(hpaOf(scenario));
@@ -94,62 +129,86 @@ async function runLoops(batch, attempt) {
   return { scenarios, kubelet };
 }
 
+/** Returns how many rescales it compared. */
+async function expectAsSimulated({ scenarios, kubelet }) {
+  let total = 0;
+  for (const scenario of scenarios) {
+    const { column, demand, syncs, startup, pods, lag, limit = 0 } = scenario;
+    const csv = tempFile(
+      'load.csv',
+      [`time,${column}`, ...demand.map((value, step) => `${step * PERIOD},${value}`)].join('\n'),
+    );
+    const flags = asFlags({
+      ...SETTINGS,
+      replicas: pods.length,
+      startup: `${startup}ms`,
+      'metrics-lag': `${lag}s`,
+      limits: `cpu=${limit}m`,
+      requests: 'cpu=100m,memory=100Mi',
+    });
+    const [{ steps }] = JSON.parse(
+      await succeed(
+        plugin([
+          'simulate',
+          '-f',
+          tempFile('hpa.json', hpaOf(scenario)),
+          '--load',
+          csv,
+          '-o',
+          'json',
+          ...flags,
+        ]),
+      ),
+    ).items;
+    const simulated = steps.filter(
+      ({ replicas }, step) => replicas !== (steps[step - 1]?.replicas ?? pods.length),
+    );
+    const real = kubelet.workloads
+      .get(keyOf(scenario))
+      .moves.filter(({ time }) => time < syncs[STEPS]);
+    const label = JSON.stringify({ ...hpaOf(scenario).spec, demand, startup, lag, limit });
+    expect
+      .soft(
+        simulated.map(({ replicas }) => replicas),
+        label,
+      )
+      .toEqual(real.map(({ to }) => to));
+    real.forEach(({ time }, index) =>
+      expect
+        .soft(Math.abs((time - syncs[0]) / 1000 - simulated[index]?.seconds), label)
+        .toBeLessThanOrEqual(PERIOD),
+    );
+    total += real.length;
+  }
+  console.log(`${total} rescales`);
+  return total;
+}
+
 test.each([0, 1, 2])(
   '20 seeded closed loops on the real controller go as simulated (batch %i)',
   async (batch) => {
-    const { scenarios, kubelet } = await withoutStall((attempt) => runLoops(batch, attempt));
-    let total = 0;
-    for (const scenario of scenarios) {
-      const { column, demand, syncs, startup, pods } = scenario;
-      const csv = tempFile(
-        'load.csv',
-        [`time,${column}`, ...demand.map((value, step) => `${step * PERIOD},${value}`)].join('\n'),
-      );
-      const flags = asFlags({
-        ...SETTINGS,
-        replicas: pods.length,
-        startup: `${startup}ms`,
-        'metrics-lag': '0s',
-        requests: 'cpu=100m,memory=100Mi',
-      });
-      const [{ steps }] = JSON.parse(
-        await succeed(
-          plugin([
-            'simulate',
-            '-f',
-            tempFile('hpa.json', hpaOf(scenario)),
-            '--load',
-            csv,
-            '-o',
-            'json',
-            ...flags,
-          ]),
-        ),
-      ).items;
-      const simulated = steps.filter(
-        ({ replicas }, step) => replicas !== (steps[step - 1]?.replicas ?? pods.length),
-      );
-      const real = kubelet.workloads
-        .get(keyOf(scenario))
-        .moves.filter(({ time }) => time < syncs[STEPS]);
-      const label = JSON.stringify({ ...hpaOf(scenario).spec, demand, startup });
-      expect
-        .soft(
-          simulated.map(({ replicas }) => replicas),
-          label,
-        )
-        .toEqual(real.map(({ to }) => to));
-      real.forEach(({ time }, index) =>
-        expect
-          .soft(Math.abs((time - syncs[0]) / 1000 - simulated[index]?.seconds), label)
-          .toBeLessThanOrEqual(PERIOD),
-      );
-      total += real.length;
-    }
-    console.log(`${total} rescales`);
-    expect(total).toBeGreaterThan(40);
+    const seen = await withoutStall((attempt) =>
+      runLoops(times(20, (index) => closedLoop(batch * 20 + index, `loop-${attempt}`))),
+    );
+    expect(await expectAsSimulated(seen)).toBeGreaterThan(40);
   },
 );
+
+test('20 closed loops with lagging samples and cpu limits go as simulated', async () => {
+  const seen = await withoutStall((attempt) =>
+    runLoops([
+      spikeAtLimit(60, `lag-${attempt}`, 70),
+      spikeAtLimit(61, `lag-${attempt}`, 150),
+      ...times(18, (index) => lagged(62 + index, `lag-${attempt}`)),
+    ]),
+  );
+  const [reachable, unreachable] = seen.scenarios.map((scenario) =>
+    seen.kubelet.workloads.get(keyOf(scenario)).moves.map(({ to }) => to),
+  );
+  expect(reachable).toEqual([3, 5, 8, 12, 18]);
+  expect(unreachable).toEqual([]);
+  expect(await expectAsSimulated(seen)).toBeGreaterThan(30);
+});
 
 test('a candidate is refused exactly when the API server refuses it, and its printed patch applies', async () => {
   const scenario = {
@@ -185,6 +244,22 @@ test('a candidate is refused exactly when the API server refuses it, and its pri
     target({ type: 'Value', value: '1' }),
     target({ type: 'Utilization', averageUtilization: 50, averageValue: '1' }),
     target({ type: 'AverageValue', averageValue: '1 core' }),
+    ...['a/b', 'a%b', '..', ''].map((name) => ({ metrics: [external(name, 'Value', '1')] })),
+    { metrics: [podsMetric('a/b', '1')] },
+    { metrics: [objectMetric('q', { kind: 'Service', name: 'a/b' }, 'Value', '1')] },
+    {
+      metrics: [
+        objectMetric('q', { apiVersion: 'a/b/c', kind: 'Service', name: 'a' }, 'Value', '1'),
+      ],
+    },
+    { metrics: [containerResource('cpu', 'App', 50)] },
+    { metrics: [containerResource('disk', 'app', 50)] },
+    { metrics: [containerResource('cpu', 'app', 50)] },
+    ...['v1', null, 'apps/v1/x', 'apps/v2'].map((apiVersion) => ({
+      scaleTargetRef: { apiVersion },
+    })),
+    { scaleTargetRef: { apiVersion: 'v1', kind: 'ReplicationController' } },
+    { scaleTargetRef: { name: 'a/b' } },
     scaleUp({ stabilizationWindowSeconds: 3600 }),
     scaleUp({ stabilizationWindowSeconds: 3601 }),
     scaleUp({ selectPolicy: 'max' }),
@@ -211,7 +286,7 @@ test('a candidate is refused exactly when the API server refuses it, and its pri
       .toBe(theirs.code === 0 ? 0 : 2);
     verdicts.push(theirs.code === 0);
   }
-  expect(verdicts.filter(Boolean)).toHaveLength(4);
+  expect(verdicts.filter(Boolean)).toHaveLength(7);
 
   // 200m over requests of 100m at 25% is 8 pods.
   const text = await succeed(

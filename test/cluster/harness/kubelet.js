@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { podOf, workloadOf } from '../../support/objects.js';
+import { at, podOf, workloadOf } from '../../support/objects.js';
 import { keyOf } from './stage.js';
 
 /**
  * Stands in for the workload controllers and the kubelet: staged Deployments get as many pods as
  * they ask for, each Ready `startup` milliseconds later. Also logs every change of a count.
+ * New pods claim to be hours old, unless the scenario has `podsShowAge`.
  */
 export class Kubelet {
   /** By scenario key: `{ scenario, pods: [{ object, ready }], moves: [{ time, from, to }] }`. */
@@ -65,25 +66,43 @@ export class Kubelet {
     await Promise.all(work);
   }
 
-  async startUp({ scenario, pods }, pod, status) {
+  async startUp({ scenario, pods }, pod, asOld) {
+    const startTime = at(Date.now(), 0);
     await sleep(scenario.startup ?? 0);
     if (this.stopped || !pods.includes(pod)) return;
+    const conditions = [{ type: 'Ready', status: 'True', lastTransitionTime: at(Date.now(), 0) }];
+    const status = scenario.podsShowAge ? { ...asOld, startTime, conditions } : asOld;
     await this.plane.api.patch(pod.object, { status }, '/status').catch(() => {});
     pod.ready = true;
   }
 
+  /** Samples of this usage, taken now of each Ready pod of a workload. */
+  scrape(scenario, usage, window = '1s') {
+    const ready = this.workloads.get(keyOf(scenario)).pods.filter((pod) => pod.ready);
+    return ready.map(
+      ({
+        object: {
+          metadata: { name, namespace, labels },
+        },
+      }) => ({
+        metadata: { name, namespace, labels },
+        timestamp: new Date().toISOString(),
+        window,
+        containers: [{ name: 'app', usage }],
+      }),
+    );
+  }
+
+  /** Like metrics-server, it has no sample of a pod that is gone. */
+  serve(scenario, samples) {
+    const { pods } = this.workloads.get(keyOf(scenario));
+    const names = new Set(pods.map(({ object }) => object.metadata.name));
+    for (const sample of samples)
+      if (names.has(sample.metadata.name)) this.plane.adapter.setSample(sample);
+  }
+
   /** Gives each Ready pod of a workload this usage. */
   measure(scenario, usage) {
-    for (const { object, ready } of this.workloads.get(keyOf(scenario)).pods) {
-      const { name, namespace, labels } = object.metadata;
-      const containers = [{ name: 'app', usage }];
-      if (ready)
-        this.plane.adapter.setSample({
-          metadata: { name, namespace, labels },
-          timestamp: new Date().toISOString(),
-          window: '1s',
-          containers,
-        });
-    }
+    this.serve(scenario, this.scrape(scenario, usage));
   }
 }
