@@ -51,18 +51,26 @@ function editsFor(
   return field || edits.length === 0 ? edits : undefined;
 }
 
-function triggerChange({ hpa, scaledObject }: Subject, name: string, metrics: unknown): FixPart[] {
-  const object = `scaledobject/${name}`;
+/** The edits under `spec` that give the HPA these metrics; undefined if they cannot be named. */
+export function triggerEdits({ hpa, scaledObject }: Subject, metrics: unknown): Edit[] | undefined {
   const specs = v.parse(v.nullish(v.array(metricSpec), []), metrics);
   const edits = hpa.metrics.map(
     (old, index) => specs[index] && editsFor(old, specs[index], scaledObject),
   );
-  if (specs.length !== edits.length || !edits.every((each) => each !== undefined))
+  const isWhole = specs.length === edits.length && edits.every((each) => each !== undefined);
+  return isWhole ? edits.flat() : undefined;
+}
+
+function triggerChange(subject: Subject, name: string, metrics: unknown): FixPart[] {
+  const { hpa } = subject;
+  const object = `scaledobject/${name}`;
+  const edits = triggerEdits(subject, metrics);
+  if (!edits)
     return [
       `KEDA derives the metrics from the triggers of ScaledObject/${name}, so make the change there.`,
       !isManifest(hpa.object) && kubectl(hpa.namespace, 'edit', object),
     ];
-  const fields = edits.flat().map(({ path, value }) => ({ path: ['spec', ...path], value }));
+  const fields = edits.map(({ path, value }) => ({ path: ['spec', ...path], value }));
   const operations = fields.map(({ path, value }) => ({
     op: 'add',
     path: `/${path.join('/')}`,
@@ -96,23 +104,32 @@ function aboutZero({ hpa, scaledObject }: Subject): FixPart {
   return scalesToZero && 'That ends scaling to zero. To keep it, also set idleReplicaCount: 0.';
 }
 
-/** The steps that make KEDA give its HPA these fields of an HPA's spec. */
-export function scaledObjectChange(
+/** The merge patch of a ScaledObject's spec for all of these fields but the metrics. */
+export function scaledObjectPatch(
   subject: Subject,
-  name: string,
-  { minReplicas, maxReplicas, behavior, metrics, scaleTargetRef }: Record<string, unknown>,
-): FixPart[] {
-  const { hpa } = subject;
+  { minReplicas, maxReplicas, behavior, scaleTargetRef }: Record<string, unknown>,
+) {
   const idle = subject.scaledObject?.spec.idleReplicaCount ?? 0;
   // KEDA refuses an idle count that is not below the minimum.
   const dropsIdle = typeof minReplicas === 'number' && idle > 0 && idle >= minReplicas;
-  const spec = {
+  return {
     idleReplicaCount: dropsIdle ? null : undefined,
     minReplicaCount: minReplicas,
     maxReplicaCount: maxReplicas,
     scaleTargetRef,
     advanced: behavior === undefined ? undefined : { horizontalPodAutoscalerConfig: { behavior } },
   };
+}
+
+/** The steps that make KEDA give its HPA these fields of an HPA's spec. */
+export function scaledObjectChange(
+  subject: Subject,
+  name: string,
+  fields: Record<string, unknown>,
+): FixPart[] {
+  const { hpa } = subject;
+  const { minReplicas, metrics } = fields;
+  const spec = scaledObjectPatch(subject, fields);
   const patch = isManifest(hpa.object)
     ? ['Set this in the ScaledObject:', ...yamlSnippet({ spec })]
     : [
