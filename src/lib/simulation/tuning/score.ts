@@ -1,0 +1,27 @@
+// What a spec comes to on one part of a load.
+import type { Hpa } from '../../kube/hpa.ts';
+import { HOUR } from '../../util/time.ts';
+import { runLoop, runTotals, type Budget, type Totals } from '../run.ts';
+import type { Setup } from '../setup.ts';
+import { stretchOf, type Part } from './stretches.ts';
+
+export interface Score extends Totals {
+  startReplicas: number;
+}
+
+/**
+ * Starts from the count that a spec comes to on the load's first value, so that no spec is charged
+ * for a cold start or for another spec's pods.
+ */
+export function settledOn(hpa: Hpa, setup: Part): Setup {
+  if (setup.isStartGiven) return setup;
+  const load = { ...stretchOf(setup.load, 0, 0), duration: HOUR };
+  const { replicas } = runLoop(hpa, { ...setup, load, replicas: Math.max(1, hpa.minReplicas) });
+  return { ...setup, replicas: replicas.at(-1) ?? setup.replicas };
+}
+
+/** Over the budget it stops, with the totals so far. */
+export function scoreOf(hpa: Hpa, setup: Part, budget?: Budget): Score {
+  const settled = settledOn(hpa, setup);
+  return { ...runTotals(hpa, settled, budget), startReplicas: settled.replicas };
+}

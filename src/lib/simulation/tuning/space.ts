@@ -1,0 +1,128 @@
+// The specs that the search may choose among.
+import { toleranceOf } from '../../decision/settings.ts';
+import type { Hpa } from '../../kube/hpa.ts';
+import type { Metric } from '../../kube/metric.ts';
+import { INT32_MAX } from '../../kube/objects/fields.ts';
+import type { Setup } from '../setup.ts';
+import { fallsWithPods, podsAtTarget, quantile } from './demand-profile.ts';
+import {
+  knobOf,
+  noBolder,
+  policyKnob,
+  toleranceKnob,
+  windowKnob,
+  type Choice,
+  type Knob,
+} from './knobs.ts';
+import { BUSY_SHARE, FULLEST, ROOM, ROUGH } from './margins.ts';
+import { roundCountFrom, roundCounts } from './round-numbers.ts';
+import { specOf, withSpec } from './spec.ts';
+import { fullLevel, targetKnob } from './target-knob.ts';
+import type { Wishes } from './wishes.ts';
+
+/** The places of the first three knobs: the leading metric's target, the scale-down window, the minimum. */
+export const [TARGET, WINDOW, MINIMUM] = [0, 1, 2];
+
+export interface Space {
+  knobs: Knob[];
+  /** Today's place on each. */
+  today: Choice;
+  /** The load was mostly idle, so nothing is bolder than today. */
+  isCautious: boolean;
+  /** With a maximum that is out of the way, unless one is pinned. */
+  hpaAt: (choice: Choice) => Hpa;
+  /**
+   * With the other fields as chosen: the place of the last target that adds pods before they are
+   * this full, or as early as today's does.
+   */
+  lastTarget: (choice: Choice, share: number) => number;
+  /** With a maximum that has room above this peak count. */
+  withRoom: (hpa: Hpa, peak: number) => Hpa;
+}
+
+/** Today's spec within the bounds that were asked for. */
+export function pinned(today: Hpa, { min, max }: Wishes): Hpa {
+  const spec = specOf(today);
+  const minReplicas = min ?? Math.min(today.minReplicas, max ?? Infinity);
+  if (minReplicas !== today.minReplicas) spec.minReplicas = minReplicas;
+  spec.maxReplicas = max ?? Math.max(today.maxReplicas, minReplicas);
+  return withSpec(today, spec);
+}
+
+/** One pod is an outage at every restart, so whoever has two keeps two. */
+const lowestMinimum = ({ minReplicas }: Hpa): number => Math.min(minReplicas, 2);
+
+/** While demand is far below the minimum, any spec does as well as any other. */
+function isMostlyIdle(hpa: Hpa, pods: Float64Array): boolean {
+  const idle = Math.max(lowestMinimum(hpa), hpa.minReplicas / 3);
+  const length = Math.floor(pods.length / ROUGH.stretches);
+  const busy = Array.from({ length: ROUGH.stretches }, (_, index) =>
+    pods.subarray(index * length, (index + 1) * length).filter((count) => count > idle),
+  ).filter((minutes) => minutes.length >= BUSY_SHARE * length);
+  return busy.length <= ROUGH.stretches / 2;
+}
+
+function minimumKnob(hpa: Hpa, sorted: Float64Array, wishes: Wishes): Knob {
+  const lowest = lowestMinimum(hpa);
+  const highest = Math.min(quantile(sorted, 0.99), wishes.max ?? INT32_MAX);
+  // Those far below the quietest hours all do the same.
+  const counts = [
+    lowest,
+    ...roundCounts(Math.max(lowest + 1, quantile(sorted, 0.05) / 3), highest),
+  ];
+  return knobOf(
+    hpa.minReplicas,
+    wishes.min === undefined && !wishes.keepsMinimum && hpa.minReplicas > 0 ? counts : [],
+    (count) => -count,
+    (spec, count) => (spec.minReplicas = count),
+  );
+}
+
+/** `hpa` is today's, with any pinned bound. `setup` holds the searched days and no others. */
+export function spaceOf(hpa: Hpa, leader: Metric, setup: Setup, wishes: Wishes): Space {
+  const { settings } = setup;
+  const pods = podsAtTarget(hpa.metrics, setup);
+  const isCautious = isMostlyIdle(hpa, pods);
+  const sorted = pods.toSorted();
+  const usual = Math.max(1, hpa.minReplicas, quantile(sorted, 0.5));
+  const scalesUpAt = (spec: Hpa): number => 1 + toleranceOf(spec, 'scaleUp', settings);
+  const target = (metric: Metric, most: number): Knob =>
+    targetKnob(metric, hpa.metrics.indexOf(metric), setup, most);
+  const others = hpa.metrics.filter((metric) => metric !== leader && fallsWithPods(metric));
+  const knobs = [
+    target(leader, 1),
+    windowKnob(hpa, 'scaleDown', settings),
+    minimumKnob(hpa, sorted, wishes),
+    policyKnob(hpa, 'scaleUp', usual),
+    policyKnob(hpa, 'scaleDown', usual),
+    windowKnob(hpa, 'scaleUp', settings),
+    toleranceKnob(hpa, 'scaleUp', settings),
+    toleranceKnob(hpa, 'scaleDown', settings),
+    ...others.map((metric) => target(metric, FULLEST / Math.max(scalesUpAt(hpa), 1.1))),
+  ].map((knob) => (isCautious ? noBolder(knob) : knob));
+
+  const outOfTheWay = Math.max(hpa.maxReplicas, Math.ceil(10 * quantile(sorted, 1)));
+  const withMaximum = (changed: Hpa, maxReplicas: number): Hpa =>
+    withSpec(hpa, { ...changed.object.spec, maxReplicas: Math.min(maxReplicas, INT32_MAX) });
+  const hpaAt = (choice: Choice): Hpa => {
+    const spec = specOf(hpa);
+    knobs.forEach(({ edits }, index) => edits[choice[index] ?? 0]?.(spec));
+    return withMaximum(withSpec(hpa, spec), wishes.max ?? outOfTheWay);
+  };
+  return {
+    knobs,
+    today: knobs.map(({ today }) => today),
+    isCautious,
+    hpaAt,
+    lastTarget: (choice, share) => {
+      const today = Number(leader.target) * scalesUpAt(hpa);
+      const latest = Math.max(share * fullLevel(leader, setup), today);
+      const factor = scalesUpAt(hpaAt(choice));
+      return knobs[TARGET]?.levels.findLastIndex((level) => level * factor <= latest) ?? -1;
+    },
+    withRoom: (changed, peak) => {
+      const hasRoom = wishes.max !== undefined || hpa.maxReplicas >= peak * ROOM.least;
+      return withMaximum(changed, hasRoom ? hpa.maxReplicas : roundCountFrom(peak * ROOM.raised));
+    },
+  };
+}

@@ -1,0 +1,114 @@
+// From a spec and a load to a verdict. Both ends are plain data, so it can run on any thread.
+import type { Hpa } from '../../kube/hpa.ts';
+import { runLoop } from '../run.ts';
+import { alternativesTo, type Role } from './alternatives.ts';
+import { leadingMetric } from './demand-profile.ts';
+import { habitsOf, type Habits } from './habits.ts';
+import { shortfallOf, type Shortfall } from './later-days.ts';
+import { SHORTEST_LOAD } from './margins.ts';
+import { obstacleOf, type Obstacle } from './obstacles.ts';
+import { propose, type Aim } from './proposal.ts';
+import { scoreOf, settledOn, type Score } from './score.ts';
+import type { Trial } from './search.ts';
+import { pinned, spaceOf } from './space.ts';
+import { specOf, type Spec } from './spec.ts';
+import { partsOf, type Part, type Parts } from './stretches.ts';
+import { overloadShare, type Wishes } from './wishes.ts';
+
+export interface Job {
+  hpa: Hpa;
+  setup: Part;
+  wishes: Wishes;
+  /** A reason not to search that is known beforehand. Today's spec is still measured. */
+  stoppedBy?: 'Finding' | 'ShortLoad';
+}
+
+export type TuningReason =
+  | Aim
+  | Obstacle
+  | 'SmallGain'
+  | 'MostlyIdle'
+  | 'NothingFits'
+  | 'DidNotHold'
+  | 'ShortLoad'
+  | 'Finding'
+  | 'NoLoad';
+
+export interface Tried {
+  spec: Spec;
+  searched: Score;
+  heldOut: Score;
+}
+
+export interface Outcome {
+  reason: TuningReason;
+  current: Tried;
+  habits: Habits;
+  /** The lengths of the two parts. */
+  searchedFor: number;
+  heldOutFor: number;
+  /** The search's one answer. With a shortfall, the later days turned it down. */
+  best?: Tried;
+  shortfall?: Shortfall;
+  alternatives: (Tried & { role: Role })[];
+  tried: number;
+}
+
+type Advice = Pick<Outcome, 'reason' | 'best' | 'shortfall' | 'alternatives' | 'tried'>;
+
+const noAdvice = (reason: TuningReason): Advice => ({ reason, alternatives: [], tried: 0 });
+
+function advise({ hpa, setup, wishes }: Job, { searched, heldOut }: Parts, current: Tried): Advice {
+  const bounded = pinned(hpa, wishes);
+  const obstacle = obstacleOf(bounded, searched);
+  const leader = leadingMetric(bounded, searched);
+  if (obstacle || !leader) return noAdvice(obstacle ?? 'ValueDecides');
+
+  const space = spaceOf(bounded, leader, searched, wishes);
+  const budget = overloadShare(wishes, setup.load.duration);
+  const { proposal, isFeasible, tried } = propose({
+    today: hpa,
+    todayScore: current.searched,
+    space,
+    setup: searched,
+    budget,
+    movesBound: bounded.minReplicas !== hpa.minReplicas || bounded.maxReplicas !== hpa.maxReplicas,
+  });
+  const tested = (trial: Trial): Tried => ({
+    spec: specOf(trial.hpa),
+    searched: trial.score,
+    heldOut: scoreOf(trial.hpa, heldOut),
+  });
+  const around = (trial: Pick<Trial, 'choice' | 'score'>) =>
+    alternativesTo(trial, space, searched).map((each) => ({ ...tested(each), role: each.role }));
+  const kept = { choice: space.today, score: current.searched };
+
+  if (!proposal) {
+    const gain = space.isCautious ? 'MostlyIdle' : 'SmallGain';
+    return { reason: isFeasible ? gain : 'NothingFits', alternatives: around(kept), tried };
+  }
+  const best = tested(proposal);
+  const shortfall = shortfallOf(proposal, best.heldOut, current.heldOut, heldOut, budget);
+  if (!shortfall) return { reason: proposal.aim, best, alternatives: around(proposal), tried };
+  // Something bolder has just failed, so nothing bolder is offered.
+  const safer = around(kept).filter(({ role }) => role === 'safer');
+  return { reason: 'DidNotHold', best, shortfall, alternatives: safer, tried };
+}
+
+export function tune(job: Job): Outcome {
+  const { hpa, setup } = job;
+  const parts = partsOf(setup);
+  const current = {
+    spec: specOf(hpa),
+    searched: scoreOf(hpa, parts.searched),
+    heldOut: scoreOf(hpa, parts.heldOut),
+  };
+  const stoppedBy = job.stoppedBy ?? (setup.load.duration < SHORTEST_LOAD && 'ShortLoad');
+  return {
+    current,
+    habits: habitsOf(hpa, runLoop(hpa, settledOn(hpa, setup)), setup.load.duration),
+    searchedFor: parts.searched.load.duration,
+    heldOutFor: parts.heldOut.load.duration,
+    ...(stoppedBy ? noAdvice(stoppedBy) : advise(job, parts, current)),
+  };
+}
