@@ -1,0 +1,83 @@
+// What weakens an answer, in sentences.
+import { windowOf } from '../../../decision/settings.ts';
+import type { Finding } from '../../../findings/finding.ts';
+import { isAtLeast } from '../../../findings/index.ts';
+import { scaledObjectName, type Hpa } from '../../../kube/hpa.ts';
+import { unique } from '../../../util/lists.ts';
+import { DAY, formatDuration, SECOND } from '../../../util/time.ts';
+import { count, listOf } from '../../../util/words.ts';
+import { unitWarnings } from '../../assumptions.ts';
+import { leadingMetric, podsAtTarget, stepOf } from '../demand-profile.ts';
+import { NOTABLE_SHARE } from '../margins.ts';
+import type { Job, Outcome } from '../tune.ts';
+import { overloadShare } from '../wishes.ts';
+import { formatShare } from './figures.ts';
+import { holeTime, type Recorded } from './recorded.ts';
+
+type Caveat = string | false | undefined;
+
+function aboutRecommendation({ hpa, setup, wishes }: Job, outcome: Outcome, next: Hpa): Caveat[] {
+  const { settings, load } = setup;
+  const { best, heldOutFor } = outcome;
+  const leader = leadingMetric(hpa, setup);
+  const step = leader ? stepOf(load, leader) : 0;
+  const window = windowOf(next, 'scaleDown', settings);
+  const budget = overloadShare(wishes, load.duration) ?? Infinity;
+  const overload = ((best?.heldOut.secondsOverloaded ?? 0) * SECOND) / heldOutFor;
+  const { apiVersion } = hpa.object;
+  return [
+    window < Math.min(step, windowOf(hpa, 'scaleDown', settings)) &&
+      `The load has a value only every ${formatDuration(step)}. If demand swings faster, a ${formatDuration(window)} window will rescale more and be overloaded longer than shown.`,
+    overload > budget &&
+      `On the later days it is overloaded ${formatShare(overload)} of the time, which is over the budget.`,
+    wishes.max === undefined &&
+      (best?.heldOut.peakReplicas ?? 0) >= next.maxReplicas &&
+      `On the later days it reaches its maximum of ${next.maxReplicas}, so consider a higher --max.`,
+    next.maxReplicas > hpa.maxReplicas &&
+      `Check that quotas, nodes and what the pods connect to can take ${count(next.maxReplicas, 'pod')}.`,
+    load.duration < 7 * DAY && 'The load is less than a week, so it may miss a weekly peak.',
+    !/\/v2(beta2)?$/.test(apiVersion) &&
+      !scaledObjectName(hpa) &&
+      `The diff is written for autoscaling/v2, and this HPA was read as ${apiVersion}.`,
+  ];
+}
+
+function aboutToday({ hpa, setup, wishes }: Job, outcome: Outcome): Caveat[] {
+  const { reason, current, heldOutFor, best } = outcome;
+  const { secondsOverloaded } = (reason === 'Cheaper' && best ? best : current).heldOut;
+  const overload = (secondsOverloaded * SECOND) / heldOutFor;
+  const wasSearched = ['Cheaper', 'SmallGain', 'MostlyIdle', 'DidNotHold'].includes(reason);
+  const needed = () =>
+    Math.ceil(podsAtTarget(hpa.metrics, setup).reduce((most, pods) => Math.max(most, pods), 1));
+  const lowerMinimum = reason === 'NeverLeftMinimum' && Math.max(2, needed());
+  return [
+    wasSearched &&
+      overload >= NOTABLE_SHARE &&
+      !wishes.maxOverload &&
+      `It is overloaded ${formatShare(overload)} of the time. To spend pods on that, set --max-overload.`,
+    lowerMinimum !== false &&
+      lowerMinimum < hpa.minReplicas &&
+      `At its peak the load needs at most ${lowerMinimum} pods. Unless the minimum of ${hpa.minReplicas} is there for something that this load lacks, try a lower one with --min.`,
+  ];
+}
+
+/** `next` is the recommendation, and `findings` are those that did not stop the search. */
+export function caveatsOf(
+  job: Job,
+  outcome: Outcome,
+  next: Hpa | undefined,
+  recorded: Recorded,
+  findings: Finding[],
+): string[] {
+  const missing = holeTime(recorded, 0, Infinity);
+  const codes = findings.filter(({ severity }) => isAtLeast(severity, 'warning'));
+  return [
+    ...unitWarnings(job.hpa, job.setup),
+    missing > NOTABLE_SHARE * recorded.load.duration &&
+      `The load has no data for ${formatDuration(missing)}, in which the last demand is held.`,
+    ...(next ? aboutRecommendation(job, outcome, next) : []),
+    ...aboutToday(job, outcome),
+    codes.length > 0 &&
+      `kubectl hpa conflicts also finds ${listOf(unique(codes.map(({ code }) => code)))}, which the simulation leaves out.`,
+  ].filter((sentence) => typeof sentence === 'string');
+}

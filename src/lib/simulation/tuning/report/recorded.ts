@@ -1,0 +1,44 @@
+// What a source knows of a load besides its demand.
+import type { Load, Series } from '../../../snapshot/load.ts';
+import type { Period } from '../../../util/period.ts';
+import { DAY } from '../../../util/time.ts';
+import { SHORTEST_LOAD } from '../margins.ts';
+import { cutOf } from '../stretches.ts';
+
+export interface Recorded {
+  /** For people. */
+  source: string;
+  start?: number;
+  /** As it was, before any --load-factor. */
+  load: Load;
+  /** The counts that really ran. */
+  ran?: Series;
+  holes?: Period[];
+  restarts?: number;
+}
+
+export function holeTime({ holes = [] }: Recorded, from: number, to: number): number {
+  return holes.reduce(
+    (total, { start, end }) => total + Math.max(0, Math.min(end, to) - Math.max(start, from)),
+    0,
+  );
+}
+
+/** Too little is left in all, or in either part. */
+export function hasTooManyHoles(recorded: Recorded): boolean {
+  const { duration } = recorded.load;
+  const cut = cutOf(duration);
+  return (
+    duration - holeTime(recorded, 0, duration) < SHORTEST_LOAD ||
+    holeTime(recorded, 0, cut) > cut / 2 ||
+    holeTime(recorded, cut, duration) > (duration - cut) / 2
+  );
+}
+
+export function podDaysOf({ times, values }: Series, duration: number): number {
+  const podTime = values.reduce(
+    (total, pods, index) => total + pods * ((times[index + 1] ?? duration) - (times[index] ?? 0)),
+    0,
+  );
+  return podTime / DAY;
+}
