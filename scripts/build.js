@@ -79,7 +79,7 @@ rmSync('dist', { recursive: true, force: true });
 await Promise.all([
   build({
     ...common,
-    entryPoints: ['src/main.ts'],
+    entryPoints: ['src/main.ts', 'src/tune-worker.ts'],
     external: ['typescript'],
     plugins: [lightImports, pageParts],
   }),

@@ -4,6 +4,7 @@ import { Explain } from './explain.ts';
 import { History } from './history.ts';
 import { Simulate } from './simulate.ts';
 import { SnapshotCommand } from './snapshot.ts';
+import { Tune } from './tune.ts';
 import { Watch } from './watch.ts';
 
 /** By the name that help shows. A command's oclif id works too. */
@@ -14,5 +15,6 @@ export const COMMANDS = {
   history: History,
   conflicts: Conflicts,
   simulate: Simulate,
+  tune: Tune,
   snapshot: SnapshotCommand,
 };

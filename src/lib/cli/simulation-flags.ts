@@ -95,7 +95,12 @@ export function modelOptions(
 type SimulationFlags = CommonFlags & Partial<Interfaces.InferredFlags<typeof simulationFlags>>;
 
 /** An address in the environment alone does not ask for the past. */
-function asksForPast({ since, until, prometheus, load }: SimulationFlags): boolean {
+export function asksForPast({
+  since,
+  until,
+  prometheus,
+  load,
+}: Pick<SimulationFlags, 'since' | 'until' | 'prometheus' | 'load'>): boolean {
   if (load === undefined) return (since ?? until ?? prometheus) !== undefined;
   if (since ?? until) {
     throw new UsageError(

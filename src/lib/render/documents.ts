@@ -8,6 +8,8 @@ import type { WaivedFinding } from '../findings/waivers.ts';
 import type { Actual } from '../simulation/actual.ts';
 import type { UsedCapacity } from '../simulation/capacity-account.ts';
 import type { Simulation } from '../simulation/simulation.ts';
+import type { FleetGain } from '../simulation/tuning/report/gain.ts';
+import type { Tuning } from '../simulation/tuning/report/tuning.ts';
 import type { WatchEvent } from '../timeline/events.ts';
 import type { History } from '../timeline/history/history.ts';
 
@@ -56,6 +58,13 @@ export interface HistoryList {
   items: History[];
 }
 
+export interface TuningList {
+  apiVersion: 'kubectl-hpa/v1';
+  kind: 'TuningList';
+  items: Tuning[];
+  total: FleetGain;
+}
+
 /** docs/files.md lists its collections. */
 export interface SnapshotDocument {
   apiVersion: 'kubectl-hpa/v1';
@@ -69,6 +78,12 @@ export interface SnapshotDocument {
 
 /** What a command prints as one document. */
 export type Report =
-  DescriptionList | ExplanationList | FindingList | HistoryList | SimulationList | SnapshotDocument;
+  | DescriptionList
+  | ExplanationList
+  | FindingList
+  | HistoryList
+  | SimulationList
+  | TuningList
+  | SnapshotDocument;
 
 export type Output = Report | WatchEvent;

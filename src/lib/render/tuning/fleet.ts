@@ -1,0 +1,90 @@
+// A line for each HPA, as every format for people shows it.
+import {
+  formatFigure,
+  formatSeconds,
+  formatShare,
+} from '../../simulation/tuning/report/figures.ts';
+import type { Gain, Tuning } from '../../simulation/tuning/report/tuning.ts';
+import type { TuningReason } from '../../simulation/tuning/tune.ts';
+import { groupBy, unique } from '../../util/lists.ts';
+import { count, listOf } from '../../util/words.ts';
+import type { TuningList } from '../documents.ts';
+import { titleOf } from './comparison.ts';
+
+const WHY: Partial<Record<TuningReason, string>> = {
+  SmallGain: 'little to gain',
+  MostlyIdle: 'mostly idle',
+  NothingFits: 'no spec fits',
+  DidNotHold: 'did not hold on the later days',
+  ShortLoad: 'too short a load',
+  NeverLeftMinimum: 'never left the minimum',
+  ValueDecides: 'a Value target decides',
+};
+
+/** The change, or why there is none. */
+export function changeText({ recommended, findings, reason, summary }: Tuning): string {
+  if (recommended)
+    return recommended.changes.map(({ field, from, to }) => `${field} ${from} to ${to}`).join(', ');
+  if (findings.length > 0) return unique(findings.map(({ code }) => code)).join(', ');
+  return WHY[reason] ?? summary;
+}
+
+function hoursText({ coreHoursSaved, podHoursSaved }: Gain): string {
+  const unit = coreHoursSaved === null ? 'pod' : 'core';
+  return `${formatFigure(Math.abs(coreHoursSaved ?? podHoursSaved))} ${unit}-hours`;
+}
+
+function overloadText({ secondsOverloadAvoided: seconds }: Gain): string {
+  return `${formatSeconds(Math.abs(seconds))} ${seconds < 0 ? 'more' : 'less'} overload`;
+}
+
+/** What it is for, in a cell. */
+function gainCell({ gain }: Tuning): string {
+  if (!gain) return '-';
+  if (gain.podHoursSaved > 0) return hoursText(gain);
+  return gain.secondsOverloadAvoided > 0 ? overloadText(gain) : `costs ${hoursText(gain)}`;
+}
+
+/** `gain` is for 30 days. */
+export function gainText(gain: Gain): string {
+  const verb = (gain.coreHoursSaved ?? gain.podHoursSaved) < 0 ? 'costs' : 'saves';
+  const overload = gain.secondsOverloadAvoided === 0 ? '' : `, with ${overloadText(gain)}`;
+  return `${verb} ${hoursText(gain)} in 30 days${overload}`;
+}
+
+export const FLEET_HEADER = ['Name', 'At min', 'At max', 'Rescales', 'Verdict', 'Gain', 'Change'];
+
+export function fleetRow(item: Tuning): string[] {
+  const { today, verdict, loadIsLowerBound } = item;
+  return [
+    titleOf(item),
+    today ? formatShare(today.shareAtMin) : '-',
+    today ? formatShare(today.shareAtMax) : '-',
+    today ? `${formatFigure(today.rescalesPerDay)}/day` : '-',
+    `${verdict}${loadIsLowerBound ? '*' : ''}`,
+    gainCell(item),
+    changeText(item),
+  ];
+}
+
+export function totalText({ items, total }: TuningList): string {
+  const verdicts = [...groupBy(items, ({ verdict }) => verdict)].map(
+    ([verdict, some]) => `${some.length} ${verdict}`,
+  );
+  const gains = items.flatMap(({ gain }) => gain ?? []);
+  const tally = `${count(items.length, 'HPA')}${items.length > 0 ? `: ${listOf(verdicts)}` : ''}.`;
+  if (gains.length === 0) return tally;
+  // Core-hours would leave out the pods whose request is not known.
+  const isWhole = gains.every(({ coreHoursSaved }) => coreHoursSaved !== null);
+  const sum = { ...total, coreHoursSaved: isWhole ? total.coreHoursSaved : null };
+  return `${tally} Making every change ${gainText(sum)}.`;
+}
+
+export function fleetNotes({ items }: TuningList): string[] {
+  return [
+    items.some(({ load }) => load) &&
+      "Figures are simulated: today's spec on the whole load, and the gain for 30 days at the rate of the days that the search did not see.",
+    items.some(({ loadIsLowerBound }) => loadIsLowerBound) &&
+      '* marks a load that was recorded at a cpu limit or while capped, and so is a lower bound.',
+  ].filter((sentence) => typeof sentence === 'string');
+}

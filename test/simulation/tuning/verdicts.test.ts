@@ -1,0 +1,89 @@
+import { expect, test } from 'vitest';
+import { NOW } from '../../support/analyse.js';
+import { busy, cpu, dumpOf, external, resource } from '../../support/objects.js';
+import { plugin, tempFile } from '../../support/run.js';
+import { listFile, loadFile, service, tuneAll, tuneOne, wave } from '../../support/tuning.js';
+
+const daily = loadFile({ cpu: wave() });
+const codesOf = ({ findings }) => findings.map(({ code }) => code);
+
+test('under three days is too short, and under a week gets a caution', async () => {
+  const lasting = (days) => tuneOne({}, loadFile({ cpu: wave() }, { days }));
+  expect(await lasting(2.5)).toMatchObject({ verdict: 'NotEnoughData', reason: 'ShortLoad' });
+  expect((await lasting(3)).caveats.join()).toContain('less than a week');
+  expect((await lasting(7)).caveats.join()).not.toContain('less than a week');
+});
+
+test('a count that never left the minimum gets no advice, until a lower one is pinned', async () => {
+  // 20.6 cores at 50% are 42 pods.
+  const item = await tuneOne({ min: 60 }, daily);
+  expect(item).toMatchObject({ verdict: 'NotEnoughData', reason: 'NeverLeftMinimum' });
+  expect(item.today).toEqual({ shareAtMin: 1, shareAtMax: 0, rescalesPerDay: 0 });
+  expect(item.caveats.join()).toContain('at most 42 pods');
+  const { recommended } = await tuneOne({ min: 60 }, daily, '--min=5');
+  expect(recommended.heldOut.podHours).toBeLessThan((60 * 48) / 2);
+});
+
+test('memory that keeps the count up is to be fixed first, and memory that does not is left alone', async () => {
+  const metrics = [cpu(50), resource('memory', 60)];
+  const at = (share) => loadFile({ cpu: wave(), memory: () => share * 2 ** 30 });
+  const high = await tuneOne({ metrics }, at(0.8));
+  expect(high).toMatchObject({ verdict: 'FixFirst', recommended: null });
+  expect(codesOf(high)).toEqual(['MemoryDoesNotScale']);
+  expect(high.fix).toContain('Drop the memory metric');
+  const low = await tuneOne({ metrics }, at(0.1));
+  expect(low.recommended.spec.metrics[1]).toEqual(metrics[1]);
+});
+
+test('a Value target, which the model cannot answer, gets no advice', async () => {
+  const metrics = [external('latency', 'Value', '10')];
+  expect((await tuneOne({ metrics }, loadFile({ latency: wave() }))).reason).toBe('ValueDecides');
+});
+
+test('a crash loop is to be fixed first, unless the HPA waives it', async () => {
+  const crashing = {
+    ready: 'False',
+    waiting: 'CrashLoopBackOff',
+    exited: { reason: 'Error', code: 1 },
+  };
+  const pods = [...busy(1, '50m'), crashing, crashing];
+  const on = async (hpaMetadata) => {
+    const file = tempFile('dump.json', dumpOf({ pods, max: 100, hpaMetadata }, NOW));
+    return (await tuneAll(file, daily, '--load-factor=0.1')).items[0];
+  };
+  const item = await on({});
+  expect(item).toMatchObject({ verdict: 'FixFirst', recommended: null, specsTried: 0 });
+  expect(codesOf(item)).toEqual(['PodsCrashing']);
+  expect(item.fix).toContain('--previous');
+  expect((await on({ annotations: { 'kubectl-hpa/ignore': 'PodsCrashing' } })).verdict).toBe(
+    'Change',
+  );
+});
+
+test('usage that sits at the limit of every pod is called a lower bound', async () => {
+  const base = wave();
+  const load = loadFile({ cpu: (day) => Math.min(base(day), 12) });
+  const withLimit = (limit) => tuneOne({ max: 12, template: { limits: { cpu: limit } } }, load);
+  expect((await withLimit('1')).caveats.join()).toContain('recorded at a limit is a lower bound');
+  expect((await withLimit('2')).caveats.join()).not.toContain('at a limit');
+});
+
+test('a scale-down window under the step of the load gets a caution', async () => {
+  const load = loadFile({ cpu: (day) => (Math.round(day * 288) % 2 === 0 ? 20 : 4) });
+  const { recommended, caveats } = await tuneOne({}, load);
+  expect(recommended.spec.behavior.scaleDown.stabilizationWindowSeconds).toBeLessThan(300);
+  expect(caveats.join()).toContain('a value only every 5m');
+});
+
+test.each([
+  [['--max-overload=0.5'], 2, 'a share of the time such as 0.5%'],
+  [['--max-overload=101%'], 2, 'a share of the time such as 0.5%'],
+  [['--min=0'], 2, 'a whole number from 1'],
+  [['--min=9', '--max=4'], 2, '--min (9) is above --max (4)'],
+  [['--since=7d'], 2, 'Give one or the other'],
+  [['--capacity=queue=3'], 2, 'queue'],
+  [['nothing'], 1, 'nothing'],
+])('%j is refused', async (flags, code, message) => {
+  const result = await plugin(['tune', '-f', listFile(service()), '--load', daily, ...flags]);
+  expect(result).toMatchObject({ code, stdout: '', stderr: expect.stringContaining(message) });
+});
