@@ -24,7 +24,7 @@ export interface Actual {
   summary: string;
 }
 
-function podHoursOf({ times, values }: Series, duration: number): number {
+export function podHoursOf({ times, values }: Series, duration: number): number {
   const podTime = values.reduce(
     (total, count, index) => total + count * ((times[index + 1] ?? duration) - (times[index] ?? 0)),
     0,

@@ -18,7 +18,7 @@ test('a count that never left the minimum gets no advice, until a lower one is p
   // 20.6 cores at 50% are 42 pods.
   const item = await tuneOne({ min: 60 }, daily);
   expect(item).toMatchObject({ verdict: 'NotEnoughData', reason: 'NeverLeftMinimum' });
-  expect(item.today).toEqual({ shareAtMin: 1, shareAtMax: 0, rescalesPerDay: 0 });
+  expect(item.today).toMatchObject({ shareAtMin: 1, shareAtMax: 0, rescalesPerDay: 0 });
   expect(item.caveats.join()).toContain('at most 42 pods');
   const { recommended } = await tuneOne({ min: 60 }, daily, '--min=5');
   expect(recommended.heldOut.podHours).toBeLessThan((60 * 48) / 2);

@@ -74,14 +74,22 @@ export function sectionsOf(item: Tuning): Section[] {
   ];
 }
 
-export function habitsText({ today }: Tuning): string[] {
+export function habitsText({ today, actual }: Tuning): string[] {
   if (!today) return [];
+  const opening =
+    today.basis === 'recorded'
+      ? 'Over the whole load it was'
+      : "Simulated on the whole load, today's spec is";
   return [
-    `Simulated on the whole load, today's spec is at its minimum ${formatShare(today.shareAtMin)} of the time and at its maximum ${formatShare(today.shareAtMax)}, with ${formatFigure(today.rescalesPerDay)} rescales a day.`,
+    `${opening} at its minimum ${formatShare(today.shareAtMin)} of the time and at its maximum ${formatShare(today.shareAtMax)}, with ${formatFigure(today.rescalesPerDay)} rescales a day.`,
+    ...(actual?.agrees ? [actual.summary] : []),
   ];
 }
 
 export function assumedText(item: Tuning, wide = false): string[] {
   if (!item.load) return [];
-  return [`${item.assumptions.join(' ')} Controller: ${settingsText(item, wide)}.`];
+  return [
+    `${item.assumptions.join(' ')} Controller: ${settingsText(item, wide)}.`,
+    `Not modelled: ${item.notModelled.join('; ')}.`,
+  ];
 }

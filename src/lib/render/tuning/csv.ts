@@ -27,6 +27,7 @@ const COLUMNS: Record<string, (item: Tuning) => Cell> = {
   pod_hours_saved_30d: ({ gain }) => gain?.podHoursSaved,
   overload_seconds_avoided_30d: ({ gain }) => gain?.secondsOverloadAvoided,
   load_is_lower_bound: ({ loadIsLowerBound }) => String(loadIsLowerBound),
+  model_agrees: ({ actual }) => actual && String(actual.agrees),
   summary: ({ summary }) => summary,
 };
 

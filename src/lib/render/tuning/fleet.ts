@@ -55,13 +55,13 @@ export function gainText(gain: Gain): string {
 export const FLEET_HEADER = ['Name', 'At min', 'At max', 'Rescales', 'Verdict', 'Gain', 'Change'];
 
 export function fleetRow(item: Tuning): string[] {
-  const { today, verdict, loadIsLowerBound } = item;
+  const { today, verdict, loadIsLowerBound, actual } = item;
   return [
     titleOf(item),
     today ? formatShare(today.shareAtMin) : '-',
     today ? formatShare(today.shareAtMax) : '-',
     today ? `${formatFigure(today.rescalesPerDay)}/day` : '-',
-    `${verdict}${loadIsLowerBound ? '*' : ''}`,
+    `${verdict}${loadIsLowerBound ? '*' : ''}${actual?.agrees === false ? '?' : ''}`,
     gainCell(item),
     changeText(item),
   ];
@@ -82,9 +82,13 @@ export function totalText({ items, total }: TuningList): string {
 
 export function fleetNotes({ items }: TuningList): string[] {
   return [
-    items.some(({ load }) => load) &&
-      "Figures are simulated: today's spec on the whole load, and the gain for 30 days at the rate of the days that the search did not see.",
+    items.some(({ gain }) => gain) &&
+      'A gain is for 30 days, at the rate simulated on the days that the search did not see.',
+    items.some(({ today }) => today?.basis === 'simulated') &&
+      'The load does not show the counts that ran, so time at a bound and rescales are simulated.',
     items.some(({ loadIsLowerBound }) => loadIsLowerBound) &&
       '* marks a load that was recorded at a cpu limit or while capped, and so is a lower bound.',
+    items.some(({ actual }) => actual?.agrees === false) &&
+      "? marks where the simulation of today's spec does not reproduce what ran, so its advice is rough.",
   ].filter((sentence) => typeof sentence === 'string');
 }

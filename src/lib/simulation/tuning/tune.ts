@@ -3,7 +3,7 @@ import type { Hpa } from '../../kube/hpa.ts';
 import { runLoop } from '../run.ts';
 import { alternativesTo, type Role } from './alternatives.ts';
 import { leadingMetric } from './demand-profile.ts';
-import { habitsOf, type Habits } from './habits.ts';
+import { simulatedHabits, type Habits } from './habits.ts';
 import { shortfallOf, type Shortfall } from './later-days.ts';
 import { SHORTEST_LOAD } from './margins.ts';
 import { obstacleOf, type Obstacle } from './obstacles.ts';
@@ -106,7 +106,7 @@ export function tune(job: Job): Outcome {
   const stoppedBy = job.stoppedBy ?? (setup.load.duration < SHORTEST_LOAD && 'ShortLoad');
   return {
     current,
-    habits: habitsOf(hpa, runLoop(hpa, settledOn(hpa, setup)), setup.load.duration),
+    habits: simulatedHabits(hpa, runLoop(hpa, settledOn(hpa, setup)), setup.load.duration),
     searchedFor: parts.searched.load.duration,
     heldOutFor: parts.heldOut.load.duration,
     ...(stoppedBy ? noAdvice(stoppedBy) : advise(job, parts, current)),

@@ -5,9 +5,14 @@ import { wordFix } from '../../../findings/fix-text.ts';
 import { identityOf, scaledObjectName } from '../../../kube/hpa.ts';
 import type { Case } from '../../../memory/case.ts';
 import { SECOND, toRfc3339 } from '../../../util/time.ts';
+import { actualBeside } from '../../actual.ts';
 import { assumptionsOf, type Provenance } from '../../assumptions.ts';
+import { capacitySentence, usedCapacity } from '../../capacity-account.ts';
 import { howToApply } from '../../how-to-apply.ts';
 import { kedaAssumptions } from '../../keda-notes.ts';
+import { notModelled } from '../../not-modelled.ts';
+import { runLoop } from '../../run.ts';
+import { recordedHabits } from '../habits.ts';
 import type { Score } from '../score.ts';
 import { specOf, withSpec } from '../spec.ts';
 import type { Job, Outcome, Tried } from '../tune.ts';
@@ -37,8 +42,10 @@ export interface Searched {
   recorded: Recorded;
 }
 
-function totalsOf({ lastMove, podHours, ...totals }: Score): PartTotals {
-  return { podHours: Number(podHours.toFixed(6)), ...totals };
+function totalsOf(score: Score): PartTotals {
+  const { secondsOverloaded, secondsAboveTarget, rescales, peakReplicas, startReplicas } = score;
+  const podHours = Number(score.podHours.toFixed(6));
+  return { podHours, secondsOverloaded, secondsAboveTarget, rescales, peakReplicas, startReplicas };
 }
 
 function fixFirst(findings: Finding[]) {
@@ -69,7 +76,9 @@ export function withoutLoad({ subject, blockers }: Examined, why: string): Tunin
     findings: [],
     loadIsLowerBound: false,
     caveats: [],
+    capacity: [],
     assumptions: [],
+    notModelled: [],
     settings: settingsAccount(hpa, settings, [
       'tolerance',
       'downscale-stabilization',
@@ -102,6 +111,8 @@ export function accountOf(
   const blockers =
     reason === 'MemoryDecides' ? [memoryDecides(subject, kubectlFlags)] : examined.blockers;
   const bounds = lowerBounds(job, recorded);
+  const { ran, holes = [], load } = recorded;
+  const actual = ran && actualBeside(runLoop(hpa, { ...setup, load }), ran, holes, setup);
   const started = { ...setup, replicas: current.searched.startReplicas };
   return {
     ...withoutLoad(examined, summaryOf(job, outcome, answer?.changes ?? [])),
@@ -113,7 +124,7 @@ export function accountOf(
       searchedSeconds: outcome.searchedFor / SECOND,
       heldOutSeconds: outcome.heldOutFor / SECOND,
     },
-    today: outcome.habits,
+    today: ran ? recordedHabits(hpa, ran, load.duration) : outcome.habits,
     current: {
       spec: current.spec,
       searched: totalsOf(current.searched),
@@ -124,10 +135,18 @@ export function accountOf(
     specsTried: outcome.tried,
     loadIsLowerBound: bounds.length > 0,
     caveats: [
+      ...(actual?.agrees === false ? [actual.summary] : []),
       ...bounds,
       ...caveatsOf(job, outcome, next && withSpec(hpa, next.spec), recorded, others),
     ],
-    assumptions: [...assumptionsOf(hpa.metrics, started, provenance), ...kedaAssumptions(subject)],
+    actual,
+    capacity: setup.capacity.map(usedCapacity),
+    assumptions: [
+      capacitySentence(setup.capacity),
+      ...assumptionsOf(hpa.metrics, started, provenance),
+      ...kedaAssumptions(subject),
+    ],
+    notModelled: [...notModelled(hpa.metrics, setup), 'latency and memory of fuller pods'],
     ...(blockers.length > 0 && fixFirst(blockers)),
     ...(next && {
       gain: gainOf(outcome, next.heldOut, setup),

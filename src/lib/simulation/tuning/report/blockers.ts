@@ -11,8 +11,9 @@ import { isMemory } from '../../../kube/metric.ts';
 import type { Case } from '../../../memory/case.ts';
 import { DAY, formatDuration } from '../../../util/time.ts';
 import { count } from '../../../util/words.ts';
+import { podHoursOf } from '../../actual.ts';
 import { CRASH_LOOP } from '../margins.ts';
-import { podDaysOf, type Recorded } from './recorded.ts';
+import type { Recorded } from './recorded.ts';
 
 /** Each from this severity on. */
 const BLOCKERS: Partial<Record<FindingCode, Severity>> = {
@@ -61,7 +62,7 @@ export function pastCrashes(
   kubectlFlags: string[],
 ): Finding[] {
   const { hpa, scale } = subject;
-  const podDays = ran ? podDaysOf(ran, duration) : 0;
+  const podDays = ran ? podHoursOf(ran, duration) / 24 : 0;
   if (restarts < Math.max(CRASH_LOOP.restarts, CRASH_LOOP.aPodDay * podDays)) return [];
   const selected = scale?.selector ? ['-l', scale.selector] : [];
   const draft: Draft = {

@@ -1,7 +1,6 @@
 // What a source knows of a load besides its demand.
 import type { Load, Series } from '../../../snapshot/load.ts';
 import type { Period } from '../../../util/period.ts';
-import { DAY } from '../../../util/time.ts';
 import { SHORTEST_LOAD } from '../margins.ts';
 import { cutOf } from '../stretches.ts';
 
@@ -33,12 +32,4 @@ export function hasTooManyHoles(recorded: Recorded): boolean {
     holeTime(recorded, 0, cut) > cut / 2 ||
     holeTime(recorded, cut, duration) > (duration - cut) / 2
   );
-}
-
-export function podDaysOf({ times, values }: Series, duration: number): number {
-  const podTime = values.reduce(
-    (total, pods, index) => total + pods * ((times[index + 1] ?? duration) - (times[index] ?? 0)),
-    0,
-  );
-  return podTime / DAY;
 }

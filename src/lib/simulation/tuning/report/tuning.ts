@@ -3,6 +3,8 @@ import type { Integer, Setting } from '../../../explain/explanation.ts';
 import type { Finding } from '../../../findings/finding.ts';
 import type { FixStep } from '../../../findings/fix.ts';
 import type { HpaIdentity } from '../../../kube/hpa.ts';
+import type { Actual } from '../../actual.ts';
+import type { UsedCapacity } from '../../capacity-account.ts';
 import type { Role } from '../alternatives.ts';
 import type { Habits } from '../habits.ts';
 import type { TuningReason } from '../tune.ts';
@@ -82,7 +84,7 @@ export interface Tuning extends HpaIdentity {
   summary: string;
   /** Null if there is none, as are `today` and the totals of `current`. */
   load: TunedLoad | null;
-  /** Today's spec, simulated over the whole load. */
+  /** Over the whole load. */
   today: Habits | null;
   current: {
     spec: Record<string, unknown>;
@@ -101,7 +103,11 @@ export interface Tuning extends HpaIdentity {
   loadIsLowerBound: boolean;
   /** What weakens this answer. */
   caveats: string[];
+  /** What really ran, where the load shows it, beside the simulation of today's spec. */
+  actual?: Actual;
+  capacity: UsedCapacity[];
   assumptions: string[];
+  notModelled: string[];
   settings: Setting[];
   controllerFlagsVisible: boolean;
   /** The recommendation as a unified diff of the spec's YAML. */
