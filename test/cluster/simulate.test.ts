@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import {
   busy,
@@ -11,17 +10,14 @@ import {
   resource,
 } from '../support/objects.js';
 import { seeded, times } from '../support/random.js';
-import { plugin, succeed, tempFile, until } from '../support/run.js';
-import { asFlags, ControlPlane } from './harness/control-plane.js';
+import { succeed } from '../support/run.js';
+import { expectAsSimulated, PERIOD, runLoops, SETTINGS } from './harness/closed-loop.js';
+import { ControlPlane } from './harness/control-plane.js';
 import { randomRules } from './harness/generator.js';
-import { Kubelet } from './harness/kubelet.js';
-import { keyOf, stage } from './harness/stage.js';
+import { stage } from './harness/stage.js';
 import { withoutStall } from './harness/stalls.js';
 
-// Syncs fall on even seconds and every wait is odd, so that no outcome hangs on a few milliseconds.
-const PERIOD = 2;
 const STEPS = 20;
-const SETTINGS = { 'sync-period': `${PERIOD}s`, 'downscale-stabilization': '7s' };
 
 let plane;
 beforeAll(async () => {
@@ -97,98 +93,14 @@ const spikeAtLimit = (seed, namespace, percent) => ({
   startup: 3000,
 });
 
-async function runLoops(scenarios) {
-  await stage(plane, ...scenarios);
-  const kubelet = await new Kubelet(plane, scenarios).start();
-  // Each of the controller's requests is one sync, and gets that step's demand, spread over the Ready pods.
-  plane.adapter.onRequest = ({ pathname, searchParams }) => {
-    const scenario = scenarios.find(
-      ({ name }) =>
-        searchParams.get('labelSelector') === `app=${name}` || pathname.endsWith(`/${name}`),
-    );
-    if (!scenario) return;
-    const demand = scenario.demand[Math.min(scenario.syncs.push(Date.now()), STEPS) - 1];
-    const ready = kubelet.workloads.get(keyOf(scenario)).pods.filter((pod) => pod.ready).length;
-    plane.adapter.values.set(keyOf(scenario), [{ value: demand }]);
-    const { lag, limit = Infinity, scrapes } = scenario;
-    const cpuOfEach = Math.min(parseInt(demand) / ready, limit);
-    const usage = { cpu: `${Math.floor(cpuOfEach * 1e6)}n`, memory: demand };
-    scrapes.push(kubelet.scrape(scenario, usage, `${lag || 1}s`));
-    kubelet.serve(scenario, scrapes.at(-1 - lag / PERIOD) ?? scrapes[0]);
-  };
-  for (const scenario of scenarios) {
-    await plane.api.create(hpaOf(scenario));
-    await sleep((PERIOD * 1000) / scenarios.length);
-  }
-  await until('the last step', () => scenarios.every(({ syncs }) => syncs.length > STEPS), {
-    timeout: 120_000,
-  });
-  await Promise.all(scenarios.map((scenario) => plane.api.delete(hpaOf(scenario))));
-  await kubelet.stop();
-
-  return { scenarios, kubelet };
-}
-
-/** Returns how many rescales it compared. */
-async function expectAsSimulated({ scenarios, kubelet }) {
-  let total = 0;
-  for (const scenario of scenarios) {
-    const { column, demand, syncs, startup, pods, lag, limit = 0 } = scenario;
-    const csv = tempFile(
-      'load.csv',
-      [`time,${column}`, ...demand.map((value, step) => `${step * PERIOD},${value}`)].join('\n'),
-    );
-    const flags = asFlags({
-      ...SETTINGS,
-      replicas: pods.length,
-      startup: `${startup}ms`,
-      'metrics-lag': `${lag}s`,
-      limits: `cpu=${limit}m`,
-      requests: 'cpu=100m,memory=100Mi',
-    });
-    const [{ steps }] = JSON.parse(
-      await succeed(
-        plugin([
-          'simulate',
-          '-f',
-          tempFile('hpa.json', hpaOf(scenario)),
-          '--load',
-          csv,
-          '-o',
-          'json',
-          ...flags,
-        ]),
-      ),
-    ).items;
-    const simulated = steps.filter(
-      ({ replicas }, step) => replicas !== (steps[step - 1]?.replicas ?? pods.length),
-    );
-    const real = kubelet.workloads
-      .get(keyOf(scenario))
-      .moves.filter(({ time }) => time < syncs[STEPS]);
-    const label = JSON.stringify({ ...hpaOf(scenario).spec, demand, startup, lag, limit });
-    expect
-      .soft(
-        simulated.map(({ replicas }) => replicas),
-        label,
-      )
-      .toEqual(real.map(({ to }) => to));
-    real.forEach(({ time }, index) =>
-      expect
-        .soft(Math.abs((time - syncs[0]) / 1000 - simulated[index]?.seconds), label)
-        .toBeLessThanOrEqual(PERIOD),
-    );
-    total += real.length;
-  }
-  console.log(`${total} rescales`);
-  return total;
-}
-
 test.each([0, 1, 2])(
   '20 seeded closed loops on the real controller go as simulated (batch %i)',
   async (batch) => {
     const seen = await withoutStall((attempt) =>
-      runLoops(times(20, (index) => closedLoop(batch * 20 + index, `loop-${attempt}`))),
+      runLoops(
+        plane,
+        times(20, (index) => closedLoop(batch * 20 + index, `loop-${attempt}`)),
+      ),
     );
     expect(await expectAsSimulated(seen)).toBeGreaterThan(40);
   },
@@ -196,7 +108,7 @@ test.each([0, 1, 2])(
 
 test('20 closed loops with lagging samples and cpu limits go as simulated', async () => {
   const seen = await withoutStall((attempt) =>
-    runLoops([
+    runLoops(plane, [
       spikeAtLimit(60, `lag-${attempt}`, 70),
       spikeAtLimit(61, `lag-${attempt}`, 150),
       ...times(18, (index) => lagged(62 + index, `lag-${attempt}`)),
