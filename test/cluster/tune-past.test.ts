@@ -1,0 +1,76 @@
+// A fleet's review from a real Prometheus, and its page in a browser.
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { plugin, succeed } from '../support/run.js';
+import { validated } from '../support/schema.js';
+import { listFile, service } from '../support/tuning.js';
+import { openPage } from './harness/browser.js';
+import { fill, HOUR, MINUTE, steps } from './harness/filled-days.js';
+import { MetricStore } from './harness/prometheus.js';
+
+const end = Math.floor(Date.now() / HOUR) * HOUR - HOUR;
+const start = end - 75 * HOUR;
+const namespace = 'shop';
+/** At a target of 25%, 4 to 8 pods. */
+const cores = steps([1, 1.25, 1.5, 2, 1.5, 1.25].map((amount) => [240, amount]));
+const crashes = ({ pods }, elapsed) => {
+  if (elapsed % (10 * MINUTE) === 0) pods[0].containers[0].restarts++;
+};
+const SCENARIOS = [
+  { name: 'web', cores, target: 25, min: 1 },
+  { name: 'idle', cores: () => 0.1 },
+  {
+    name: 'capped',
+    cores: steps([
+      [360, 0.5],
+      [1080, 2.5],
+    ]),
+    max: 2,
+    min: 1,
+  },
+  { name: 'crashing', cores: () => 1.5, each: crashes },
+];
+
+let store;
+let tune;
+beforeAll(async () => {
+  store = await MetricStore.prometheus();
+  const filled = SCENARIOS.map((scenario) =>
+    fill({ namespace, ...scenario }, { start, end, interval: MINUTE }),
+  );
+  await store.write(filled.flatMap(({ series }) => series));
+  const file = listFile(...filled.map(({ manifests }) => manifests), service({ name: 'new' }));
+  tune = (...args) => succeed(plugin(['tune', '-f', file, '--prometheus', store.url, ...args]));
+});
+afterAll(() => store?.stop());
+
+test('each HPA gets its verdict from its own series', async () => {
+  const { items } = validated(JSON.parse(await tune('-A', '-o=json')));
+  expect(items.map(({ name, reason }) => `${name} ${reason}`)).toEqual([
+    'web Cheaper',
+    'capped Uncapped',
+    'crashing Finding',
+    'idle NeverLeftMinimum',
+    'new NoLoad',
+  ]);
+  const [web, capped, crashing] = items;
+  expect(web).toMatchObject({ actual: { agrees: true }, loadIsLowerBound: false });
+  expect(web.assumptions.join()).toContain('Ready after 20s');
+  // Its demand is high for 18 hours of each day, so for 54 of these 75.
+  expect(capped.today.basis).toBe('recorded');
+  expect(capped.today.shareAtMax).toBeCloseTo(54 / 75, 1);
+  expect(capped.loadIsLowerBound).toBe(true);
+  expect(crashing.findings.map(({ code }) => code)).toEqual(['PodsCrashing']);
+});
+
+test('the page needs no network, and a name leads to its chart and diff', async () => {
+  const { page, faults } = await openPage(await tune('-A', '-o=html'));
+  await page.getByRole('link', { name: 'shop/web' }).click();
+  const section = page.locator('section:target');
+  expect(await section.locator('h2').textContent()).toBe('shop/web: Change');
+  expect(await section.locator('.removed').allTextContents()).toContainEqual(
+    expect.stringContaining('averageUtilization: 25'),
+  );
+  const heightOf = async (spec) => (await section.locator(`.${spec} circle`).boundingBox()).y;
+  expect(await heightOf('today')).toBeLessThan(await heightOf('recommended'));
+  expect(faults).toEqual([]);
+});
