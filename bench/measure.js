@@ -62,15 +62,15 @@ function childSeconds() {
 }
 
 /**
- * A command's processor time and bytes of output. A short run is the least of three, since a busy
+ * A command's processor time, beside what `runOnce` gives. A short run is the least of three, since a busy
  * machine only adds to it.
  */
-export async function cpuOf(command, env) {
+export async function cpuOf(command, env, watchMemory) {
   const runs = [];
   do {
     const before = childSeconds();
-    const { bytes } = await runOnce(command, env);
-    runs.push({ seconds: childSeconds() - before, bytes });
+    const run = await runOnce(command, env, watchMemory);
+    runs.push({ ...run, seconds: childSeconds() - before });
   } while (runs.length < 3 && runs[0].seconds < 0.5);
   return runs.sort((a, b) => a.seconds - b.seconds)[0];
 }
