@@ -1,10 +1,11 @@
+import { readFileSync } from 'node:fs';
 import { applyPatch } from 'diff';
 import yaml from 'js-yaml';
 import mergePatch from 'json-merge-patch';
 import Papa from 'papaparse';
 import { expect, test } from 'vitest';
 import { cpu, external } from '../support/objects.js';
-import { unwrapped } from '../support/run.js';
+import { plugin, succeed, unwrapped } from '../support/run.js';
 import { listFile, loadFile, service, tuneAll, tuneAs, tuneOne, wave } from '../support/tuning.js';
 
 const daily = loadFile({ cpu: wave() });
@@ -119,4 +120,12 @@ test('the full account fits 80 columns', async () => {
   expect(text).toMatch(
     /TODAY +RECOMMENDED[^]*● today[^]*\+ {2}maxReplicas[^]*kubectl -n shop patch/,
   );
+});
+
+test("the README's excerpt is the start of what its command prints", async () => {
+  const [, command, excerpt] = /`kubectl hpa (tune -f .*)`[^]*?```text\n([^]*?)```/.exec(
+    readFileSync('README.md', 'utf8'),
+  );
+  const output = await succeed(plugin(command.split(' ')));
+  expect(output.slice(0, excerpt.length)).toBe(excerpt);
 });
