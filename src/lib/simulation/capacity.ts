@@ -5,7 +5,7 @@ import type { Hpa } from '../kube/hpa.ts';
 import { isCpu, isResourceMetric, metricLabel, type Metric } from '../kube/metric.ts';
 import type { PodSpec } from '../kube/objects/pod.ts';
 import { isQuantity, toMilli } from '../kube/quantity.ts';
-import { demandKey } from '../snapshot/load.ts';
+import { demandKey, withoutDust } from '../snapshot/load.ts';
 import { UsageError } from '../util/errors.ts';
 import { uniqueBy } from '../util/lists.ts';
 import { isPerPodDemand } from './demand.ts';
@@ -42,8 +42,7 @@ function defaultFor(
   const target = Number(metric.target) * (metric.targetType === 'Utilization' ? request / 100 : 1);
   if (isCpu(metric) && target < request) return { amount: request, source: 'request' };
   if (limit < Infinity) return { amount: limit, source: 'limit' };
-  // Rounded, because 100 x 1.1 is a hair over 110.
-  return { amount: Number((target * (1 + tolerance)).toPrecision(14)), source: 'target' };
+  return { amount: withoutDust(target * (1 + tolerance)), source: 'target' };
 }
 
 /** A capacity for each demand. Defaults follow the first spec that has the metric, so today's comes first. */

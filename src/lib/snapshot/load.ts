@@ -12,6 +12,12 @@ export interface Load {
   series: Map<string, Series>;
 }
 
+/** In floating point 100 x 1.1 is a hair over 110, and the controller's rounding up would make it 111. */
+export function withoutDust(milli: number): number {
+  const whole = Math.round(milli);
+  return Math.abs(milli - whole) <= milli * 1e-14 ? whole : milli;
+}
+
 /** Metrics that differ only in their target share a demand. */
 export function demandKey(metric: Metric): string {
   return isResourceMetric(metric)
