@@ -81,7 +81,7 @@ function loop(hpa: Hpa, setup: Setup, budget: Budget, steps?: Steps): Totals {
     for (; steps && step < next; step++) {
       steps.replicas[step] = desired;
       steps.ready[step] = pods.ready;
-      steps.reasons.push(reason);
+      steps.reasons[step] = reason;
     }
     step = next;
     if (
@@ -107,7 +107,7 @@ export function runLoop(hpa: Hpa, setup: Setup): Run {
   const steps: Steps = {
     replicas: new Int32Array(length),
     ready: new Int32Array(length),
-    reasons: [],
+    reasons: new Array<Reason>(length),
   };
   return { ...loop(hpa, setup, {}, steps), ...steps };
 }

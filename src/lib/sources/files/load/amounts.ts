@@ -1,5 +1,6 @@
 import type { Unit } from '../../../kube/quantity.ts';
-import { CellError, checkLengths, LONGEST_CELL } from './cell-error.ts';
+import { withoutDust } from '../../../snapshot/load.ts';
+import { CellError, checkLength, LONGEST_CELL } from './cell-error.ts';
 
 const GAP = /^(|-|nan|null|nil|none|n\/?a|#n\/a|undefined|no data)$/i;
 const AMOUNT = /^\+?([\d.,'\s]*\d)[.,]?(e[+-]?\d+)?\s*(.*)$/i;
@@ -50,14 +51,19 @@ function markShownBy(digits: string): '.' | ',' | undefined {
   return /^[1-9]\d{0,2}[.,]\d{3}$/.test(digits) ? undefined : last;
 }
 
+const digitsOf = (cell: string): string => AMOUNT.exec(cell)?.[1] ?? '';
+/** What a number has if it can prove that mark wrong. */
+const MAY_DIFFER = { '.': /,|\..*\./, ',': /\.|,.*,/ };
+
 function decimalMark(cells: string[], usual: string): string {
-  const numbers = cells.map((cell) => (/[.,]/.test(cell) ? AMOUNT.exec(cell)?.[1] : undefined));
-  const shown = numbers.map((digits) => digits && markShownBy(digits));
-  const mark = shown.find((each) => each === '.' || each === ',');
-  const unusual = usual === ',' ? '.' : ',';
+  const proof = cells.find((cell) => /[.,]/.test(cell) && markShownBy(digitsOf(cell)));
+  const mark = markShownBy(digitsOf(proof ?? ''));
+  const other = (mark ?? usual) === ',' ? '.' : ',';
   const row = mark
-    ? shown.findIndex((other) => other && other !== mark)
-    : numbers.findIndex((digits) => digits?.includes(unusual));
+    ? cells.findIndex(
+        (cell) => MAY_DIFFER[mark].test(cell) && markShownBy(digitsOf(cell)) === other,
+      )
+    : cells.findIndex((cell) => cell.includes(other) && digitsOf(cell).includes(other));
   if (row < 0) return mark ?? usual;
   const problem = mark
     ? 'has another decimal mark than the numbers before it'
@@ -69,28 +75,27 @@ function decimalMark(cells: string[], usual: string): string {
   );
 }
 
-/** A column of amounts in milli-units, undefined where there is a gap. `headerUnit` is for bare numbers. */
+/** A column of amounts in milli-units, NaN where there is a gap. `headerUnit` is for bare numbers. */
 export function readAmounts(
   cells: string[],
   unit: Unit,
   headerUnit: string,
   usualDecimalMark: string,
-): (number | undefined)[] {
-  checkLengths(cells);
+): number[] {
+  cells.forEach(checkLength);
   const mark = decimalMark(cells, usualDecimalMark);
   const separators = new RegExp(`[^\\d${mark}]`, 'g');
   const factors = new Map<string, number | undefined>();
   return cells.map((cell, row) => {
-    if (GAP.test(cell)) return undefined;
     const [, digits, exponent = '', written] = AMOUNT.exec(cell) ?? [];
+    if (digits === undefined && GAP.test(cell)) return NaN;
     const suffix = written || headerUnit;
     if (!factors.has(suffix)) factors.set(suffix, factorOf(suffix, unit));
     const factor = factors.get(suffix);
     if (digits !== undefined && factor !== undefined) {
       const number = Number(digits.replace(separators, '').replace(',', '.') + exponent);
       const milli = number * factor * 1000;
-      // Rounded, because 0.07 x 1000 is a hair over 70 and would count as 71.
-      if (milli < 2 ** 63) return Number.isInteger(milli) ? milli : Number(milli.toPrecision(14));
+      if (milli < 2 ** 63) return withoutDust(milli);
     }
     if (suffix === '%')
       throw new CellError(

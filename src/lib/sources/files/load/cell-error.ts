@@ -15,12 +15,11 @@ export class CellError extends Error {
   }
 }
 
-export function checkLengths(cells: string[]): void {
-  const row = cells.findIndex(({ length }) => length > LONGEST_CELL);
-  if (row < 0) return;
+export function checkLength(cell: string, row: number): void {
+  if (cell.length <= LONGEST_CELL) return;
   throw new CellError(
     row,
-    `"${shortened(cells[row] ?? '', 20)}" is longer than the limit of ${LONGEST_CELL} characters`,
+    `"${shortened(cell, 20)}" is longer than the limit of ${LONGEST_CELL} characters`,
     'Look for a missing delimiter or a stray quote.',
   );
 }

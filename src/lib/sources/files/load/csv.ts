@@ -2,12 +2,12 @@ import type { Metric } from '../../../kube/metric.ts';
 import { UserError } from '../../../util/errors.ts';
 import { remembered } from '../../../util/lists.ts';
 import { checkLineLengths, lineNumberAt } from '../limits.ts';
-import { atItsRow } from './cell-error.ts';
+import { atItsRow, CellError } from './cell-error.ts';
 import { readHeader, type Header, type HeaderCell } from './header.ts';
 import { headingOf, type Heading } from './heading.ts';
-import { forEachRow } from './rows.ts';
+import { forEachRow, type CsvRow } from './rows.ts';
 import type { Column, Table } from './table.ts';
-import { readTimes } from './times.ts';
+import { TimeColumn } from './times.ts';
 
 const MAX_ROW_MIB = 1;
 
@@ -46,66 +46,97 @@ function offsetAfterLine(text: string, line: number): number {
   return offset;
 }
 
-/** With a row for each pod, every pod gets columns of its own. */
-function readColumns(text: string, header: Header, placeAt: (offset: number) => string) {
-  const { timeColumns, labelColumns, valueColumns, delimiter } = header;
+function joined(cells: string[], indexes: number[]): string {
+  if (indexes.length === 0) return '';
+  if (indexes.length === 1) return cells[indexes[0] ?? 0] ?? '';
+  return indexes.map((index) => cells[index] ?? '').join(' ');
+}
+
+/** The rows under the header that hold data. Their offsets are in the whole text. */
+function forEachDataRow(
+  text: string,
+  header: Header,
+  take: (row: CsvRow, index: number) => 'stop' | undefined,
+): void {
   const start = offsetAfterLine(text, header.line);
-  const offsets: number[] = [];
-  const times: string[] = [];
+  let index = 0;
+  forEachRow(text.slice(start), header.delimiter, (row) => {
+    if (!row.hasOpenQuote && holdsNoData(row.cells, header)) return undefined;
+    row.offset += start;
+    return take(row, index++);
+  });
+}
+
+function checkShape({ cells, hasOpenQuote }: CsvRow, index: number, header: Header): void {
+  if (hasOpenQuote)
+    throw new CellError(index, 'not valid CSV', 'Look for a quote that is never closed.');
+  if (cells.length > header.cells.length && cells.slice(header.cells.length).some(Boolean)) {
+    throw new CellError(
+      index,
+      `this row has ${cells.length} cells, and the header ${header.cells.length}`,
+      'If the numbers have decimal commas, save the file with semicolons or quotes.',
+    );
+  }
+}
+
+/** With a row for each pod, every pod gets columns of its own. */
+function readColumns(text: string, header: Header) {
+  const { timeColumns, labelColumns, valueColumns } = header;
+  const times = new TimeColumn();
   const byLabels = new Map<string, Column[]>();
-  const joined = (cells: string[], indexes: number[]): string =>
-    indexes.length === 1
-      ? (cells[indexes[0] ?? 0] ?? '')
-      : indexes.map((index) => cells[index] ?? '').join(' ');
   const labelIndexes = labelColumns.map(({ index }) => index);
 
-  forEachRow(text.slice(start), delimiter, ({ cells, offset, hasOpenQuote }) => {
-    if (hasOpenQuote) {
-      throw new UserError(
-        `${placeAt(start + offset)}: not valid CSV`,
-        'Look for a quote that is never closed.',
-      );
-    }
-    if (holdsNoData(cells, header)) return;
-    if (cells.findLastIndex(Boolean) >= header.cells.length) {
-      throw new UserError(
-        `${placeAt(start + offset)}: this row has ${cells.length} cells, and the header ${header.cells.length}`,
-        'If the numbers have decimal commas, save the file with semicolons or quotes.',
-      );
-    }
+  forEachDataRow(text, header, (row, rowIndex) => {
+    checkShape(row, rowIndex, header);
+    const { cells } = row;
+    times.add(joined(cells, timeColumns));
     const columns = remembered(byLabels, joined(cells, labelIndexes), () =>
       valueColumns.map((each) => ({ ...labelled(each, labelColumns, cells), rows: [], cells: [] })),
     );
     valueColumns.forEach(({ index }, nth) => {
       const cell = cells[index];
       if (!cell) return;
-      columns[nth]?.rows.push(times.length);
+      columns[nth]?.rows.push(rowIndex);
       columns[nth]?.cells.push(cell);
     });
-    offsets.push(start + offset);
-    times.push(joined(cells, timeColumns));
+    return undefined;
   });
-  return { offsets, times, columns: [...byLabels.values()].flat(), owners: byLabels.size };
+  return { times, columns: [...byLabels.values()].flat(), owners: byLabels.size };
+}
+
+/** Only a message needs a row's line and text, so it is looked up again and not kept. */
+function describer(text: string, file: string, header: Header): Table['describe'] {
+  return (wanted) => {
+    let found = { place: file, time: '' };
+    forEachDataRow(text, header, ({ cells, offset }, index) => {
+      if (index < wanted) return undefined;
+      const place = `${file}:${lineNumberAt(text, offset)}`;
+      found = { place, time: joined(cells, header.timeColumns) };
+      return 'stop';
+    });
+    return found;
+  };
 }
 
 export function tableFromCsv(written: string, file: string, metrics: Metric[]): Table {
   checkLineLengths(file, written, MAX_ROW_MIB);
   const text = written.replace(/\r\n?/g, '\n');
   const header = readHeader(text, file, metrics);
-  const placeAt = (offset: number): string => `${file}:${lineNumberAt(text, offset)}`;
-  const { offsets, times, columns, owners } = readColumns(text, header, placeAt);
+  const describe = describer(text, file, header);
+  const placeOf = (row: number): string => describe(row).place;
+  const { times, columns, owners } = atItsRow(placeOf, () => readColumns(text, header));
   if (times.length < 2) {
     throw new UserError(
       `${file} has ${times.length === 0 ? 'no rows' : 'only one row'} under its header`,
       'A load needs at least a first and a last time.',
     );
   }
-  const placeOf = (row: number): string => placeAt(offsets[row] ?? 0);
+  // Where the next pod's rows begin, the clock goes back without a day passing.
+  const mayPassMidnight = owners === 1;
   return {
-    // Where the next pod's rows begin, the clock goes back without a day passing.
-    ...atItsRow(placeOf, () => readTimes(times, { mayPassMidnight: owners === 1 })),
+    ...atItsRow(placeOf, () => times.finish((row) => describe(row).time, { mayPassMidnight })),
     columns,
     usualDecimalMark: header.delimiter === ';' ? ',' : '.',
-    describe: (row) => ({ place: placeOf(row), time: times[row] ?? '' }),
+    describe,
   };
 }

@@ -15,12 +15,15 @@ import type { Column, Table } from './table.ts';
 function seriesOf(table: Table, column: Column, metric: Metric, start: number): Series {
   const { rows, cells, unit } = column;
   const amounts = readAmounts(cells, metric.unit, unit, table.usualDecimalMark);
-  const timeOf = (index: number): number => (table.times[rows[index] ?? 0] ?? 0) - start;
-  const order = rows.map((_, index) => index).sort((a, b) => timeOf(a) - timeOf(b));
+  const times = rows.map((row) => (table.times[row] ?? 0) - start);
+  const isInOrder = times.every((time, index) => index === 0 || time > (times[index - 1] ?? 0));
+  if (isInOrder && !amounts.some(isNaN)) return { times, values: amounts };
+
+  const order = [...times.keys()].sort((a, b) => (times[a] ?? 0) - (times[b] ?? 0));
   const series: Series = { times: [], values: [] };
   for (const index of order) {
-    const [time, value] = [timeOf(index), amounts[index]];
-    if (value === undefined) continue;
+    const [time = 0, value = NaN] = [times[index], amounts[index]];
+    if (isNaN(value)) continue;
     if (time === series.times.at(-1) && value !== series.values.at(-1)) {
       throw new CellError(
         index,

@@ -21,14 +21,19 @@ export interface CsvRow {
   hasOpenQuote: boolean;
 }
 
-/** One row at a time: a month of them would be most of the memory. */
-export function forEachRow(text: string, delimiter: string, take: (row: CsvRow) => void): void {
+/** One row at a time, since a month of them would be most of the memory, until `take` says to stop. */
+export function forEachRow(
+  text: string,
+  delimiter: string,
+  take: (row: CsvRow) => 'stop' | undefined,
+): void {
   let offset = 0;
   Papa.parse<string[]>(text, {
     ...OPTIONS,
     delimiter,
-    step({ data, errors, meta }) {
-      take({ cells: data.map(cleaned), offset, hasOpenQuote: errors.length > 0 });
+    step({ data, errors, meta }, parser) {
+      const row = { cells: data.map(cleaned), offset, hasOpenQuote: errors.length > 0 };
+      if (take(row) === 'stop') parser.abort();
       offset = meta.cursor;
     },
   });
