@@ -37,6 +37,16 @@ test.each([
     'date and time apart, on one day',
     'Date,Time,cpu\n1/2/2026,11:59 AM,0.07\n1/2/2026,12:00 PM,1.5',
   ],
+  ['a month by its name', 'time,cpu\n31 May 2026 23:59:00,0.07\n1 June 2026 00:00:00,1.5'],
+  ['Kibana', 'time,cpu\n"Jan 31, 2026 @ 23:59:00.000",0.07\n"Feb 1, 2026 @ 00:00:00.000",1.5'],
+  [
+    "a browser's dates, as the clocks go back",
+    [
+      'time,cpu',
+      'Sun Oct 25 2026 02:59:00 GMT+0200 (Central European Summer Time),0.07',
+      'Sun Oct 25 2026 02:00:00 GMT+0100 (Central European Standard Time),1.5',
+    ].join('\n'),
+  ],
   ['a day past the 12th', 'time,cpu\n31/01/2026 23:59,0.07\n01/02/2026 00:00,1.5'],
 ])('%s', (_, text) => expect(read(text)).toEqual({ times: [0, 60_000], values: [70, 1500] }));
 

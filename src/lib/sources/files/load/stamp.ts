@@ -1,16 +1,21 @@
 // One date and time, as it is written.
 import { HOUR, MINUTE, SECOND } from '../../../util/time.ts';
 
-const DATE = /\d{1,4}(?:-\d\d?-|\/\d\d?\/|\.\d\d?\.)\d{1,4}/;
+const IN_NUMBERS = /\d{1,4}(?:-\d\d?-|\/\d\d?\/|\.\d\d?\.)\d{1,4}/;
+const WEEKDAY = /(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? /;
+const MONTH = /(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*/i;
+const IN_WORDS = `(?:${WEEKDAY.source})?(?:${MONTH.source} \\d\\d?,? |\\d\\d?[ -]${MONTH.source}[ -])\\d{4}`;
 const CLOCK = /(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?([AP]M)?/;
-const ZONE = /Z|UTC|GMT|([+-])(\d\d):?(\d\d)?/;
+/** A browser writes `GMT+0100 (Central European Standard Time)`. */
+const ZONE = /(?:Z|UTC|GMT)?(?:([+-])(\d\d):?(\d\d)?)?(?: \([a-z ]+\))?/;
 // Named groups would cost more than all the rest of reading a long load.
 const STAMP = new RegExp(
-  `^(?:(${DATE.source})[T ,]*)?(?:${CLOCK.source})? ?(?:${ZONE.source})?$`,
+  `^(?:(${IN_NUMBERS.source}|${IN_WORDS})[T ,@]*)?(?:${CLOCK.source})? ?${ZONE.source}$`,
   'i',
 );
 
 function midnightOf(date: string, dayFirst: boolean): number {
+  if (MONTH.test(date)) return Date.parse(`${date} UTC`);
   const [first = '', second, third] = date.split(/\D/);
   const yearLast = dayFirst || date.includes('.') ? [third, second, first] : [third, first, second];
   const inOrder = first.length === 4 ? [first, second, third] : yearLast;
