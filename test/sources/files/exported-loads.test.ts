@@ -85,6 +85,20 @@ test("what is not the workload's pods is left out, and named", () => {
   expect(note).toContain('without "quota - requests" and "web-api-5f6b8c-x2x9k"');
 });
 
+test('a StatefulSet whose name starts like the workload is not part of it', () => {
+  const { values, note } = read(
+    'Time,web-5f6b8c-x2x9k,web-5f6b8c-24567,web-db-0\n0,1,2,4\n60,1,1,4',
+  );
+  expect(values).toEqual([3000, 2000]);
+  expect(note).toContain('without "web-db-0"');
+});
+
+test('pods of one workload with another name are taken, and it is said', () =>
+  expect(read('Time,prod-web-0,prod-web-1\n0,1,2\n60,1,1')).toMatchObject({
+    values: [3000, 2000],
+    note: "The file's cpu is the sum of 2 pods of prod-web.",
+  }));
+
 test('the same pods of another namespace are left out', () => {
   const pod = 'web-0';
   const text = answer([{ namespace: 'test', pod }, 4, 4], [{ namespace: 'shop', pod }, 1, 2]);
@@ -120,6 +134,7 @@ test('rows may name their metric', () => {
 
 test.each([
   ['time,p50,p99\n0,1,2\n60,1,2', /cpu could be any of "p50" and "p99"/],
+  ['time,api-5f6b8c-x2x9k,db-0\n0,1,2\n60,1,2', /could be any of "api-5f6b8c-x2x9k" and "db-0"/],
   ['time,Memory usage\n0,1\n60,1', /no column named cpu; it has "Memory usage"/],
   ['time,CPU limit\n0,1\n60,1', /no column named cpu; it has "CPU limit"/],
   ['time,CPUUtilization\n0,40\n60,50', /looks like a percentage/],

@@ -7,11 +7,11 @@ import {
   type Metric,
 } from '../../../kube/metric.ts';
 import { UserError } from '../../../util/errors.ts';
-import { count, listBy } from '../../../util/words.ts';
+import { count, listBy, listOf } from '../../../util/words.ts';
 import { shortened } from '../../text.ts';
 import { isUnit, looksLikeAmount } from './amounts.ts';
 import { namedAfter, wordsOf } from './heading.ts';
-import { columnsByPod, type WorkloadName } from './pod-columns.ts';
+import { columnsByPod, ownerOf, type WorkloadName } from './pod-columns.ts';
 import type { Column } from './table.ts';
 
 export interface Wanted {
@@ -82,11 +82,15 @@ function withKnownUnit(column: Column, { unit }: Metric): Column {
 /** A sum in Prometheus has no name and no labels. */
 const nameOf = (one: Column[]): string => (one[0]?.text === '{}' ? 'its only series' : quoted(one));
 
-function noteOn(metric: Metric, byPod: Column[][], all: Column[]): string {
+function noteOn(metric: Metric, byPod: Column[][], all: Column[], workload: WorkloadName): string {
   const used = new Set(byPod.flat());
   const others = all.filter((column) => !used.has(column));
+  const owners = new Set([...used].map((column) => ownerOf(column, workload) ?? workload.name));
+  const whose = owners.has(workload.name) ? '' : ` of ${listOf([...owners])}`;
   const parts =
-    byPod.length > 1 ? count(byPod.length, 'pod') : count(used.size, 'series', 'series');
+    byPod.length > 1
+      ? `${count(byPod.length, 'pod')}${whose}`
+      : count(used.size, 'series', 'series');
   const how =
     used.size > 1
       ? `the ${isMemory(metric) && byPod.length > 1 ? 'average' : 'sum'} of ${parts}`
@@ -118,5 +122,5 @@ export function chooseFor(
     );
   }
   if (named.length === 0) for (const column of byPod.flat()) checkIsDemand(column, metric, file);
-  return { byPod, note: noteOn(metric, byPod, pool) };
+  return { byPod, note: noteOn(metric, byPod, pool, wanted.workload) };
 }

@@ -1,6 +1,6 @@
 // Of an export with a series for each pod or container: which are the workload's.
 import type { Metric } from '../../../kube/metric.ts';
-import { groupBy } from '../../../util/lists.ts';
+import { groupBy, unique } from '../../../util/lists.ts';
 import type { Column } from './table.ts';
 
 export interface WorkloadName {
@@ -9,7 +9,7 @@ export interface WorkloadName {
 }
 
 /** A Deployment's pod, or a StatefulSet's. */
-const GENERATED_NAME = /^[a-z\d.-]{1,253}-([a-z\d]{6,10}-[a-z\d]{5}|\d+)$/;
+const GENERATED_NAME = /^([a-z\d.-]{1,253}?)-([a-z\d]{6,10}-[a-z\d]{5}|\d+)$/;
 
 /** At most a revision and a suffix follow the workload's name: web-api-7d9-a is not of web. */
 function isPodOf({ name }: WorkloadName, pod: string): boolean {
@@ -24,6 +24,25 @@ function podOf({ labels, names }: Column, workload: WorkloadName): string | unde
     names.find((name) => isPodOf(workload, name) || GENERATED_NAME.test(name)) ??
     labels.instance
   );
+}
+
+/** The workload that the name of a column's pod shows, if it shows one. */
+export function ownerOf(column: Column, workload: WorkloadName): string | undefined {
+  const pod = podOf(column, workload) ?? '';
+  return pod === column.labels.instance ? undefined : GENERATED_NAME.exec(pod)?.[1];
+}
+
+/** Pods of another name will do, as a release may add a prefix, but not those of several workloads. */
+function ofOneWorkload(columns: Column[], workload: WorkloadName): Column[] {
+  const owner = (column: Column) => ownerOf(column, workload);
+  const named = columns.filter((column) => isPodOf(workload, podOf(column, workload) ?? ''));
+  if (named.length === 0)
+    return unique(columns.map(owner).filter(Boolean)).length > 1 ? [] : columns;
+  // Beside web's own pods, web-db-0 is not one of them.
+  const isShown = named.some((column) => owner(column) === workload.name);
+  return isShown
+    ? named.filter((column) => (owner(column) ?? workload.name) === workload.name)
+    : named;
 }
 
 /** Those that pass, or all if none does. */
@@ -44,10 +63,8 @@ export function columnsByPod(all: Column[], metric: Metric, workload: WorkloadNa
   const pod = (column: Column): string => podOf(column, workload) ?? '';
   const ofPods = all.filter((column) => pod(column) !== '');
   const parts = ofPods.length > 0 ? ofPods : all.filter(({ labels }) => labels.container);
-  const own = preferring(
-    preferring(parts, ({ labels }) => labels.namespace === workload.namespace),
-    (column) => isPodOf(workload, pod(column)),
-  );
+  const here = preferring(parts, ({ labels }) => labels.namespace === workload.namespace);
+  const own = ofOneWorkload(here, workload);
   const isMixed = new Set(own.map(({ labels }) => labels.namespace)).size > 1;
   const isRepeated = new Set(own.map(({ text }) => text)).size < own.length;
   if (isMixed || isRepeated) return [];
