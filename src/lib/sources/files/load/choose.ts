@@ -59,7 +59,7 @@ function checkIsDemand(column: Column, metric: Metric, file: string): void {
   if (column.names.some((name) => name.endsWith('_total'))) {
     throw new UserError(
       `${file}: ${quoted([column])} is a counter, which only ever grows`,
-      'Export its rate, as in sum(rate(NAME[2m])).',
+      `Export its rate, as in sum(rate(NAME[2m])). If it is one already, name the column ${shortName(metric)}.`,
     );
   }
   if (isResourceMetric(metric) && has(column, PERCENT)) {

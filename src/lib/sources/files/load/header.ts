@@ -8,8 +8,8 @@ import { looksLikeTime } from './times.ts';
 const TIME_NAME = /^[_@]?(time|timestamp|date ?time|date|ts|t|epoch|seconds|elapsed)\b/;
 /** Columns that say whose row it is. */
 const LABEL_NAME = /^(pod([ _]?name)?|name|instance|container|namespace|series|metric)$/;
-/** The row numbers that pandas writes. */
-const INDEX_NAME = /^(unnamed: 0|index)?$/;
+/** The row numbers that pandas writes, InfluxDB's table numbers, and counts of pods. */
+const NOT_DEMAND = /^(unnamed: 0|index|table|replicas|pods)?$/;
 const DELIMITERS = [',', ';', '\t', '|'];
 /** A title or a note may stand above the header. */
 const HEADER_WITHIN_LINES = 20;
@@ -102,7 +102,7 @@ export function readHeader(text: string, file: string, metrics: Metric[]): Heade
   const mayHoldDemand = (heading: HeaderCell): boolean =>
     !times.includes(heading) &&
     !labelColumns.includes(heading) &&
-    !INDEX_NAME.test(heading.text.toLowerCase());
+    (named.has(heading) || !NOT_DEMAND.test(heading.text.toLowerCase()));
   return {
     ...row,
     timeColumns: times.map(({ index }) => index),

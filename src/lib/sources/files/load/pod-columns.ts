@@ -11,6 +11,8 @@ export interface WorkloadName {
 /** A Deployment's pod, or a StatefulSet's. */
 const GENERATED_NAME = /^([a-z\d.-]{1,253}?)-([a-z\d]{6,10}-[a-z\d]{5}|\d+)$/;
 
+const NUMBERED_POD = /^pod[-_ ]?([a-z]|\d+)$/;
+
 /** At most a revision and a suffix follow the workload's name: web-api-7d9-a is not of web. */
 function isPodOf({ name }: WorkloadName, pod: string): boolean {
   return pod.startsWith(`${name}-`) && /^(-[a-z\d]+){1,2}$/.test(pod.slice(name.length));
@@ -21,7 +23,9 @@ function podOf({ labels, names }: Column, workload: WorkloadName): string | unde
     labels.pod ??
     labels.pod_name ??
     labels.kubernetes_pod_name ??
-    names.find((name) => isPodOf(workload, name) || GENERATED_NAME.test(name)) ??
+    names.find(
+      (name) => isPodOf(workload, name) || GENERATED_NAME.test(name) || NUMBERED_POD.test(name),
+    ) ??
     labels.instance
   );
 }
