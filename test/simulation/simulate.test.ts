@@ -289,6 +289,22 @@ test.each([
   });
 });
 
+test.each([
+  [{ targetRef: { apiVersion: undefined } }, /apiVersion must have an API group/],
+  [{ metrics: [external('a/b', 'Value', '1')] }, /name may not contain "\/"/],
+])('a manifest that the server would refuse is not simulated (%#)', async (scenario, message) => {
+  const args = ['simulate', '-f', manifest(scenario), ...SPIKE, REQUESTS];
+  const stderr = expect.stringMatching(message);
+  expect(await plugin(args)).toMatchObject({ code: 1, stdout: '', stderr });
+  expect(await plugin([...args, '--max=20'])).toMatchObject({ code: 2, stdout: '', stderr });
+});
+
+test('a stored target without an API group may stay, as it may on the server', async () => {
+  const hpaMetadata = { creationTimestamp: '2026-01-01T00:00:00Z' };
+  const stored = manifest({ targetRef: { apiVersion: undefined }, hpaMetadata });
+  expect((await simulate('-f', stored, ...SPIKE, REQUESTS, '--max=20')).items).toHaveLength(2);
+});
+
 test('the samples of deleted pods are not demand', async () => {
   const dump = tempFile(
     'dump.json',

@@ -3,6 +3,7 @@ import { checkAsServer } from '../kube/hpa-validation.ts';
 import { normalizeHpa, type Hpa } from '../kube/hpa.ts';
 import { DEFAULT_METRIC, metricLabel, type Metric } from '../kube/metric.ts';
 import { SOURCE_FIELDS, type MetricSpec } from '../kube/objects/hpa.ts';
+import { isManifest } from '../kube/target.ts';
 import { admit } from '../snapshot/collections.ts';
 import { UsageError } from '../util/errors.ts';
 import { isRecord, type Fields } from '../util/json.ts';
@@ -91,7 +92,11 @@ export function candidateOf(
       Object.keys(bounds).length > 0 ? { ...patch, spec: { ...spec, ...bounds } } : (patch ?? {}),
     );
     if (targets) hpa = patched(hpa, { spec: { metrics: retargeted(hpa, targets) } });
-    checkAsServer(hpa.object, scalesToZero, current.object);
+    checkAsServer(
+      hpa.object,
+      scalesToZero,
+      isManifest(current.object) ? undefined : current.object,
+    );
     return {
       hpa,
       patch: mergePatch.generate(plain(current.object.spec), plain(hpa.object.spec)) as
