@@ -324,3 +324,15 @@ test('demand in the wrong unit is pointed out', async () => {
   ]);
   expect(stderr).toContain('Check the units: cpu peaks at 1500000m');
 });
+
+test('overload that comes from the setup, or hides in it, is pointed out', async () => {
+  const notes = async (...args) =>
+    (await plugin(['simulate', '-f', limited(), ...SPIKE, ...args])).stderr;
+  expect(await notes()).toBe('');
+  // 0.7 cores x 1000 at 500m each. The factor is meant, so it is no mistake in a unit.
+  expect(await notes('--load-factor=1000')).toMatch(
+    /^The run starts with 2 pods where the load needs at least 1400,.*\n$/,
+  );
+  expect(await notes('--load-factor=1000', '--replicas=2')).toBe('');
+  expect(await notes('--capacity=600m')).toContain("above a pod's limit of 500m");
+});

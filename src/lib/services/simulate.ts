@@ -15,6 +15,7 @@ import { usedCapacity } from '../simulation/capacity-account.ts';
 import { asIfRunning, kedaAssumptions } from '../simulation/keda-notes.ts';
 import { notModelled } from '../simulation/not-modelled.ts';
 import { runLoop, timeToSettle } from '../simulation/run.ts';
+import { capacityWarnings, startWarnings } from '../simulation/setup-warnings.ts';
 import { stepCount } from '../simulation/setup.ts';
 import {
   loadSummary,
@@ -113,7 +114,10 @@ export async function simulate(
   const { setup, provenance } = setupFor(subject, specs, demand, settings, options);
   checkSwitchedOn(hpa, setup.replicas);
   const isSteady = holdsSteady(options);
-  if (!isSteady) unitWarnings(hpa, setup).forEach(reporter.note);
+  const asGiven = { ...setup, load: demand.load };
+  if (!isSteady) unitWarnings(hpa, asGiven).forEach(reporter.note);
+  if (!isSteady && options.replicas === undefined) startWarnings(setup).forEach(reporter.note);
+  capacityWarnings(setup).forEach(reporter.note);
   if (isSteady) setup.load.duration = Math.max(...specs.map((spec) => timeToSettle(spec, setup)));
 
   const steps = stepCount(setup.load, settings);
@@ -134,8 +138,7 @@ export async function simulate(
   };
   const variants = other ? [current, other] : [current];
   const { ran, holes = [] } = demand;
-  const asItWas = () =>
-    setup.load === demand.load ? current.run : run(hpa, { ...setup, load: demand.load });
+  const asItWas = () => (setup.load === demand.load ? current.run : run(hpa, asGiven));
   const document: SimulationList = {
     ...listDocument('SimulationList', variants.map(simulationOf)),
     summary: isSteady
