@@ -81,10 +81,11 @@ const moves = ({ steps }) =>
 
 test('under a cpu limit a spike is met in small steps, each after a start-up and two lags', async () => {
   // Pods at the limit read 100%, so each step is ceil(count / 0.7). The spike shows one lag late.
+  // A step takes 30s to start and 2 x 15s for a clean sample, which is read one sync later: 75s.
   const { items, notModelled } = await simulate('-f', limited(), ...SPIKE);
-  expect(moves(items[0])).toEqual(['3 at 75', '5 at 135', '8 at 195', '12 at 255', '18 at 315']);
-  // 7 cores need 14 pods, and the 18 are Ready at 345.
-  expect(items[0].secondsOverloaded).toBe(345 - 60);
+  expect(moves(items[0])).toEqual(['3 at 75', '5 at 150', '8 at 225', '12 at 300', '18 at 375']);
+  // 7 cores need 14 pods, and the 18 are Ready at 405.
+  expect(items[0].secondsOverloaded).toBe(405 - 60);
   expect(notModelled).toContain('demand that the cpu limit hid when it was measured');
 });
 
@@ -102,7 +103,7 @@ test('a target that can never be reached looks worst, and gets its finding', asy
     findings: [{ code: 'TargetUnreachable', severity: 'warning' }],
   });
   expect(items[0].findings).toEqual([]);
-  expect(summary).toMatch(/^The candidate is overloaded for 14m instead of 4m45s/);
+  expect(summary).toMatch(/^The candidate is overloaded for 14m instead of 5m45s/);
   const text = unwrapped(await succeed(plugin(['simulate', ...args])));
   expect(text).toContain('Candidate warning TargetUnreachable');
   expect(text).toContain('Overloaded while cpu is above 500m a Ready pod (its request)');

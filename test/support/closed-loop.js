@@ -25,7 +25,8 @@ function readingOf(metric, everyPod, setup, cpuLimit, now) {
   const serving = everyPod.filter((pod) => wasServing(pod, now - lag));
   const share = metric.name === 'memory' ? demand : demand / Math.max(1, serving.length);
   const value = BigInt(Math.ceil(metric.name === 'cpu' ? Math.min(share, cpuLimit) : share));
-  const sample = { value, measuredFrom: now - 2 * lag };
+  // A pod that turns Ready just as the window opens is too late for it.
+  const sample = { value, measuredFrom: lag > 0 ? now - 2 * lag - 0.5 : now };
   const listed = serving.filter(({ removedAt }) => removedAt === Infinity);
   return { kind: 'samples', samples: new Map(listed.map(({ name }) => [name, sample])) };
 }

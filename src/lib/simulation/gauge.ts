@@ -4,7 +4,7 @@ import { isCpu, isPerPod, isResourceMetric, type Metric } from '../kube/metric.t
 import { Cursor } from './cursor.ts';
 import { isPerPodDemand } from './demand.ts';
 import type { Pods } from './pods.ts';
-import type { Setup } from './setup.ts';
+import { windowOpening, type Setup } from './setup.ts';
 
 /** The most that one pod can use of a metric's demand. Only cpu is throttled. */
 export function cpuLimitOf(metric: Metric, { podSpec }: Pick<Setup, 'podSpec'>): number {
@@ -42,7 +42,7 @@ export class Gauge {
   /** Shows which pods have a sample, and from when. Every value in it is 0. */
   blankReading(pods: ListedPod[], now: number): Reading {
     if (!isPerPod(this.metric)) return { kind: 'values', values: [0n] };
-    const sample = { value: 0n, measuredFrom: now - 2 * this.lag };
+    const sample = { value: 0n, measuredFrom: windowOpening(now, this.lag) };
     const samples = new Map<string, Sample>();
     for (const { name, ready } of pods) {
       if ((ready?.since ?? Infinity) <= now - this.lag) samples.set(name, sample);

@@ -1,5 +1,5 @@
 import type { ListedPod } from '../decision/trace.ts';
-import type { Setup } from './setup.ts';
+import { windowOpening, type Setup } from './setup.ts';
 
 /** Pods that one sync added. */
 interface Batch {
@@ -42,7 +42,7 @@ export class Pods {
     const { young, removals } = this;
     const lag = this.setup.metricsLag;
     const sampledAt = now - lag;
-    while (young[0] && young[0].readyAt <= sampledAt - lag) {
+    while (young[0] && young[0].readyAt <= windowOpening(now, lag)) {
       this.old += young[0].count;
       young.shift();
     }

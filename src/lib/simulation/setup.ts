@@ -20,3 +20,11 @@ export interface Setup {
 export function stepCount({ duration }: Load, { syncPeriod }: Settings): number {
   return Math.floor(duration / syncPeriod) + 1;
 }
+
+/**
+ * When the window opened of the samples that a sync reads. Real pods are made just after their sync,
+ * so one that would turn Ready at that very moment is too late for it.
+ */
+export function windowOpening(now: number, metricsLag: number): number {
+  return metricsLag > 0 ? now - 2 * metricsLag - 1 : now;
+}
