@@ -6,6 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { cpu, hpaOf } from '../test/support/objects.js';
 import { seeded, times } from '../test/support/random.js';
 import { PLUGIN, succeed, tempFile } from '../test/support/run.js';
+import { baseline } from './baseline.js';
 import { check, compare, usageOf } from './measure.js';
 
 const SYNC = 15_000;
@@ -80,35 +81,48 @@ export async function replayDay(plane, env) {
   check('replay, peak memory of 24 hours over 6', long.megabytes / short.megabytes, 1.15);
 }
 
-/** A daily wave with noise, a new value at every sync, that keeps about 50 pods busy. */
-export async function simulateMonth(explainOne, env) {
-  const hpa = tempFile('hpa.json', hpaOf({ name: 'web', max: 100, metrics: [cpu(50)] }));
+/** A daily wave with noise, a new value at every sync, that keeps about that many pods busy. */
+function simulation(days, pods) {
+  const hpa = tempFile('hpa.json', hpaOf({ name: 'web', max: 2 * pods, metrics: [cpu(50)] }));
   const { int } = seeded(3);
-  const command = (days) => {
-    const rows = times(
-      (days * DAY) / SYNC,
-      (step) =>
-        `${1767225600 + step * 15},${Math.round(2500 + 700 * Math.sin((2 * Math.PI * step * SYNC) / DAY)) + int(-150, 150)}m`,
-    );
-    return [
-      PLUGIN,
-      'simulate',
-      '-f',
-      hpa,
-      '--load',
-      tempFile('load.csv', `time,cpu\n${rows.join('\n')}`),
-      '--requests=cpu=100m',
-      '--replicas=50',
-      '--target=55',
-    ];
-  };
-  const [one, month] = await compare(
-    { 'explain, one HPA': explainOne, 'simulate, 30 days': command(30) },
+  const rows = times((days * DAY) / SYNC, (step) => {
+    const wave = Math.round(2500 + 700 * Math.sin((2 * Math.PI * step * SYNC) / DAY));
+    return `${1767225600 + step * 15},${((wave + int(-150, 150)) * pods) / 50}m`;
+  });
+  const load = tempFile('load.csv', `time,cpu\n${rows.join('\n')}`);
+  return [
+    'simulate',
+    '-f',
+    hpa,
+    '--load',
+    load,
+    '--requests=cpu=100m',
+    `--replicas=${pods}`,
+    '--target=55',
+  ];
+}
+
+export async function simulateMonth(env) {
+  const month = simulation(30, 50);
+  const [before, few, many] = await compare(
+    {
+      'simulate at dc80cf7, 30 days of 50 pods': [baseline(), ...month],
+      'simulate, 30 days of 50 pods': [PLUGIN, ...month],
+      'simulate, 30 days of 5,000 pods': [PLUGIN, ...simulation(30, 5000)],
+    },
     env,
-    3,
+    5,
   );
-  const [tenfold] = await compare({ 'simulate, 300 days': command(300) }, env, 1);
-  check('30 days, times explain', month.milliseconds / one.milliseconds, 100);
-  check('30 days, MB', month.megabytes, 300);
-  check('300 days, times 30', tenfold.milliseconds / month.milliseconds, 12);
+  check('30 days, times dc80cf7', few.milliseconds / before.milliseconds, 1 / 5);
+  check('30 days, MB', few.megabytes, 300);
+  check('5,000 pods, times 50', many.milliseconds / few.milliseconds, 1.5);
+
+  const year = [PLUGIN, ...simulation(300, 50)];
+  const [text, json] = await compare(
+    { 'simulate, 300 days': year, 'simulate -o json, 300 days': [...year, '-o=json'] },
+    env,
+    1,
+  );
+  check('300 days, times 30', text.milliseconds / few.milliseconds, 12);
+  check('300 days as JSON, MB', json.megabytes, 500);
 }

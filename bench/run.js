@@ -14,8 +14,9 @@ const wanted = (section) => process.argv.length === 2 || process.argv.includes(s
 process.on('SIGINT', () => process.exit(1));
 
 if (wanted('growth')) await growth(process.argv.slice(2));
+if (wanted('simulate')) await simulateMonth({ PATH: process.env.PATH, HOME: tempDirectory() });
 // Every other section needs the control plane.
-if (!['one', 'fleet', 'simulate', 'replay', 'watch', 'tenfold'].some(wanted)) process.exit();
+if (!['one', 'fleet', 'replay', 'watch', 'tenfold'].some(wanted)) process.exit();
 
 const plane = await ControlPlane.start();
 const env = { ...plane.env, HOME: tempDirectory() };
@@ -73,7 +74,6 @@ if (wanted('fleet') || wanted('tenfold')) {
   fleet = ours;
 }
 
-if (wanted('simulate')) await simulateMonth([PLUGIN, 'explain', ...ONE], env);
 if (wanted('replay')) await replayDay(plane, env);
 if (wanted('watch')) await watchFleet(plane, env);
 
