@@ -33,7 +33,7 @@ export class Tune extends HpaCommand {
     const { tuneHpas } = await import('../lib/services/tune.ts');
     const { searchThreads } = await import('../lib/cli/search-threads.ts');
     const render = await import('../lib/render/tuning/index.ts');
-    const options = { ...tuningOptions(flags), search: searchThreads() };
+    const options = { ...tuningOptions(flags), ...searchThreads() };
     const tuned = await tuneHpas(inquiryOf(names, flags), options, reporter);
     const { document } = tuned;
     const inFull = tuned.inFull && (names.length > 0 || !flags['all-namespaces']);

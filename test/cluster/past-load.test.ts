@@ -3,7 +3,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { inquiryOf } from '../../src/lib/cli/options.ts';
 import { pastOptions } from '../../src/lib/cli/past-flags.ts';
 import { load } from '../../src/lib/services/load.ts';
-import { pastLoads } from '../../src/lib/services/past-load.ts';
+import { withPastLoads } from '../../src/lib/services/past-load.ts';
 import { tempFile } from '../support/run.js';
 import { fill, HOUR, MINUTE, steps } from './harness/filled-days.js';
 import { MetricStore } from './harness/prometheus.js';
@@ -31,12 +31,8 @@ async function loadOf(namespace, keeps, more = {}) {
   const inquiry = inquiryOf(['web'], { filename });
   const [subject] = (await load(inquiry, 'demand', quiet)).subjects;
   const options = pastOptions({ prometheus: store.url, since: () => start, until: () => end });
-  const [past] = await pastLoads(
-    inquiry,
-    [{ subject, metrics: subject.hpa.metrics }],
-    options,
-    quiet,
-  );
+  const wanted = [{ subject, metrics: subject.hpa.metrics }];
+  const [past] = await withPastLoads(inquiry, wanted, options, quiet, (read) => read(wanted));
   return past;
 }
 

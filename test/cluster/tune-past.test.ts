@@ -1,5 +1,8 @@
 // A fleet's review from a real Prometheus, and its page in a browser.
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import http from 'node:http';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { listen } from '../support/certificates.js';
+import { times } from '../support/random.js';
 import { plugin, succeed } from '../support/run.js';
 import { validated } from '../support/schema.js';
 import { listFile, service } from '../support/tuning.js';
@@ -32,13 +35,15 @@ const SCENARIOS = [
 
 let store;
 let tune;
+let objects;
 beforeAll(async () => {
   store = await MetricStore.prometheus();
   const filled = SCENARIOS.map((scenario) =>
     fill({ namespace, ...scenario }, { start, end, interval: MINUTE }),
   );
   await store.write(filled.flatMap(({ series }) => series));
-  const file = listFile(...filled.map(({ manifests }) => manifests), service({ name: 'new' }));
+  objects = filled.flatMap(({ manifests }) => manifests);
+  const file = listFile(objects, service({ name: 'new' }));
   tune = (...args) => succeed(plugin(['tune', '-f', file, '--prometheus', store.url, ...args]));
 });
 afterAll(() => store?.stop());
@@ -60,6 +65,30 @@ test('each HPA gets its verdict from its own series', async () => {
   expect(capped.today.shareAtMax).toBeCloseTo(54 / 75, 1);
   expect(capped.loadIsLowerBound).toBe(true);
   expect(crashing.findings.map(({ code }) => code)).toEqual(['PodsCrashing']);
+});
+
+test('a query that Prometheus refuses costs a few HPAs their advice, and the exit code says so', async () => {
+  const proxy = http.createServer(async ({ url }, response) => {
+    if (url.includes('query_range') && url.includes('huge-9'))
+      return response.writeHead(422).end('{"status":"error","error":"out of memory"}');
+    response.end(await (await fetch(store.url + url)).text());
+  });
+  onTestFinished(() => proxy.close());
+  const address = `http://127.0.0.1:${await listen(proxy)}`;
+  const others = times(10, (index) => service({ name: `huge-${index}`, namespace: 'zoo' }));
+  const review = (...items) =>
+    plugin(['tune', '-A', '-f', listFile(...items), '--prometheus', address, '-o=json']);
+
+  const { code, stdout, stderr } = await review(objects, ...others);
+  const { items } = validated(JSON.parse(stdout));
+  expect(items).toHaveLength(14);
+  expect(items[0]).toMatchObject({ name: 'web', verdict: 'Change' });
+  expect(items.at(-1)).toMatchObject({
+    name: 'huge-9',
+    reason: 'NoLoad',
+    summary: expect.stringContaining('out of memory'),
+  });
+  expect([code, stderr.match(/out of memory/g)]).toEqual([1, ['out of memory']]);
 });
 
 test('the page needs no network, and a name leads to its chart and diff', async () => {

@@ -4,16 +4,18 @@ import { availableParallelism } from 'node:os';
 import path from 'node:path';
 import { Worker } from 'node:worker_threads';
 import pLimit from 'p-limit';
+import type { Searcher } from '../services/tune-one.ts';
 import type { Job, Outcome } from '../simulation/tuning/tune.ts';
 
 /** A search keeps little, and V8's default would cost each thread 48 MB. */
 const resourceLimits = { maxYoungGenerationSizeMb: 8 };
 
 /** Threads start as they are needed, and an idle one does not keep the process alive. */
-export function searchThreads(): (job: Job) => Promise<Outcome> {
-  const limit = pLimit(availableParallelism());
+export function searchThreads(): Searcher {
+  const threads = availableParallelism();
+  const limit = pLimit(threads);
   const idle: Worker[] = [];
-  return (job) =>
+  const search = (job: Job) =>
     limit(async () => {
       const worker =
         idle.pop() ?? new Worker(path.join(__dirname, 'tune-worker.cjs'), { resourceLimits });
@@ -25,4 +27,5 @@ export function searchThreads(): (job: Job) => Promise<Outcome> {
       idle.push(worker);
       return outcome;
     });
+  return { search, threads };
 }

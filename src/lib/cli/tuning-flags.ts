@@ -1,6 +1,6 @@
 import type { Interfaces } from '@oclif/core';
 import { INT32_MAX } from '../kube/objects/fields.ts';
-import type { TuningOptions } from '../services/tune.ts';
+import type { Searcher, TuningOptions } from '../services/tune-one.ts';
 import type { Wishes } from '../simulation/tuning/wishes.ts';
 import { UsageError } from '../util/errors.ts';
 import { parseDuration } from '../util/time.ts';
@@ -49,7 +49,7 @@ export const tuningFlags = {
 
 export function tuningOptions(
   flags: Partial<Interfaces.InferredFlags<typeof tuningFlags>>,
-): Omit<TuningOptions, 'search'> {
+): Omit<TuningOptions, keyof Searcher> {
   const { min, max, load } = flags;
   if (min !== undefined && max !== undefined && min > max)
     throw new UsageError(`--min (${min}) is above --max (${max})`);

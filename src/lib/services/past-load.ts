@@ -6,6 +6,7 @@ import { LONGEST_START } from '../simulation/startup.ts';
 import { demandKey, type Load, type Series } from '../snapshot/load.ts';
 import { holesIn, type Scraped } from '../snapshot/scraped.ts';
 import type { Subject } from '../snapshot/subject.ts';
+import type { Archive } from '../sources/prometheus/archive.ts';
 import type { PodLives } from '../sources/prometheus/pod-lives.ts';
 import { UserError } from '../util/errors.ts';
 import { periodOf, type Period } from '../util/period.ts';
@@ -68,33 +69,44 @@ function loadOf(
   };
 }
 
-/** One for each of `wanted`, which has one metric for each demand. An HPA without data gets the error that says so. */
-export async function pastLoads(
-  inquiry: Inquiry,
-  wanted: { subject: Subject; metrics: Metric[] }[],
-  options: PastOptions,
-  reporter: Reporter,
-): Promise<(PastLoad | UserError)[]> {
+export interface WantedDemand {
+  subject: Subject;
+  /** One for each demand. */
+  metrics: Metric[];
+}
+
+/** One answer for each of `some`. An HPA without a load gets the error that says why. */
+export type Reader<T> = (some: WantedDemand[]) => Promise<(T | UserError)[]>;
+
+async function loadsIn(archive: Archive, some: WantedDemand[]): Promise<(PastLoad | UserError)[]> {
   const { scrape } = await import('../sources/prometheus/scrape.ts');
   const { readPodLives } = await import('../sources/prometheus/pod-lives.ts');
-  const period = periodOf(options, await presentTime(inquiry), USUAL_LOAD_LENGTH);
-  const hpas = wanted.map(({ subject, metrics }) => ({
+  const { period, hpaLayout, prometheus } = archive;
+  const hpas = some.map(({ subject, metrics }) => ({
     ...subject.hpa,
     metrics: metrics.map(asAverage),
   }));
-  return readPast(
-    inquiry,
-    { hpas, period, options: options.prometheus },
-    reporter,
-    async (archive) => {
-      const interval = Math.ceil((archive.hpaLayout.interval ?? MINUTE) / SECOND) * SECOND;
-      const step = period.end - period.start > FINE_UP_TO ? MINUTE : Math.min(interval, MINUTE);
-      const [scraped, livesOf] = await Promise.all([
-        scrape(archive, hpas, step),
-        readPodLives(archive, hpas),
-      ]);
-      const { name } = archive.prometheus.endpoint;
-      return hpas.map((hpa) => loadOf(hpa, scraped.get(hpaKey(hpa)), livesOf(hpa), name));
-    },
+  const interval = Math.ceil((hpaLayout.interval ?? MINUTE) / SECOND) * SECOND;
+  const step = period.end - period.start > FINE_UP_TO ? MINUTE : Math.min(interval, MINUTE);
+  const [scraped, livesOf] = await Promise.all([
+    scrape(archive, hpas, step),
+    readPodLives(archive, hpas),
+  ]);
+  const { name } = prometheus.endpoint;
+  return hpas.map((hpa) => loadOf(hpa, scraped.get(hpaKey(hpa)), livesOf(hpa), name));
+}
+
+/** Finds Prometheus once, and keeps it open while `use` reads `wanted`, at once or a few at a time. */
+export async function withPastLoads<T>(
+  inquiry: Inquiry,
+  wanted: WantedDemand[],
+  options: PastOptions,
+  reporter: Reporter,
+  use: (read: Reader<PastLoad>) => Promise<T>,
+): Promise<T> {
+  const period = periodOf(options, await presentTime(inquiry), USUAL_LOAD_LENGTH);
+  const hpas = wanted.map(({ subject }) => subject.hpa);
+  return readPast(inquiry, { hpas, period, options: options.prometheus }, reporter, (archive) =>
+    use((some) => loadsIn(archive.unprobed(), some)),
   );
 }

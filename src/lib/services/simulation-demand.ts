@@ -4,13 +4,12 @@ import { metricLabel, shortName, type Metric } from '../kube/metric.ts';
 import { demandOf, LONGEST_STEADY, reportedDemandOf } from '../simulation/demand.ts';
 import { gapNotes, scrapeNotes } from '../simulation/load-notes.ts';
 import { demandKey, type Load, type Series } from '../snapshot/load.ts';
-import type { Subject } from '../snapshot/subject.ts';
 import { readText } from '../sources/files/inputs.ts';
 import { readLoad } from '../sources/files/load/read-load.ts';
 import { isRecording, opensLikeRecording } from '../sources/files/recording-header.ts';
 import { UserError } from '../util/errors.ts';
 import type { Inquiry, Reporter } from './inquiry.ts';
-import { pastLoads, type PastLoad } from './past-load.ts';
+import { withPastLoads, type PastLoad, type Reader, type WantedDemand } from './past-load.ts';
 import type { PastOptions } from './past.ts';
 import { recordedLoad } from './recorded-load.ts';
 
@@ -30,12 +29,6 @@ export interface Demand extends Partial<PastLoad> {
 }
 
 type Given = Omit<Demand, 'steady'>;
-
-export interface WantedDemand {
-  subject: Subject;
-  /** One for each demand. */
-  metrics: Metric[];
-}
 
 export interface DemandContext {
   inquiry: Inquiry;
@@ -72,24 +65,29 @@ async function readerOf(file: string, reporter: Reporter) {
   };
 }
 
-async function givenLoads(
+async function withGivenLoads<T>(
   wanted: WantedDemand[],
   { loadFile, past }: LoadSource,
   { inquiry, reporter }: DemandContext,
-): Promise<(Given | UserError)[]> {
+  use: (read: Reader<Given>) => Promise<T>,
+): Promise<T> {
   if (loadFile !== undefined) {
     const read = await readerOf(loadFile, reporter);
-    const loads = [];
-    for (const each of wanted) loads.push(await orItsError(() => read(each)));
-    return loads;
+    return use(async (some) => {
+      const loads = [];
+      for (const each of some) loads.push(await orItsError(() => read(each)));
+      return loads;
+    });
   }
   if (past) {
-    const loads = await pastLoads(inquiry, wanted, past, reporter);
-    return loads.map((each) =>
-      each instanceof UserError ? each : { ...each, notes: scrapeNotes(each) },
+    const noted = (each: PastLoad | UserError) =>
+      each instanceof UserError ? each : { ...each, notes: scrapeNotes(each) };
+    return withPastLoads(inquiry, wanted, past, reporter, (read) =>
+      use(async (some) => (await read(some)).map(noted)),
     );
   }
-  return wanted.map(() => ({ load: { duration: LONGEST_STEADY, series: new Map() }, notes: [] }));
+  const steady = { load: { duration: LONGEST_STEADY, series: new Map() }, notes: [] };
+  return use((some) => Promise.resolve(some.map(() => steady)));
 }
 
 function noDemand(metric: Metric, { source }: Given, { loadFile }: LoadSource): UserError {
@@ -126,17 +124,21 @@ function completed(
   return { ...given, load: { ...given.load, series }, steady };
 }
 
-/** One for each of `wanted`. An HPA without a load gets the error that says why, and stops no other. */
-export async function demandsFor(
+/** Keeps the source open while `use` reads `wanted`, at once or a few at a time. */
+export function withDemands<T>(
   wanted: WantedDemand[],
   source: LoadSource,
   context: DemandContext,
-): Promise<(Demand | UserError)[]> {
-  const loads = await givenLoads(wanted, source, context);
-  return loads.map((given, index) =>
-    given instanceof UserError
-      ? given
-      : completed(given, wanted[index] as WantedDemand, source, context),
+  use: (read: Reader<Demand>) => Promise<T>,
+): Promise<T> {
+  return withGivenLoads(wanted, source, context, (read) =>
+    use(async (some) =>
+      (await read(some)).map((given, index) =>
+        given instanceof UserError
+          ? given
+          : completed(given, some[index] as WantedDemand, source, context),
+      ),
+    ),
   );
 }
 
@@ -145,7 +147,7 @@ export async function demandFor(
   source: LoadSource,
   context: DemandContext,
 ): Promise<Demand> {
-  const [demand] = await demandsFor([wanted], source, context);
+  const [demand] = await withDemands([wanted], source, context, (read) => read([wanted]));
   if (demand instanceof UserError) throw demand;
   return demand as Demand;
 }

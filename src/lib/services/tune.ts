@@ -1,33 +1,22 @@
-import { findingsFor } from '../findings/index.ts';
+import pLimit from 'p-limit';
 import { hpaKey } from '../kube/hpa.ts';
-import { metricWithUnshownTarget } from '../kube/keda/derived-hpa.ts';
-import { idleCountOf } from '../kube/keda/state.ts';
-import { metricLabel, shortName } from '../kube/metric.ts';
 import { listDocument } from '../render/data.ts';
 import type { TuningList } from '../render/documents.ts';
-import { asIfRunning } from '../simulation/keda-notes.ts';
-import { fallsWithPods } from '../simulation/tuning/demand-profile.ts';
-import { accountOf, withoutLoad, type Examined } from '../simulation/tuning/report/account.ts';
-import { blockersAmong, pastCrashes } from '../simulation/tuning/report/blockers.ts';
+import { withoutLoad, type Examined } from '../simulation/tuning/report/account.ts';
 import { largestFirst, totalGain } from '../simulation/tuning/report/gain.ts';
-import { hasTooManyHoles } from '../simulation/tuning/report/recorded.ts';
 import type { Tuning } from '../simulation/tuning/report/tuning.ts';
-import type { Job, Outcome } from '../simulation/tuning/tune.ts';
-import type { Wishes } from '../simulation/tuning/wishes.ts';
-import type { Case } from '../memory/case.ts';
-import type { Subject } from '../snapshot/subject.ts';
 import { messageOf, UserError } from '../util/errors.ts';
+import { unique } from '../util/lists.ts';
 import { capitalize, count, withoutPeriod } from '../util/words.ts';
 import type { Inquiry, Reporter } from './inquiry.ts';
 import { load } from './load.ts';
-import { demandsFor, type Demand } from './simulation-demand.ts';
-import { demandMetrics, setupFor, type ModelOptions } from './simulation-setup.ts';
+import type { Reader, WantedDemand } from './past-load.ts';
+import { withDemands, type Demand } from './simulation-demand.ts';
+import { demandMetrics } from './simulation-setup.ts';
+import { examine, tuneOne, type TuningOptions } from './tune-one.ts';
 
-export interface TuningOptions extends ModelOptions {
-  wishes: Wishes;
-  /** Runs one search. Every HPA's is asked for at once. */
-  search: (job: Job) => Promise<Outcome>;
-}
+/** Two weeks of a whole fleet's pods are more than Prometheus answers in time, or than memory should hold. */
+const READ_TOGETHER = 8;
 
 export interface Tuned {
   document: TuningList;
@@ -35,57 +24,73 @@ export interface Tuned {
   inFull: boolean;
 }
 
-function examine(now: Case, { requests, limits }: ModelOptions, kubectlFlags: string[]): Examined {
-  const findings = findingsFor(now, 'relevant', kubectlFlags);
-  const blockers = blockersAmong(findings, now, (requests ?? limits) !== undefined);
-  const others = findings.filter((finding) => !blockers.includes(finding));
-  return { subject: { ...now, hpa: asIfRunning(now).hpa }, blockers, others, kubectlFlags };
+interface Answer {
+  item: Tuning;
+  /** What kept it from a verdict. If every HPA has one, there is no answer at all. */
+  error?: unknown;
+  /** Set where that is no fault of the HPA's, so that the review is incomplete. */
+  fault?: string;
 }
 
-/** `simulate` can hold a metric steady, but a target fitted to one value would be a guess. */
-function checkSearchable({ hpa }: Subject, { steady }: Demand, source: string): void {
-  const untargeted = metricWithUnshownTarget(hpa);
-  if (untargeted) {
-    throw new UserError(
-      `the ScaledObject does not show the target of ${metricLabel(untargeted)}`,
-      'Tune it against the cluster, where its HPA has the target.',
-    );
-  }
-  const lacking = steady.find(fallsWithPods);
-  if (lacking) {
-    throw new UserError(
-      `${source} has nothing for ${metricLabel(lacking)}`,
-      `Give --load a file with a column named ${shortName(lacking)}.`,
-    );
-  }
-}
+const wantedOf = ({ subject }: Examined): WantedDemand => ({
+  subject,
+  metrics: demandMetrics([subject.hpa]),
+});
 
-async function tuneOne(examined: Examined, demand: Demand, options: TuningOptions) {
-  const { subject, kubectlFlags } = examined;
-  const { hpa, settings, scaledObject } = subject;
-  const { loadFile } = options;
-  const source = demand.source ?? (loadFile === '-' ? 'stdin' : (loadFile ?? ''));
-  checkSearchable(subject, demand, source);
-  const recorded = { ...demand, source };
-  const { setup, provenance } = setupFor(subject, [hpa], demand, settings, options);
-  const blockers = [...examined.blockers, ...pastCrashes(subject, recorded, kubectlFlags)];
-  const job: Job = {
-    hpa,
-    setup: { ...setup, isStartGiven: Boolean(options.replicas) },
-    wishes: {
-      ...options.wishes,
-      keepsMinimum: scaledObject && idleCountOf(scaledObject) === 0 && hpa.minReplicas === 1,
-    },
-  };
-  if (blockers.length > 0) job.stoppedBy = 'Finding';
-  else if (hasTooManyHoles(recorded)) job.stoppedBy = 'ShortLoad';
-  const outcome = await options.search(job);
-  return accountOf({ ...examined, blockers }, { job, outcome, provenance, recorded });
-}
-
-function sentenceOf(error: unknown): string {
+function noAdvice(examined: Examined, error: unknown): Tuning {
   const nextStep = error instanceof UserError ? error.nextStep : undefined;
-  return `No advice: ${withoutPeriod(messageOf(error))}.${nextStep ? ` ${capitalize(nextStep)}` : ''}`;
+  const why = `No advice: ${withoutPeriod(messageOf(error))}.`;
+  return withoutLoad(examined, nextStep ? `${why} ${capitalize(nextStep)}` : why);
+}
+
+async function answerFor(
+  examined: Examined,
+  demand: Demand | UserError,
+  options: TuningOptions,
+): Promise<Answer> {
+  try {
+    if (demand instanceof UserError) throw demand;
+    return { item: await tuneOne(examined, demand, options) };
+  } catch (error) {
+    const item = noAdvice(examined, error);
+    if (!(error instanceof UserError))
+      return { item, error, fault: `${hpaKey(item)}: ${messageOf(error)}` };
+    // That Prometheus has nothing on an HPA is an answer, and so is a finding.
+    const isAnswer = (options.past && error === demand) || examined.blockers.length > 0;
+    return isAnswer ? { item } : { item, error };
+  }
+}
+
+/** Reads the next few loads while the last are searched, and keeps none that it is done with. */
+async function answersFor(
+  fleet: Examined[],
+  read: Reader<Demand>,
+  options: TuningOptions,
+  progress: { read: number; done: number },
+): Promise<Answer[]> {
+  const answerBatch = async (batch: Examined[]): Promise<Answer[]> => {
+    const demands = await read(batch.map(wantedOf));
+    progress.read += batch.length;
+    return Promise.all(
+      batch.map((each, index) =>
+        answerFor(each, demands[index] as Demand | UserError, options).finally(
+          () => progress.done++,
+        ),
+      ),
+    );
+  };
+  const unread = (batch: Examined[], error: unknown): Answer[] => {
+    progress.done += batch.length;
+    return batch.map((each) => ({ item: noAdvice(each, error), error, fault: messageOf(error) }));
+  };
+  const batches = Array.from({ length: Math.ceil(fleet.length / READ_TOGETHER) }, (_, index) =>
+    fleet.slice(index * READ_TOGETHER, (index + 1) * READ_TOGETHER),
+  );
+  const inTurn = pLimit(1 + Math.ceil(options.threads / READ_TOGETHER));
+  const answers = batches.map((batch) =>
+    inTurn(answerBatch, batch).catch((error: unknown) => unread(batch, error)),
+  );
+  return (await Promise.all(answers)).flat();
 }
 
 /** Named HPAs come in the order given; others, the largest gain first. */
@@ -97,35 +102,26 @@ export async function tuneHpas(
   const loaded = await load(inquiry, 'demand', reporter);
   const { subjects, decide, settings, snapshot, selection } = loaded;
   const fleet = subjects.map((each) => examine(decide(each), options, inquiry.kubectlFlags));
-  const wanted = fleet.map(({ subject }) => ({ subject, metrics: demandMetrics([subject.hpa]) }));
-  const context = { inquiry, settings, now: snapshot.capturedAt, reporter };
-  const demands = fleet.length > 0 ? await demandsFor(wanted, options, context) : [];
 
-  const mistakes: UserError[] = [];
-  let done = 0;
-  const answer = async (examined: Examined, demand: Demand | UserError): Promise<Tuning> => {
-    try {
-      if (demand instanceof UserError) throw demand;
-      return await tuneOne(examined, demand, options);
-    } catch (error) {
-      // That Prometheus has nothing on an HPA is an answer, and so is a finding.
-      const isAnswer = (options.past && error === demand) || examined.blockers.length > 0;
-      if (!(error instanceof UserError)) {
-        if (fleet.length === 1) throw error;
-        reporter.fault(`${hpaKey(examined.subject.hpa)}: ${messageOf(error)}`);
-      } else if (!isAnswer) mistakes.push(error);
-      return withoutLoad(examined, sentenceOf(error));
-    } finally {
-      done++;
-    }
+  const progress = { read: 0, done: 0 };
+  const status = () =>
+    progress.read > 0 && `Searching: ${progress.done} of ${count(fleet.length, 'HPA')} done`;
+  // The source's own progress has the line only until the first search.
+  const untilSearching: Reporter = {
+    ...reporter,
+    during: (own, work) => reporter.during(() => progress.read === 0 && own(), work),
   };
-  const items = await reporter.during(
-    () => `Searching: ${done} of ${count(fleet.length, 'HPA')} done`,
-    Promise.all(fleet.map((each, index) => answer(each, demands[index] as Demand | UserError))),
-  );
-  const [mistake] = mistakes;
-  if (mistake && mistakes.length === fleet.length) throw mistake;
+  const context = { inquiry, settings, now: snapshot.capturedAt, reporter: untilSearching };
+  const answers =
+    fleet.length === 0
+      ? []
+      : await withDemands(fleet.map(wantedOf), options, context, (read) =>
+          reporter.during(status, answersFor(fleet, read, options, progress)),
+        );
 
+  if (answers[0] && answers.every(({ error }) => error)) throw answers[0].error;
+  for (const fault of unique(answers.flatMap((each) => each.fault ?? []))) reporter.fault(fault);
+  const items = answers.map(({ item }) => item);
   const isNamed = selection.names.length > 0;
   return {
     document: {

@@ -87,6 +87,11 @@ export class Archive {
     return DAY / Math.min(this.hpaLayout.interval ?? USUAL_INTERVAL, USUAL_INTERVAL);
   }
 
+  /** The same series, for HPAs in whose namespaces no family has been probed yet. */
+  unprobed(): Archive {
+    return new Archive(this.prometheus, this.period, this.hpaLayout, this.matchers);
+  }
+
   /** Each family is asked, since each may come from a scrape job of its own. */
   layout(family: string, namespaces: string[], at: number): Promise<Layout> {
     return remembered(this.layouts, family, async () => {
