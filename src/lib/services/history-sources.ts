@@ -5,7 +5,7 @@ import { isRecording } from '../sources/files/recording-header.ts';
 import { NoPrometheus } from '../sources/prometheus/options.ts';
 import { pastFromEvents } from '../timeline/history/from-events.ts';
 import { RecordedPasts } from '../timeline/history/from-recording.ts';
-import { pastFromScrapes, withLeadIn } from '../timeline/history/from-scrapes.ts';
+import { pastFromScrapes, withMargins } from '../timeline/history/from-scrapes.ts';
 import type { Past } from '../timeline/history/past.ts';
 import { Timeline } from '../timeline/timeline.ts';
 import { UserError } from '../util/errors.ts';
@@ -79,9 +79,14 @@ async function fromPrometheus(
   reporter: Reporter,
 ): Promise<Pasts['pasts']> {
   const { scrape } = await import('../sources/prometheus/scrape.ts');
-  const period = periodOf(options, await presentTime(inquiry), USUAL_LENGTH);
+  const now = await presentTime(inquiry);
+  const period = periodOf(options, now, USUAL_LENGTH);
   const hpas = subjects.map(({ hpa }) => hpa);
-  const wanted = { hpas, period: withLeadIn(period, hpas, settings), options: options.prometheus };
+  const wanted = {
+    hpas,
+    period: withMargins(period, hpas, settings, now),
+    options: options.prometheus,
+  };
   return readPast(inquiry, wanted, reporter, async (archive) => {
     const scraped = await scrape(archive, hpas);
     const { name } = archive.prometheus.endpoint;

@@ -9,7 +9,7 @@ import { readOwners } from '../sources/prometheus/owners.ts';
 import { PodQueries } from '../sources/prometheus/pod-queries.ts';
 import { readPodsAt } from '../sources/prometheus/pods-at.ts';
 import { scrape } from '../sources/prometheus/scrape.ts';
-import { withLeadIn } from '../timeline/history/from-scrapes.ts';
+import { withMargins } from '../timeline/history/from-scrapes.ts';
 import { accountOf, rescalesOf } from '../timeline/history/moment/account.ts';
 import { findSync } from '../timeline/history/moment/find-sync.ts';
 import { rebuild } from '../timeline/history/moment/rebuild.ts';
@@ -23,9 +23,6 @@ import type { Inquiry, Reporter } from './inquiry.ts';
 import type { Loaded } from './load.ts';
 import { presentTime, readPast } from './past.ts';
 import { noteOnRescales } from './rescale-note.ts';
-
-/** A change is explained with the scrapes after it. */
-const FOLLOW_UP = 4 * MINUTE;
 
 interface ScrapedMoment {
   subjects: Subject[];
@@ -85,11 +82,7 @@ export async function scrapedMoment(
     );
   const named = { start: from, end: from + length };
   const hpas = loaded.subjects.map(({ hpa }) => hpa);
-  const period = withLeadIn(
-    { start: from, end: Math.min(now, named.end + FOLLOW_UP) },
-    hpas,
-    loaded.settings,
-  );
+  const period = withMargins(named, hpas, loaded.settings, now);
   const moment = await readPast(inquiry, { hpas, period, options }, reporter, (archive) =>
     rebuildAll(archive, loaded, named),
   ).catch((error: unknown) => {

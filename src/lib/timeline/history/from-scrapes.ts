@@ -10,10 +10,18 @@ import { cropped, type Past } from './past.ts';
 import { reachOf } from './scraped/recollection.ts';
 import { walk } from './scraped/walk.ts';
 
-/** The period, and before it the time that the controller then remembered. */
-export function withLeadIn({ start, end }: Period, hpas: Hpa[], settings: Settings): Period {
+/** A change is explained with the scrapes after it. */
+const FOLLOW_UP = 4 * MINUTE;
+
+/** The period, the time before it that the controller then remembered, and a little after it. */
+export function withMargins(
+  { start, end }: Period,
+  hpas: Hpa[],
+  settings: Settings,
+  now: number,
+): Period {
   const reach = hpas.reduce((most, hpa) => Math.max(most, reachOf(hpa, settings)), 0);
-  return { start: start - reach - 2 * MINUTE, end };
+  return { start: start - reach - 2 * MINUTE, end: Math.min(now, end + FOLLOW_UP) };
 }
 
 /** What is taken from today's spec, and what stands in for the controller's own values. */

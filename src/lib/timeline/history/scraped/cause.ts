@@ -15,6 +15,8 @@ export interface Cause {
   /** That trial ends at the very count. */
   isReproduced?: boolean;
   doubt?: Doubt;
+  /** Every metric has values, and none asks for a move that way. */
+  isAgainstMetrics?: boolean;
 }
 
 /** A sync between two scrapes read levels that neither has, so its count can be this far from theirs. */
@@ -92,7 +94,20 @@ function limitedCause(change: Change, specs: Hpa[], matches: Trial[], trials: Tr
     : { ...undetermined({ kind: 'EitherReason', reasons }), ...shown };
 }
 
-export function causeOf(change: Change, frame: Frame, around: Surroundings): Cause {
+/** The very next sync went further that way, or was kept from it. Metrics that were content would have had to jump. */
+function wantedMore(change: Change, next: Change | undefined, frame: Frame): boolean {
+  const { from, to, seen, index } = change;
+  if (next && next.index - index <= Number(seen !== 'beforeSync'))
+    return (next.to - to) * (to - from) > 0;
+  return seen === 'beforeSync' && frame.isLimited === true;
+}
+
+export function causeOf(
+  change: Change,
+  next: Change | undefined,
+  frame: Frame,
+  around: Surroundings,
+): Cause {
   if (change.seen === 'acrossHole') return undetermined({ kind: 'InHole' });
   const specs = specsAround(change, around.frames);
   const corrected = specs.map((hpa) => correction(change, hpa)).find(Boolean);
@@ -101,8 +116,9 @@ export function causeOf(change: Change, frame: Frame, around: Surroundings): Cau
   const isLimited = change.seen === 'inStatus' ? frame.isLimited : undefined;
   const trials = trialsOf(change, around);
   const matches = trials.filter(
-    ({ trace }) =>
-      trace.desired === change.to && (isLimited ?? isLimit(trace.reason)) === isLimit(trace.reason),
+    (trial) =>
+      trial.trace.desired === change.to &&
+      (isLimited ?? isLimit(trial.trace.reason)) === isLimit(trial.trace.reason),
   );
   if (isLimited) return limitedCause(change, specs, matches, trials);
   if (trials.length === 0) return undetermined({ kind: 'NoValues' });
@@ -112,7 +128,9 @@ export function causeOf(change: Change, frame: Frame, around: Surroundings): Cau
   const isInDoubt = isLimited === undefined && mayBeAtLimit(change, trials, around);
   const [first, ...more] = matches;
   if (first) {
-    const cause = agreedBy([first, ...more], change, hasOwnValues);
+    const isCutShort = isLimit(first.trace.reason) && wantedMore(change, next, frame);
+    const others = more.filter(({ trace }) => !isCutShort || trace.reason !== byMetric(change));
+    const cause = agreedBy([first, ...others], change, hasOwnValues);
     // A metric without series can only have asked for more.
     const holdsForMore = isLimit(cause.reason) === change.to > change.from;
     return isPartial(frame) && isInDoubt && !holdsForMore
@@ -120,7 +138,8 @@ export function causeOf(change: Change, frame: Frame, around: Surroundings): Cau
       : cause;
   }
   const near = nearMiss(change, trials);
-  if (near && !isInDoubt) return { reason: byMetric(change), trial: near };
+  if (near && !isInDoubt && !(isLimited === undefined && isLimit(near.trace.reason)))
+    return { reason: byMetric(change), trial: near };
   if (near)
     return {
       ...undetermined({
@@ -130,5 +149,8 @@ export function causeOf(change: Change, frame: Frame, around: Surroundings): Cau
       trial: near,
     };
   if (isPartial(frame)) return undetermined({ kind: 'NoValues' });
-  return undetermined({ kind: hasOwnValues ? 'AgainstRules' : 'NotSeen' });
+  return {
+    ...undetermined({ kind: hasOwnValues ? 'AgainstRules' : 'NotSeen' }),
+    isAgainstMetrics: !trials.some((trial) => asksThatWay(change, trial)),
+  };
 }

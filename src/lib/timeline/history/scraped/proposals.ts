@@ -68,7 +68,9 @@ function proposalOf(
   const value = valueOf(level, view.lean);
   const scale = { replicas: count, statusReplicas: count, selector: '' };
   const context = { scale, rules: settings.rules, withinTolerance: toleranceTest(hpa, settings) };
-  const ready = Math.min(count, Math.ceil(view.pods));
+  // A scrape from after a step down lacks pods that were there, and Ready, for this sync.
+  const gone = Math.max(0, count - Math.max(view.frame.current, view.frame.desired));
+  const ready = Math.min(count, Math.ceil(view.pods) + gone);
   if (isSharedTotal(metric)) {
     const sharers = level.pods ?? Math.max(1, view.frame.current);
     return proposeFromTotal(metric, whole(value * sharers), [], context);

@@ -40,18 +40,17 @@ export class Recollection {
       this.recommendations = this.recommendations.filter(({ replicas }) => replicas <= to);
   }
 
-  /** For a sync at `now`, if everything happened `later` than it seems. Each sync has a period to itself. */
-  historyAt(now: number, later: number): History {
+  /** For a sync at `now`, if things happened `later` than it seems. Each sync has a period to itself. */
+  historyAt(now: number, later: number, rescaledLater = later): History {
     const { syncPeriod } = this.settings;
-    const dated = (at: number, syncsSince: number) =>
-      Math.min(at + later, now - syncsSince * syncPeriod);
+    const dated = (at: number, syncsSince: number) => Math.min(at, now - syncsSince * syncPeriod);
     const rescales = this.rescales.map(({ at, pods }, index, all) => ({
-      at: dated(at, all.length - index),
+      at: dated(at + rescaledLater, all.length - index),
       pods,
     }));
     return {
       recommendations: this.recommendations.map(({ at, replicas }) => ({
-        at: dated(at, 1),
+        at: dated(at + later, 1),
         replicas,
       })),
       scaleUp: rescales.filter(({ pods }) => pods > 0),

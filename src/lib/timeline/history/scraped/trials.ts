@@ -30,6 +30,8 @@ export interface Trial {
 
 /** In scrape intervals. */
 const CLOCK_ERRORS = [0, -0.5, 0.5, -1, 1];
+/** A rate blurs a step of the load, so the old level may have lasted this many intervals longer. */
+const RATE_BLUR = 2;
 
 /** The likeliest time of the sync that made a change. */
 export function syncTimeOf(
@@ -51,9 +53,8 @@ function witnessesOf({ index, seen }: Change, frames: Frame[]): number[] {
   }
   // cAdvisor lags, and the change itself unsettles it until the new pods have a rate.
   const settled = at(1, 2, 3).find((other) => isSettled(frames, other));
-  return settled === undefined
-    ? at(0, 1, -1)
-    : [settled, ...at(0, -1).filter((other) => isSettled(frames, other))];
+  if (settled === undefined) return at(0, 1, -1);
+  return [settled, ...at(0, -1).filter((other) => isSettled(frames, other))];
 }
 
 /** The spec may have been edited between the sync and the scrape. */
@@ -86,16 +87,41 @@ function run(
   }
 }
 
+/** A step that the HPA made proves that no window still held a count which forbids it. */
+function releasing({ from, to }: Change, history: History): History {
+  const allows = (replicas: number) => (to > from ? replicas >= to : replicas <= to);
+  const recommendations = history.recommendations.filter(({ replicas }) => allows(replicas));
+  return { ...history, recommendations };
+}
+
+/** Windows and policies each run on times of their own. */
+function memoriesOf(change: Change, around: Surroundings): History[] {
+  const { frames, interval, recollection } = around;
+  const { hpa, levels = [] } = frames[change.index] ?? {};
+  const now = syncTimeOf(change, around);
+  const isByCadvisor = levels.some(({ isReported }) => !isReported);
+  return [...CLOCK_ERRORS, ...(isByCadvisor ? [RATE_BLUR] : [])].flatMap((ofWindow) =>
+    (hpa?.behavior ? CLOCK_ERRORS : [0]).map((ofPolicy) =>
+      recollection.historyAt(now, ofWindow * interval, ofPolicy * interval),
+    ),
+  );
+}
+
 export function trialsOf(change: Change, around: Surroundings): Trial[] {
-  const { frames, interval, settings, recollection } = around;
+  const { frames, settings } = around;
   const now = syncTimeOf(change, around);
   const views = witnessesOf(change, frames).flatMap((index) =>
     viewsOf(frames, index, settings, [MIDDLE, 0, 1]),
   );
-  const histories = CLOCK_ERRORS.map((error) => recollection.historyAt(now, error * interval));
-  return specsAround(change, frames).flatMap((hpa) =>
-    uniqueBy(views, (view) => wantedBy(proposalsOf(view, change.from, hpa, settings))).flatMap(
-      (view) => histories.map((history) => run(change, { view, hpa, history, now }, around)),
-    ),
-  );
+  const under = (memories: History[]): Trial[] =>
+    specsAround(change, frames).flatMap((hpa) =>
+      uniqueBy(views, (view) => wantedBy(proposalsOf(view, change.from, hpa, settings))).flatMap(
+        (view) => memories.map((history) => run(change, { view, hpa, history, now }, around)),
+      ),
+    );
+  const memories = memoriesOf(change, around);
+  const trials = under(memories);
+  return change.seen === 'inStatus' && trials.every(({ trace }) => trace.desired !== change.to)
+    ? under(memories.map((history) => releasing(change, history)))
+    : trials;
 }

@@ -30,7 +30,7 @@ function rescaleOf(
   around: Surroundings,
 ): Stop['rescales'][number] {
   const { index, from, to, seen } = change;
-  const cause = causeOf(change, frame, around);
+  const cause = causeOf(change, next, frame, around);
   const writer = writerOf(change, next, cause, around);
   const { time, hpa } = frame;
   const facts = {
@@ -83,7 +83,9 @@ export function* walk(today: Hpa, scraped: Scraped, settings: Settings): Generat
       if (by !== HPA) continue;
       const at = syncTimeOf(change, around);
       recollection.rescaled(from, to, at);
-      recollection.recommended(made.cause.isReproduced ? (wanted ?? to) : to, at);
+      // A step down proves only that the metrics asked for no more.
+      if (made.cause.isReproduced) recollection.recommended(wanted ?? to, at);
+      else if (to > from) recollection.recommended(to, at);
       if (change.seen === 'inStatus') ofLastSync = made.rescale;
     }
     const { time, hpa, ready, levels, failing } = frame;
@@ -112,6 +114,9 @@ export function* walk(today: Hpa, scraped: Scraped, settings: Settings): Generat
     // A rate by cAdvisor is of the interval before its last sample.
     const age = sharingPods(frames, index) ? interval : Math.min(interval, settings.syncPeriod) / 2;
     if (!ofLastSync && wanted !== undefined && reason !== 'MetricFailed')
-      recollection.recommended(wanted, time - age);
+      recollection.recommended(
+        reason === 'Undetermined' ? Math.min(wanted, count) : wanted,
+        time - age,
+      );
   }
 }

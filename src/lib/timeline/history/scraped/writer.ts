@@ -31,11 +31,12 @@ function signOf(
       to < minReplicas || to > maxReplicas || (from === 0 && minReplicas > 0),
   );
   if (isOutside) return 'OutOfRange';
-  if (cause.isReproduced && seen !== 'afterSync') return undefined;
+  if (cause.isReproduced) return undefined;
   if (seen === 'afterSync') {
-    // Only for a moment does the HPA's own write show before its status.
-    const isKept = around.frames[index + 1]?.desired === to;
-    return cause.isReproduced && isKept ? undefined : 'NotDesired';
+    // For a moment the HPA's own write shows before its status, and then the HPA stands by it.
+    const later = around.frames[index + 1]?.desired ?? to;
+    const isKept = (later - to) * (to - from) >= 0;
+    return isKept && !cause.isAgainstMetrics ? undefined : 'NotDesired';
   }
   return isTakenBack(change, next, around) ? 'TakenBack' : undefined;
 }
