@@ -60,6 +60,15 @@ test('a crash loop is to be fixed first, unless the HPA waives it', async () => 
   );
 });
 
+test.each([
+  ['keda-kafka-cap.yaml', 'ScalerCapped'],
+  ['keda-paused-scale-out.yaml', 'ScalerPaused'],
+])('%s gets no higher maximum, which KEDA would not use', async (file, code) => {
+  const load = loadFile({ value: wave({ low: 100, high: 400 }) });
+  const [item] = (await tuneAll(`test/fixtures/keda/${file}`, load)).items;
+  expect([item.verdict, ...codesOf(item)]).toEqual(['FixFirst', code]);
+});
+
 test('usage that sits at the limit of every pod is called a lower bound', async () => {
   const base = wave();
   const load = loadFile({ cpu: (day) => Math.min(base(day), 12) });

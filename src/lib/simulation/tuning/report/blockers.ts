@@ -27,6 +27,7 @@ const BLOCKERS: Partial<Record<FindingCode, Severity>> = {
   DefaultMetric: 'warning',
   ScalerFailing: 'error',
   ScalerFallback: 'error',
+  ScalerCapped: 'warning',
   // The average hides what the pods go through.
   PodsCrashing: 'error',
   UnreadyPodsDilute: 'error',
@@ -37,6 +38,7 @@ const BLOCKERS: Partial<Record<FindingCode, Severity>> = {
   TargetNotFound: 'error',
   MultipleAutoscalers: 'error',
   ReplicasOverwritten: 'error',
+  ScalerPaused: 'warning',
 };
 
 /** These are about requests and limits, which flags can replace. */
