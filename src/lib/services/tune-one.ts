@@ -6,10 +6,13 @@ import { metricLabel, shortName } from '../kube/metric.ts';
 import type { Case } from '../memory/case.ts';
 import { asIfRunning } from '../simulation/keda-notes.ts';
 import { fallsWithPods } from '../simulation/tuning/demand-profile.ts';
+import { NOTABLE_SHARE } from '../simulation/tuning/margins.ts';
 import { accountOf, type Examined } from '../simulation/tuning/report/account.ts';
 import { blockersAmong, pastCrashes } from '../simulation/tuning/report/blockers.ts';
+import { throttledShare } from '../simulation/tuning/report/lower-bounds.ts';
 import { hasTooManyHoles } from '../simulation/tuning/report/recorded.ts';
 import type { Tuning } from '../simulation/tuning/report/tuning.ts';
+import { cutOf } from '../simulation/tuning/stretches.ts';
 import type { Job, Outcome } from '../simulation/tuning/tune.ts';
 import type { Wishes } from '../simulation/tuning/wishes.ts';
 import type { Subject } from '../snapshot/subject.ts';
@@ -77,6 +80,7 @@ export async function tuneOne(
       keepsMinimum: scaledObject && idleCountOf(scaledObject) === 0 && hpa.minReplicas === 1,
     },
   };
+  job.wasThrottled = throttledShare(job, recorded, cutOf(demand.load.duration)) >= NOTABLE_SHARE;
   if (blockers.length > 0) job.stoppedBy = 'Finding';
   else if (hasTooManyHoles(recorded)) job.stoppedBy = 'ShortLoad';
   const outcome = await options.search(job);

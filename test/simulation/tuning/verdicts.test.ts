@@ -2,7 +2,15 @@ import { expect, test } from 'vitest';
 import { NOW } from '../../support/analyse.js';
 import { busy, cpu, dumpOf, external, resource } from '../../support/objects.js';
 import { plugin, tempFile } from '../../support/run.js';
-import { listFile, loadFile, service, tuneAll, tuneOne, wave } from '../../support/tuning.js';
+import {
+  listFile,
+  loadFile,
+  service,
+  targetIn,
+  tuneAll,
+  tuneOne,
+  wave,
+} from '../../support/tuning.js';
 
 const daily = loadFile({ cpu: wave() });
 const codesOf = ({ findings }) => findings.map(({ code }) => code);
@@ -75,6 +83,26 @@ test('usage that sits at the limit of every pod is called a lower bound', async 
   const withLimit = (limit) => tuneOne({ max: 12, template: { limits: { cpu: limit } } }, load);
   expect((await withLimit('1')).caveats.join()).toContain('recorded at a limit is a lower bound');
   expect((await withLimit('2')).caveats.join()).not.toContain('at a limit');
+});
+
+test('a load whose peaks a limit cut off gets a higher maximum, and nothing bolder', async () => {
+  const base = wave();
+  const on = (limit, isCut, ...flags) =>
+    tuneOne(
+      { max: 12, template: { limits: { cpu: limit } } },
+      loadFile({ cpu: (day) => Math.min(base(day), isCut(day) ? 12 : 10) }),
+      ...flags,
+    );
+  const always = () => true;
+  const cut = await on('1', always);
+  expect(cut.recommended.changes.map(({ field }) => field)).toEqual(['max']);
+  expect(cut.summary).toContain('since the pods ran at their cpu limit');
+  const targetWithRoom = async (...args) => targetIn((await on(...args, '--max=40')).recommended);
+  expect(await targetWithRoom('1', always)).toBeLessThanOrEqual(50);
+  // The same usage under a limit that it does not reach, or that only the later days reach.
+  expect(await targetWithRoom('2', always)).toBeGreaterThan(50);
+  expect(await targetWithRoom('1', (day) => day > 4)).toBeGreaterThan(50);
+  expect((await on('1', always, '--max=12')).reason).toBe('Throttled');
 });
 
 test('a scale-down window under the step of the load gets a caution', async () => {

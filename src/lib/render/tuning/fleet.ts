@@ -14,6 +14,7 @@ import { titleOf } from './comparison.ts';
 const WHY: Partial<Record<TuningReason, string>> = {
   SmallGain: 'little to gain',
   MostlyIdle: 'mostly idle',
+  Throttled: 'recorded at the cpu limit',
   NothingFits: 'no spec fits',
   DidNotHold: 'did not hold on the later days',
   ShortLoad: 'too short a load',

@@ -34,10 +34,13 @@ export interface Proposed {
   tried: number;
 }
 
-function aimOf({ todayScore, setup, budget, movesBound }: Brief, start: Score): Aim {
+function aimOf(brief: Brief, start: Score): Aim {
+  const { today, todayScore, space, setup, budget, movesBound } = brief;
   const { secondsOverloaded } = todayScore;
   if (budget !== undefined && secondsOverloaded > budget * secondsOf(setup)) return 'WithinBudget';
   if (movesBound) return 'Pinned';
+  // Usage that a limit cut off never reads as overload, however short of pods it was.
+  if (space.caution === 'Throttled' && start.peakReplicas > today.maxReplicas) return 'Uncapped';
   const byMaximum = secondsOverloaded - start.secondsOverloaded;
   const isCapped =
     byMaximum >= Math.max(CAPPED.ofOverload * secondsOverloaded, CAPPED.ofTime * secondsOf(setup));

@@ -23,12 +23,14 @@ import type { Wishes } from './wishes.ts';
 /** The places of the first three knobs: the leading metric's target, the scale-down window, the minimum. */
 export const [TARGET, WINDOW, MINIMUM] = [0, 1, 2];
 
+/** Why a load is no evidence for anything bolder than today's spec. */
+export type Caution = 'MostlyIdle' | 'Throttled';
+
 export interface Space {
   knobs: Knob[];
   /** Today's place on each. */
   today: Choice;
-  /** The load was mostly idle, so nothing is bolder than today. */
-  isCautious: boolean;
+  caution?: Caution;
   /** With a maximum that is out of the way, unless one is pinned. */
   hpaAt: (choice: Choice) => Hpa;
   /**
@@ -79,10 +81,16 @@ function minimumKnob(hpa: Hpa, sorted: Float64Array, wishes: Wishes): Knob {
 }
 
 /** `hpa` is today's, with any pinned bound. `setup` holds the searched days and no others. */
-export function spaceOf(hpa: Hpa, leader: Metric, setup: Setup, wishes: Wishes): Space {
+export function spaceOf(
+  hpa: Hpa,
+  leader: Metric,
+  setup: Setup,
+  wishes: Wishes,
+  wasThrottled: boolean,
+): Space {
   const { settings } = setup;
   const pods = podsAtTarget(hpa.metrics, setup);
-  const isCautious = isMostlyIdle(hpa, pods);
+  const caution = wasThrottled ? 'Throttled' : isMostlyIdle(hpa, pods) ? 'MostlyIdle' : undefined;
   const sorted = pods.toSorted();
   const usual = Math.max(1, hpa.minReplicas, quantile(sorted, 0.5));
   const scalesUpAt = (spec: Hpa): number => 1 + toleranceOf(spec, 'scaleUp', settings);
@@ -99,7 +107,7 @@ export function spaceOf(hpa: Hpa, leader: Metric, setup: Setup, wishes: Wishes):
     toleranceKnob(hpa, 'scaleUp', settings),
     toleranceKnob(hpa, 'scaleDown', settings),
     ...others.map((metric) => target(metric, FULLEST / Math.max(scalesUpAt(hpa), 1.1))),
-  ].map((knob) => (isCautious ? noBolder(knob) : knob));
+  ].map((knob) => (caution ? noBolder(knob) : knob));
 
   const outOfTheWay = Math.max(hpa.maxReplicas, Math.ceil(10 * quantile(sorted, 1)));
   const withMaximum = (changed: Hpa, maxReplicas: number): Hpa =>
@@ -112,7 +120,7 @@ export function spaceOf(hpa: Hpa, leader: Metric, setup: Setup, wishes: Wishes):
   return {
     knobs,
     today: knobs.map(({ today }) => today),
-    isCautious,
+    caution,
     hpaAt,
     lastTarget: (choice, share) => {
       const today = Number(leader.target) * scalesUpAt(hpa);

@@ -10,7 +10,7 @@ import { obstacleOf, type Obstacle } from './obstacles.ts';
 import { propose, type Aim } from './proposal.ts';
 import { scoreOf, settledOn, type Score } from './score.ts';
 import type { Trial } from './search.ts';
-import { pinned, spaceOf } from './space.ts';
+import { pinned, spaceOf, type Caution } from './space.ts';
 import { specOf, type Spec } from './spec.ts';
 import { partsOf, type Part, type Parts } from './stretches.ts';
 import { overloadShare, type Wishes } from './wishes.ts';
@@ -19,6 +19,8 @@ export interface Job {
   hpa: Hpa;
   setup: Part;
   wishes: Wishes;
+  /** On the searched days, a cpu limit cut the peaks off the load. */
+  wasThrottled?: boolean;
   /** A reason not to search that is known beforehand. Today's spec is still measured. */
   stoppedBy?: 'Finding' | 'ShortLoad';
 }
@@ -27,7 +29,7 @@ export type TuningReason =
   | Aim
   | Obstacle
   | 'SmallGain'
-  | 'MostlyIdle'
+  | Caution
   | 'NothingFits'
   | 'DidNotHold'
   | 'ShortLoad'
@@ -58,13 +60,14 @@ type Advice = Pick<Outcome, 'reason' | 'best' | 'shortfall' | 'alternatives' | '
 
 const noAdvice = (reason: TuningReason): Advice => ({ reason, alternatives: [], tried: 0 });
 
-function advise({ hpa, setup, wishes }: Job, { searched, heldOut }: Parts, current: Tried): Advice {
+function advise(job: Job, { searched, heldOut }: Parts, current: Tried): Advice {
+  const { hpa, setup, wishes, wasThrottled = false } = job;
   const bounded = pinned(hpa, wishes);
   const obstacle = obstacleOf(bounded, searched);
   const leader = leadingMetric(bounded, searched);
   if (obstacle || !leader) return noAdvice(obstacle ?? 'ValueDecides');
 
-  const space = spaceOf(bounded, leader, searched, wishes);
+  const space = spaceOf(bounded, leader, searched, wishes, wasThrottled);
   const budget = overloadShare(wishes, setup.load.duration);
   const { proposal, isFeasible, tried } = propose({
     today: hpa,
@@ -84,7 +87,7 @@ function advise({ hpa, setup, wishes }: Job, { searched, heldOut }: Parts, curre
   const kept = { choice: space.today, score: current.searched };
 
   if (!proposal) {
-    const gain = space.isCautious ? 'MostlyIdle' : 'SmallGain';
+    const gain = space.caution ?? 'SmallGain';
     return { reason: isFeasible ? gain : 'NothingFits', alternatives: around(kept), tried };
   }
   const best = tested(proposal);

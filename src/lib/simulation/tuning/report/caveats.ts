@@ -46,7 +46,9 @@ function aboutToday({ hpa, setup, wishes }: Job, outcome: Outcome): Caveat[] {
   const { reason, current, heldOutFor, best } = outcome;
   const { secondsOverloaded } = (reason === 'Cheaper' && best ? best : current).heldOut;
   const overload = (secondsOverloaded * SECOND) / heldOutFor;
-  const wasSearched = ['Cheaper', 'SmallGain', 'MostlyIdle', 'DidNotHold'].includes(reason);
+  const wasSearched = ['Cheaper', 'SmallGain', 'MostlyIdle', 'Throttled', 'DidNotHold'].includes(
+    reason,
+  );
   const needed = () =>
     Math.ceil(podsAtTarget(hpa.metrics, setup).reduce((most, pods) => Math.max(most, pods), 1));
   const lowerMinimum = reason === 'NeverLeftMinimum' && Math.max(2, needed());

@@ -13,24 +13,44 @@ import type { Recorded } from './recorded.ts';
 /** A few minutes in two weeks are not worth a warning. */
 const LEAST_SHARE = 0.001;
 
-export function lowerBounds({ hpa, setup }: Job, { load, ran }: Recorded): string[] {
-  const needed = podsAtTarget(hpa.metrics, { ...setup, load });
-  const shareOf = (holds: (time: number, minute: number) => boolean): number =>
-    needed.filter((_, minute) => holds(minute * MINUTE, minute)).length / needed.length;
-  // Where the counts are not known, there were at most as many pods as the maximum.
-  const countAt = (time: number): number =>
-    ran?.values[countLeading(ran.times, (each) => each <= time) - 1] ?? hpa.maxReplicas;
+/** The share of the minutes before `until` at which something holds. */
+function shareOf(until: number, holds: (time: number, minute: number) => boolean): number {
+  const minutes = Math.ceil(until / MINUTE);
+  let found = 0;
+  for (let minute = 0; minute < minutes; minute++) found += Number(holds(minute * MINUTE, minute));
+  return found / Math.max(1, minutes);
+}
 
-  const capped = shareOf(
-    (time, minute) => countAt(time) === hpa.maxReplicas && (needed[minute] ?? 0) > hpa.maxReplicas,
+/** Where the counts are not known, there were at most as many pods as the maximum. */
+function countAt(time: number, { hpa }: Job, { ran }: Recorded): number {
+  return ran?.values[countLeading(ran.times, (each) => each <= time) - 1] ?? hpa.maxReplicas;
+}
+
+function cappedShare(job: Job, recorded: Recorded): number {
+  const { metrics, maxReplicas } = job.hpa;
+  const { load } = recorded;
+  const needed = podsAtTarget(metrics, { ...job.setup, load });
+  return shareOf(
+    load.duration,
+    (time, minute) =>
+      (needed[minute] ?? 0) > maxReplicas && countAt(time, job, recorded) === maxReplicas,
   );
-  const throttled = Math.max(
-    0,
-    ...hpa.metrics.filter(isCpu).map((metric) => {
-      const [usage, limit] = [new Cursor(load, metric), cpuLimitOf(metric, setup)];
-      return shareOf((time) => usage.at(time) > LIMIT.reached * limit * countAt(time));
-    }),
-  );
+}
+
+/** The share of the time before `until` that the pods were at their cpu limit. */
+export function throttledShare(job: Job, recorded: Recorded, until: number): number {
+  const shares = job.hpa.metrics.filter(isCpu).map((metric) => {
+    const usage = new Cursor(recorded.load, metric);
+    const atLimit = LIMIT.reached * cpuLimitOf(metric, job.setup);
+    return shareOf(until, (time) => usage.at(time) > atLimit * countAt(time, job, recorded));
+  });
+  return Math.max(0, ...shares);
+}
+
+export function lowerBounds(job: Job, recorded: Recorded): string[] {
+  const { ran, load } = recorded;
+  const capped = cappedShare(job, recorded);
+  const throttled = throttledShare(job, recorded, load.duration);
   return [
     capped >= LEAST_SHARE &&
       `${ran ? 'It was capped at its maximum' : "Today's spec wants more than its maximum"} for ${formatShare(capped)} of the load. Usage recorded while capped is a lower bound, so it may need more pods than shown.`,

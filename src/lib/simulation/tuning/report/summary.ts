@@ -25,11 +25,12 @@ function overloadText({ secondsOverloaded: today }: Score, other: Score): string
 const changesText = (changes: FieldChange[]): string =>
   listBy(changes, ({ field, to }) => `the ${field} to ${to}`, changes.length);
 
-function changeSummary(outcome: Outcome, best: Score, changes: FieldChange[]): string {
+function changeSummary(job: Job, outcome: Outcome, best: Score, changes: FieldChange[]): string {
   const today = outcome.current.heldOut;
   const effects = [costText(today, best), overloadText(today, best)];
   if (outcome.reason !== 'Cheaper') effects.reverse();
-  return `Set ${changesText(changes)}: on the last ${formatDuration(outcome.heldOutFor)}, which the search did not see, that ${listOf(effects)}.`;
+  const isThrottled = outcome.reason === 'Uncapped' && job.wasThrottled;
+  return `Set ${changesText(changes)}${isThrottled ? ', since the pods ran at their cpu limit' : ''}: on the last ${formatDuration(outcome.heldOutFor)}, which the search did not see, that ${listOf(effects)}.`;
 }
 
 function turnedDown({ current, shortfall, heldOutFor }: Outcome, best: Score): string {
@@ -54,7 +55,7 @@ export function summaryOf(job: Job, outcome: Outcome, changes: FieldChange[]): s
   if (best)
     return reason === 'DidNotHold'
       ? turnedDown(outcome, best.heldOut)
-      : changeSummary(outcome, best.heldOut, changes);
+      : changeSummary(job, outcome, best.heldOut, changes);
   const searched = `the first ${formatDuration(searchedFor)}`;
   const budget = overloadShare(wishes, setup.load.duration);
   const allowed =
@@ -70,6 +71,8 @@ export function summaryOf(job: Job, outcome: Outcome, changes: FieldChange[]): s
       return 'No advice: a metric with a Value target decides the count, and the load does not show how it would answer to more or fewer pods.';
     case 'MostlyIdle':
       return `Keep today's spec: the load is idle for most of ${searched}, which is too little evidence for a bolder one.`;
+    case 'Throttled':
+      return `Keep today's spec: in ${searched} the cpu limit cut the peaks off the load, so it is no evidence for a bolder one.`;
     case 'NothingFits':
       return `Keep today's spec: none of ${tried} others has ${allowed} without more rescales.`;
     default:

@@ -18,6 +18,7 @@ export const VERDICTS: Record<TuningReason, TuningVerdict> = {
   Pinned: 'Change',
   SmallGain: 'Keep',
   MostlyIdle: 'Keep',
+  Throttled: 'Keep',
   NothingFits: 'Keep',
   DidNotHold: 'Keep',
   Finding: 'FixFirst',
