@@ -185,7 +185,10 @@ test('a queue is tuned up to the capacity that is given', async () => {
   const scenario = { metrics: [external('jobs', 'AverageValue', '10')] };
   const load = loadFile({ jobs: () => 400 });
   // By default a pod serves today's target and its tolerance, so there is nothing to gain.
-  expect((await tuneOne(scenario, load)).verdict).toBe('Keep');
+  expect(await tuneOne(scenario, load)).toMatchObject({
+    verdict: 'Keep',
+    caveats: expect.arrayContaining([expect.stringContaining('set --capacity')]),
+  });
   // 25 plus a tenth is under 95% of 30, and the next round number, 28, is not.
   const { recommended } = await tuneOne(scenario, load, '--capacity=30');
   expect(recommended.spec.metrics).toEqual([external('jobs', 'AverageValue', '25')]);

@@ -7,6 +7,7 @@ import { unique } from '../../../util/lists.ts';
 import { DAY, formatDuration, SECOND } from '../../../util/time.ts';
 import { count, listOf } from '../../../util/words.ts';
 import { unitWarnings } from '../../assumptions.ts';
+import { capacityWarnings } from '../../setup-warnings.ts';
 import { leadingMetric, podsAtTarget, stepOf } from '../demand-profile.ts';
 import { NOTABLE_SHARE } from '../margins.ts';
 import type { Job, Outcome } from '../tune.ts';
@@ -57,6 +58,9 @@ function aboutToday({ hpa, setup, wishes }: Job, outcome: Outcome): Caveat[] {
       overload >= NOTABLE_SHARE &&
       !wishes.maxOverload &&
       `It is overloaded ${formatShare(overload)} of the time. To spend pods on that, set --max-overload.`,
+    reason === 'SmallGain' &&
+      setup.capacity.some(({ source, isShared }) => isShared && source === 'target') &&
+      "A pod is taken to be full just above today's target, so no higher one could win. If it can serve more, set --capacity.",
     lowerMinimum !== false &&
       lowerMinimum < hpa.minReplicas &&
       `At its peak the load needs at most ${lowerMinimum} pods. Unless the minimum of ${hpa.minReplicas} is there for something that this load lacks, try a lower one with --min.`,
@@ -75,6 +79,7 @@ export function caveatsOf(
   const codes = findings.filter(({ severity }) => isAtLeast(severity, 'warning'));
   return [
     ...unitWarnings(job.hpa, job.setup),
+    ...capacityWarnings(job.setup),
     missing > NOTABLE_SHARE * recorded.load.duration &&
       `The load has no data for ${formatDuration(missing)}, in which the last demand is held.`,
     ...(next ? aboutRecommendation(job, outcome, next) : []),
