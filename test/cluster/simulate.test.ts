@@ -14,7 +14,7 @@ import { succeed } from '../support/run.js';
 import { expectAsSimulated, PERIOD, runLoops, SETTINGS } from './harness/closed-loop.js';
 import { ControlPlane } from './harness/control-plane.js';
 import { randomRules } from './harness/generator.js';
-import { stage } from './harness/stage.js';
+import { keyOf, stage } from './harness/stage.js';
 import { withoutStall } from './harness/stalls.js';
 
 const STEPS = 20;
