@@ -54,6 +54,8 @@ function failureOf({ status, text, location }: Reply, endpoint: Endpoint): UserE
     );
   }
   if (status === 401 || status === 403) return new UserError(answered, ifDenied);
+  if (status === 404 && body.kind === 'Status')
+    return new UserError(answered, "Check the Service's name: kubectl get services -A");
   const askForLess = 'Ask for a shorter time with --since, or for fewer HPAs.';
   if (TOO_MUCH.test(ofPrometheus ?? text)) return new TooMuch(answered, askForLess);
   if (status === 429) return new UserError(answered, 'Try again when it is less busy.');
