@@ -1,7 +1,7 @@
 // Stands in for kube-state-metrics and cAdvisor. Each function gives [series, value] pairs.
 //
-// Names and labels are those of real scrapes: elastic/beats (ksm.v2.19.1.plain) and
-// DataDog/integrations-core (kubelet/tests/fixtures/cadvisor_metrics.txt).
+// Names and labels were compared with real scrapes, elastic/beats's ksm.v2.19.1.plain and
+// DataDog/datadog-agent's cadvisor_metrics_1_21.txt, and with kube-state-metrics's own tests.
 //
 // A workload is { hpa, replicas, pods }, where `hpa` is the API object. A pod is
 // { name, owner, created, readySince, containers }, and a container
@@ -145,7 +145,8 @@ export function cadvisor({ hpa, pods }) {
 export const MINIMAL_PROFILE =
   'container_.*|kube_horizontalpodautoscaler_(spec_m..|status_current|status_desired)_replicas|kube_deployment_spec_replicas|kube_statefulset_replicas|kube_replicaset_owner|kube_pod_(owner|status_phase|status_ready|container_resource_requests|container_status_restarts_total)';
 
-export const exposition = (rows) => rows.map(([series, value]) => `${series} ${value}\n`).join('');
+export const exposition = (rows, time = '') =>
+  rows.map(([series, value]) => `${series} ${value} ${time}`.trimEnd() + '\n').join('');
 
 export function labelsOf(series) {
   const pairs = [...series.matchAll(/(\w+)="([^"]*)"/g)].map(([, name, value]) => [name, value]);
