@@ -43,7 +43,7 @@ test.each(PAGES)("%s has today's output and flags, and its links lead somewhere"
   for (const [block, command] of text.matchAll(
     /```console\n\$ kubectl hpa ((?:.*\\\n)*.*)\n[^]*?```/g,
   )) {
-    const output = await succeed(plugin(command.split(/[\s\\]+/)));
+    const output = await succeed(plugin(command.split(/[\s\\]+/), { env: { TZ: 'UTC' } }));
     expect(output.split('\n').filter((line) => line.length > 80)).toEqual([]);
     text = text.replace(block, () => `\`\`\`console\n$ kubectl hpa ${command}\n${output}\`\`\``);
   }
