@@ -112,7 +112,7 @@ class Service {
 }
 
 /** Gathers scrapes into series, and marks those that end. */
-class Scraper {
+export class Scraper {
   series = new Map();
   live = new Set();
 

@@ -87,10 +87,12 @@ const podHoursText = (hours: number): string => hours.toFixed(hours < 10 ? 1 : 0
 export function groundsOf(history: History, wide = false): [string, string][] {
   const { rescales, podHours, secondsWithData, missingSeries, notes, source } = history;
   const inferred = rescales.filter(({ certainty }) => certainty === 'Inferred').length;
-  const share = inferred === rescales.length ? 'All' : `${inferred} of the`;
+  const share = inferred === rescales.length && inferred > 1 ? 'All' : `${inferred} of the`;
   const certainty =
     source === 'recording' && inferred > 0
-      ? [`${share} causes rest in part on what only the controller knew.`]
+      ? [
+          `${share} causes ${inferred === 1 ? 'rests' : 'rest'} in part on what only the controller knew.`,
+        ]
       : [];
   const lines: [string, string][] = [
     [

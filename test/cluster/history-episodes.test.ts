@@ -1,0 +1,180 @@
+// Each kind of episode, metric and workload, from scrapes that are written out by hand.
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { containerResource, cpu, external, podsMetric, resource } from '../support/objects.js';
+import { MetricStore } from './harness/prometheus.js';
+import { minimalProfile } from './harness/scrape-traps.js';
+import { scripted } from './harness/scripted.js';
+
+let store;
+beforeAll(async () => (store = await MetricStore.prometheus()));
+afterAll(() => store.stop());
+
+const stepsOf = ({ rescales }) =>
+  rescales.map(({ from, to, by, reason }) => `${from}>${to} ${by} ${reason}`);
+const episodesOf = ({ episodes }) =>
+  episodes.map(
+    ({ kind, start, end }) =>
+      `${kind} ${Math.round((Date.parse(end) - Date.parse(start)) / 60_000)}m`,
+  );
+const KEDA = {
+  labels: {
+    'app.kubernetes.io/managed-by': 'keda-operator',
+    'scaledobject.keda.sh/name': 'orders',
+  },
+};
+
+// Each pod requests 1 cpu and 1Gi in `app`. The level rises from the target to 1.5 times it, on 4 pods.
+const METRICS = {
+  cpu: [cpu(50), 50],
+  memory: [resource('memory', 60), 60],
+  'cpu of container app': [containerResource('cpu', 'app', 50), 50],
+  requests: [podsMetric('requests', '100'), 100],
+  queue: [external('queue', 'AverageValue', '100'), 100],
+  lag: [external('lag', 'Value', '100'), 100],
+};
+const riseBy = (target) => [
+  [20, { current: 4, level: target }],
+  [0.5, { current: 4, desired: 6, level: 1.5 * target }],
+  [20, { current: 6, level: target }],
+];
+
+test.each(Object.keys(METRICS))('a rise of %s is told by its reported value', async (name) => {
+  const [metric, target] = METRICS[name];
+  const history = await scripted(store, { metrics: [metric] }, riseBy(target));
+  expect(stepsOf(history)).toEqual(['4>6 hpa AboveTarget']);
+  expect(history.rescales[0].summary).toMatch(
+    new RegExp(`^${name} read ${1.5 * target}%? against`),
+  );
+  expect(history.missingSeries).toEqual([]);
+});
+
+test.each(['memory', 'cpu of container app'])('%s is worked out from cAdvisor', async (name) => {
+  const [metric, target] = METRICS[name];
+  const script = riseBy(target).with(1, [1, { current: 4, level: 1.45 * target }]);
+  script.splice(2, 0, [0.5, { current: 4, desired: 6, level: 1.45 * target }]);
+  const history = await scripted(store, { metrics: [metric] }, script, [minimalProfile]);
+  expect(stepsOf(history)).toEqual(['4>6 hpa AboveTarget']);
+  expect(history.notes.join(' ')).toContain('worked out from cAdvisor');
+});
+
+test.each(['StatefulSet', 'Rollout', 'Widget'])('a %s is followed by its HPA', async (kind) => {
+  const history = await scripted(store, { kind }, riseBy(50));
+  expect(stepsOf(history)).toEqual(['4>6 hpa AboveTarget']);
+});
+
+test("KEDA's values stand in for the status, and its steps to and from zero are its own", async () => {
+  const scenario = { metrics: [external('s0-orders', 'AverageValue', '10')], hpaMetadata: KEDA };
+  const script = [
+    [10, { current: 0, keda: 0 }],
+    [10, { current: 1, keda: 9 }],
+    [0.5, { current: 1, desired: 3, keda: 28 }],
+    [10, { current: 3, keda: 28 }],
+    [10, { current: 0, keda: 0 }],
+  ];
+  const withoutStatus = (all) => all.filter(({ labels }) => !/status_target/.test(labels.__name__));
+  const history = await scripted(store, scenario, script, [withoutStatus]);
+  expect(stepsOf(history)).toEqual([
+    '0>1 keda Undetermined',
+    '1>3 hpa AboveTarget',
+    '3>0 keda Undetermined',
+  ]);
+  expect(history.rescales[1].summary).toBe('s0-orders read about 28 against a target of 10');
+  expect(history.trouble).toBe(false);
+});
+
+test('a custom metric without series leaves its rescale unexplained', async () => {
+  const history = await scripted(store, { metrics: [METRICS.queue[0]] }, riseBy(100), [
+    minimalProfile,
+  ]);
+  expect(stepsOf(history)).toEqual(['4>6 hpa Undetermined']);
+  expect(history.missingSeries).toContain('kube_horizontalpodautoscaler_status_target_metric');
+});
+
+test('a step that the reported value does not lead to is unexplained', async () => {
+  const script = riseBy(50).with(1, [0.5, { current: 4, desired: 6, level: 50 }]);
+  expect(stepsOf(await scripted(store, {}, script))).toEqual(['4>6 hpa Undetermined']);
+});
+
+test('a slow way down is a window, and then a policy', async () => {
+  const behavior = { scaleDown: { policies: [{ type: 'Pods', value: 2, periodSeconds: 60 }] } };
+  // The work of one pod, shared among all.
+  const stepDown = (current) => [
+    [0.5, { current, desired: current - 2, level: 50 / current, limited: true }],
+    [0.5, { current: current - 2, level: 50 / (current - 2), limited: true }],
+  ];
+  const script = [
+    [10, { current: 11, level: 50 }],
+    [5, { current: 11, level: 4 }],
+    ...[11, 9, 7, 5].flatMap(stepDown),
+    [0.5, { current: 3, desired: 1, level: 16 }],
+    [10, { current: 1, level: 50 }],
+  ];
+  const history = await scripted(store, { behavior, max: 20 }, script);
+  expect(history.rescales.map(({ reason }) => reason)).toEqual([
+    ...Array(4).fill('ScaleDownLimit'),
+    'BelowTarget',
+  ]);
+  expect(episodesOf(history)).toEqual(['HeldByWindow 5m', 'RateLimited 4m']);
+  expect(history.summary).toContain(
+    'The way down to 1 took 9m: the 5m window, then 4m under the policy of 2 pods per 1m.',
+  );
+});
+
+test('a metric that fails is an episode, and not a level of zero', async () => {
+  const steady = [10, { current: 4, level: 50 }];
+  const history = await scripted(store, {}, [steady, [12, { current: 4, active: false }], steady]);
+  expect(episodesOf(history)).toEqual(['MetricFailing 12m']);
+  expect(history.summary).toMatch(/For 12m from .*, the controller had no value for cpu/);
+});
+
+test('pods that were not Ready before the climb are part of its cause', async () => {
+  const script = [
+    [10, { current: 4, level: 25 }],
+    [5, { current: 4, ready: 1, level: 54 }],
+    // 300% on one pod is 75% on four, so 1.5 times the target.
+    [0.5, { current: 4, desired: 6, ready: 1, level: 300 }],
+    [5, { current: 6, ready: 1, level: 300 }],
+    [10, { current: 6, level: 50 }],
+  ];
+  const history = await scripted(store, { min: 4 }, script);
+  expect(stepsOf(history)).toEqual(['4>6 hpa AboveTarget']);
+  expect(episodesOf(history)).toEqual(['PodsNotReady 11m']);
+  expect(history.summary).toContain('with only 1 of 4 pods Ready');
+});
+
+test('going up and down every few minutes is flapping', async () => {
+  const round = [
+    [1.5, { current: 2, level: 50 }],
+    [0.5, { current: 2, desired: 4, level: 100 }],
+    [1.5, { current: 4, level: 50 }],
+    [0.5, { current: 4, desired: 2, level: 25 }],
+  ];
+  const behavior = { scaleDown: { stabilizationWindowSeconds: 0 } };
+  const history = await scripted(store, { behavior }, Array(6).fill(round).flat());
+  expect(episodesOf(history)).toEqual(['Flapping 22m']);
+  expect(history.episodes[0].summary).toContain('changed direction 11 times');
+});
+
+test('a writer that undoes each step before the next scrape is a fight, though no count moves', async () => {
+  const script = [
+    [10, { current: 3, level: 50 }],
+    [20, { current: 3, desired: 6, replicas: 3, level: 100 }],
+    [10, { current: 3, level: 50 }],
+  ];
+  const history = await scripted(store, {}, script);
+  expect(episodesOf(history)).toEqual(['Overwritten 20m']);
+  expect(history).toMatchObject({ podHours: 2, trouble: true });
+});
+
+test('a count outside the bounds is another writer’s, and its correction the HPA’s', async () => {
+  const script = [
+    [10, { current: 4, level: 50 }],
+    [0.5, { current: 4, replicas: 15, level: 50 }],
+    [0.5, { current: 15, desired: 10 }],
+    [4, { current: 10, level: 50 }],
+  ];
+  expect(stepsOf(await scripted(store, {}, script))).toEqual([
+    '4>15 other Undetermined',
+    '15>10 hpa AboveMaxReplicas',
+  ]);
+});
