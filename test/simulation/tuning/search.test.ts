@@ -193,3 +193,11 @@ test('a queue is tuned up to the capacity that is given', async () => {
   const { recommended } = await tuneOne(scenario, load, '--capacity=30');
   expect(recommended.spec.metrics).toEqual([external('jobs', 'AverageValue', '25')]);
 });
+
+test('a minimum that never binds makes no difference to a spec', async () => {
+  // 10 cores at 50% are 20 pods.
+  const load = loadFile({ cpu: wave({ low: 10, high: 40 }) }, { days: 2 });
+  const [low, high] = [await tuneOne({ min: 2 }, load), await tuneOne({ min: 9 }, load)];
+  expect(high.current.searched).toEqual(low.current.searched);
+  expect(high.current.heldOut).toEqual(low.current.heldOut);
+});

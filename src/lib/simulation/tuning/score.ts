@@ -3,6 +3,7 @@ import type { Hpa } from '../../kube/hpa.ts';
 import { HOUR } from '../../util/time.ts';
 import { runLoop, runTotals, type Budget, type Totals } from '../run.ts';
 import type { Setup } from '../setup.ts';
+import { podsAtTarget } from './demand-profile.ts';
 import { stretchOf, type Part } from './stretches.ts';
 
 export interface Score extends Totals {
@@ -16,7 +17,10 @@ export interface Score extends Totals {
 export function settledOn(hpa: Hpa, setup: Part): Setup {
   if (setup.isStartGiven) return setup;
   const load = { ...stretchOf(setup.load, 0, 0), duration: HOUR };
-  const { replicas } = runLoop(hpa, { ...setup, load, replicas: Math.max(1, hpa.minReplicas) });
+  // Not from the minimum: the way up from it would let one that never binds change the whole run.
+  const [needed = 0] = podsAtTarget(hpa.metrics, { ...setup, load });
+  const start = Math.min(Math.max(1, hpa.minReplicas, Math.ceil(needed)), hpa.maxReplicas);
+  const { replicas } = runLoop(hpa, { ...setup, load, replicas: start });
   return { ...setup, replicas: replicas.at(-1) ?? setup.replicas };
 }
 
