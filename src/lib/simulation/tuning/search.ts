@@ -1,7 +1,7 @@
 // Walks from today's spec, one field at a time, fitting the target anew to each change.
 import type { Hpa } from '../../kube/hpa.ts';
 import { remembered } from '../../util/lists.ts';
-import type { Goal } from './goal.ts';
+import type { Goal, Limits } from './goal.ts';
 import type { Choice } from './knobs.ts';
 import { FULLEST, WORTH } from './margins.ts';
 import { scoreOf, type Score } from './score.ts';
@@ -19,7 +19,7 @@ const ROUNDS = 3;
 const PATIENCE = 2;
 
 /** This far over the limit on rescales, no other target will bring a spec under it. */
-const isFarTooBusy = (rescales: number, limit: number): boolean => rescales > limit * 1.25 + 10;
+const farTooBusy = ({ rescales }: Limits): number => rescales * 1.25 + 10;
 
 /** The toll on each step from today's value, as a share of that on a changed field. */
 const STEP_TOLL = 0.05;
@@ -37,12 +37,12 @@ class Trials {
     readonly goal: Goal,
   ) {}
 
-  /** The score of a spec that is overloaded too long is cut short. */
+  /** The score of a spec that is overloaded too long, or far too busy, is cut short. */
   of(choice: Choice): Trial {
     const { setup, limits } = this.goal;
     return remembered(this.byChoice, choice.join(), () => {
       const hpa = this.space.hpaAt(choice);
-      const score = scoreOf(hpa, setup, { secondsOverloaded: limits.secondsOverloaded });
+      const score = scoreOf(hpa, setup, { ...limits, rescales: farTooBusy(limits) });
       return { choice, hpa, score };
     });
   }
@@ -76,22 +76,29 @@ class Walk {
     const { limits } = goal;
     const at = (target: number): Trial => this.trials.of(from.with(TARGET, target));
     const isCalm = ({ score }: Trial) => score.secondsOverloaded <= limits.secondsOverloaded;
+    const isFarTooBusy = ({ score }: Trial) => score.rescales > farTooBusy(limits);
     const top = space.lastTarget(from, FULLEST);
     let target = Math.min(from[TARGET] ?? 0, top);
-    while (target < top && isCalm(at(target))) target++;
+    while (target < top && isCalm(at(target)) && !isFarTooBusy(at(target))) target++;
     for (; target >= 0; target--) {
       const trial = at(target);
       const price = priceOf(trial, space);
       // A lower target only costs more.
       if (price >= this.price) return false;
       if (!isCalm(trial)) continue;
-      if (isFarTooBusy(trial.score.rescales, limits.rescales)) return false;
+      if (isFarTooBusy(trial)) return false;
       if (trial.score.rescales > limits.rescales || !this.trials.holdsWhenRough(trial)) continue;
       this.best = trial;
       this.price = price;
       return true;
     }
     return false;
+  }
+
+  /** A minimum under the quietest hour changes nothing, and so says nothing of a higher one. */
+  private bites(index: number, place: number, { choice, score }: Trial): boolean {
+    if (index !== MINIMUM) return true;
+    return this.trials.of(choice.with(index, place)).score.podHours !== score.podHours;
   }
 
   /** Tries one field's other values, outward from the one it has. */
@@ -103,7 +110,8 @@ class Walk {
       for (let place = (from[index] ?? 0) + way; place >= 0 && place <= last; place += way) {
         const target = (this.best?.choice ?? from)[TARGET] ?? 0;
         const isBetter = this.fit(from.with(index, place).with(TARGET, target));
-        misses = isBetter || !this.best ? 0 : misses + 1;
+        if (isBetter || !this.best) misses = 0;
+        else if (this.bites(index, place, this.best)) misses++;
         if (misses === PATIENCE) break;
       }
     }
