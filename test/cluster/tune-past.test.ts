@@ -101,5 +101,7 @@ test('the page needs no network, and a name leads to its chart and diff', async 
   );
   const heightOf = async (spec) => (await section.locator(`.${spec} circle`).boundingBox()).y;
   expect(await heightOf('today')).toBeLessThan(await heightOf('recommended'));
+  const spills = (cells) => cells.filter((cell) => cell.scrollWidth > cell.clientWidth).length;
+  expect(await section.locator('th').evaluateAll(spills)).toBe(0);
   expect(faults).toEqual([]);
 });
