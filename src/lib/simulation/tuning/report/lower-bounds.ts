@@ -49,12 +49,13 @@ export function throttledShare(job: Job, recorded: Recorded, until: number): num
 
 export function lowerBounds(job: Job, recorded: Recorded): string[] {
   const { ran, load } = recorded;
+  const ofLoad = job.setup.load === load ? 'of the load' : 'of the load before --load-factor';
   const capped = cappedShare(job, recorded);
   const throttled = throttledShare(job, recorded, load.duration);
   return [
     capped >= LEAST_SHARE &&
-      `${ran ? 'It was capped at its maximum' : "Today's spec wants more than its maximum"} for ${formatShare(capped)} of the load. Usage recorded while capped is a lower bound, so it may need more pods than shown.`,
+      `${ran ? 'It was capped at its maximum' : "Today's spec wants more than its maximum"} for ${formatShare(capped)} ${ofLoad}. Usage recorded while capped is a lower bound, so it may need more pods than shown.`,
     throttled >= LEAST_SHARE &&
-      `The pods were at their cpu limit for ${ran ? '' : 'at least '}${formatShare(throttled)} of the load. Usage recorded at a limit is a lower bound, so it may need more pods than shown.`,
+      `The pods were at their cpu limit for ${ran ? '' : 'at least '}${formatShare(throttled)} ${ofLoad}. Usage recorded at a limit is a lower bound, so it may need more pods than shown.`,
   ].filter((sentence) => typeof sentence === 'string');
 }
