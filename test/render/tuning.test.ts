@@ -1,9 +1,11 @@
 import { readFileSync } from 'node:fs';
+import { Chalk } from 'chalk';
 import { applyPatch } from 'diff';
 import yaml from 'js-yaml';
 import mergePatch from 'json-merge-patch';
 import Papa from 'papaparse';
 import { expect, test } from 'vitest';
+import { renderText } from '../../src/lib/render/tuning/text.ts';
 import { cpu, external } from '../support/objects.js';
 import { plugin, succeed, unwrapped } from '../support/run.js';
 import { listFile, loadFile, service, tuneAll, tuneAs, tuneOne, wave } from '../support/tuning.js';
@@ -89,6 +91,23 @@ test('a fleet comes largest first with a total, and one failure stops no other',
   );
   expect(text).toMatch(/^shop\/capped +0% +100% +0\/day +Change\* +30d less overload/m);
   expect(unwrapped(text)).toContain('saves 37,440 core-hours in 30 days, with 30d less overload');
+  expect(unwrapped(text)).toContain('net of the pods added by 1 change');
+});
+
+test('on a screen of 80 columns a fleet loses nothing, and no line wraps', async () => {
+  const long = 'checkout-frontend-with-a-name-as-helm-makes-them';
+  const document = await tuneAll(listFile(service(), service({ name: long, max: 10 })), steady);
+  const style = { width: 80, terminal: true, wide: false, color: new Chalk({ level: 0 }) };
+  const lines = renderText(document, false, style);
+  expect(lines.filter((line) => line.length > 80)).toEqual([]);
+  expect(lines.slice(0, 6).map((line) => line.replaceAll(/ +/g, ' '))).toEqual([
+    'NAME AT-MIN AT-MAX RESCALES VERDICT',
+    'shop/web 0% 0% 0/day Change',
+    ' 10,080 core-hours: cpu target 50% to 85%',
+    `shop/${long}`,
+    ' 0% 100% 0/day Change*',
+    ' 30d less overload: cpu target 50% to 85%, max 10 to 30',
+  ]);
 });
 
 test('text from a manifest stays text in every format', async () => {

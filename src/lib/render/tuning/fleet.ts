@@ -11,6 +11,9 @@ import { count, listOf } from '../../util/words.ts';
 import type { TuningList } from '../documents.ts';
 import { titleOf } from './comparison.ts';
 
+/** An empty cell. */
+export const NONE = '-';
+
 const WHY: Partial<Record<TuningReason, string>> = {
   SmallGain: 'little to gain',
   MostlyIdle: 'mostly idle',
@@ -41,7 +44,7 @@ function overloadText({ secondsOverloadAvoided: seconds }: Gain): string {
 
 /** What it is for, in a cell. */
 function gainCell({ gain }: Tuning): string {
-  if (!gain) return '-';
+  if (!gain) return NONE;
   if (gain.podHoursSaved > 0) return hoursText(gain);
   return gain.secondsOverloadAvoided > 0 ? overloadText(gain) : `costs ${hoursText(gain)}`;
 }
@@ -59,9 +62,9 @@ export function fleetRow(item: Tuning): string[] {
   const { today, verdict, loadIsLowerBound, actual } = item;
   return [
     titleOf(item),
-    today ? formatShare(today.shareAtMin) : '-',
-    today ? formatShare(today.shareAtMax) : '-',
-    today ? `${formatFigure(today.rescalesPerDay)}/day` : '-',
+    today ? formatShare(today.shareAtMin) : NONE,
+    today ? formatShare(today.shareAtMax) : NONE,
+    today ? `${formatFigure(today.rescalesPerDay)}/day` : NONE,
     `${verdict}${loadIsLowerBound ? '*' : ''}${actual?.agrees === false ? '?' : ''}`,
     gainCell(item),
     changeText(item),
@@ -78,7 +81,12 @@ export function totalText({ items, total }: TuningList): string {
   // Core-hours would leave out the pods whose request is not known.
   const isWhole = gains.every(({ coreHoursSaved }) => coreHoursSaved !== null);
   const sum = { ...total, coreHoursSaved: isWhole ? total.coreHoursSaved : null };
-  return `${tally} Making every change ${gainText(sum)}.`;
+  const dearer = gains.filter(({ podHoursSaved }) => podHoursSaved < 0).length;
+  const net =
+    dearer > 0 && dearer < gains.length
+      ? ` That is net of the pods added by ${count(dearer, 'change')}.`
+      : '';
+  return `${tally} Making every change ${gainText(sum)}.${net}`;
 }
 
 export function fleetNotes({ items }: TuningList): string[] {

@@ -8,6 +8,7 @@ import {
   field,
   indent,
   labelled,
+  pad,
   paragraphs,
   sanitized,
   table,
@@ -16,7 +17,7 @@ import {
   type Style,
 } from '../layout.ts';
 import { assumedText, habitsText, sectionsOf, specsOf, subtitleOf, titleOf } from './comparison.ts';
-import { FLEET_HEADER, fleetNotes, fleetRow, gainText, totalText } from './fleet.ts';
+import { FLEET_HEADER, fleetNotes, fleetRow, gainText, NONE, totalText } from './fleet.ts';
 import { TRADE_OFF_TITLE, tradeOffText } from './trade-off.ts';
 
 const COLUMN = 9;
@@ -69,21 +70,36 @@ function account(tuning: Tuning, style: Style): string[] {
   );
 }
 
-/** One line an HPA. On a screen too narrow for that, the change goes under its line. */
-function fleet(document: TuningList, { width, terminal, wide, color }: Style): string[] {
+/** For a screen that is too narrow: the gain and the change go under the rest, and a long name above. */
+function twoLinesEach(header: string[], rows: string[][], { width, color }: Style): string[] {
+  const [head = '', ...figures] = columns([header, ...rows].map((row) => row.slice(1, -2)));
+  const names = rows.map(([name = '']) => name);
+  const room = Math.max(head.length, ...figures.map(widthOf));
+  const column = Math.min(Math.max(...names.map(widthOf), 4) + 2, width - room);
+  return [
+    pad(header[0] ?? '', column) + head,
+    ...rows.flatMap((row, index) => {
+      const [name = '', gain, change] = [row[0], ...row.slice(-2)];
+      const under = wrap([gain, change].filter((cell) => cell !== NONE).join(': '), width - 2);
+      const fits = widthOf(name) + 2 <= column;
+      return [
+        ...(fits ? [] : wrap(name, width)),
+        pad(fits ? name : '', column) + (figures[index] ?? ''),
+        ...indent(under, 2).map((line) => color.dim(line)),
+      ];
+    }),
+  ];
+}
+
+function fleet(document: TuningList, style: Style): string[] {
   if (document.items.length === 0) return [];
+  const { width, terminal, wide } = style;
   const header = FLEET_HEADER.map((name) => name.toUpperCase().replace(' ', '-'));
   const rows = document.items.map((item) => fleetRow(item).map(printable));
-  let lines = columns([header, ...rows]);
-  if (terminal && !wide && lines.some((line) => widthOf(line) > width)) {
-    lines = columns([header, ...rows].map((row) => row.slice(0, -1))).flatMap((line, index) => {
-      const change = rows[index - 1]?.at(-1);
-      const under = change === undefined ? [] : indent(wrap(change, width - 2), 2);
-      return [line, ...under.map((each) => color.dim(each))];
-    });
-  }
+  const lines = columns([header, ...rows]);
+  const overflows = terminal && !wide && lines.some((line) => widthOf(line) > width);
   return paragraphs(
-    lines,
+    overflows ? twoLinesEach(header, rows, style) : lines,
     [totalText(document), ...fleetNotes(document)].flatMap((text) => wrap(text, width)),
   );
 }
