@@ -9,12 +9,16 @@ import { stageFleet } from './fleet.js';
 import { growth } from './growth.js';
 import { check, compare } from './measure.js';
 import { replayDay, simulateMonth, watchFleet } from './long-runs.js';
+import { tuneFleet, tuneOne } from './tune.js';
 
 const wanted = (section) => process.argv.length === 2 || process.argv.includes(section);
 process.on('SIGINT', () => process.exit(1));
 
 if (wanted('growth')) await growth(process.argv.slice(2));
-if (wanted('simulate')) await simulateMonth({ PATH: process.env.PATH, HOME: tempDirectory() });
+const noCluster = { PATH: process.env.PATH, HOME: tempDirectory() };
+if (wanted('simulate')) await simulateMonth(noCluster);
+if (wanted('tune')) await tuneOne(noCluster);
+if (wanted('review')) await tuneFleet(noCluster);
 // Every other section needs the control plane.
 if (!['one', 'fleet', 'replay', 'watch', 'tenfold'].some(wanted)) process.exit();
 

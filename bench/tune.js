@@ -7,34 +7,35 @@ import { listFile, loadFile, service, wave } from '../test/support/tuning.js';
 import { baseline } from './baseline.js';
 import { check, compare, cpuOf } from './measure.js';
 
-/** Two weeks of a daily wave that takes 20 to 60 pods, with noise on every value. */
-const fortnight = (step) =>
-  loadFile({ cpu: wave({ low: 10, high: 30, noise: 6 }) }, { days: 14, step });
+/** Two weeks of a daily wave, with noise on every value. `step` is in seconds. */
+const fortnight = (shape, step) => loadFile({ cpu: wave(shape) }, { days: 14, step });
+
+/** In cores. The old simulate is quickest on few pods, and a search slowest on many values. */
+const LOADS = [
+  ['20 to 60 pods by 15s', { low: 10, high: 30, noise: 6 }, 15],
+  ['20 to 60 pods by 60s', { low: 10, high: 30, noise: 6 }, 60],
+  ['2 to 8 noisy pods by 60s', { low: 1, high: 4, noise: 15 }, 60],
+];
 
 export async function tuneOne(env) {
-  const hpa = listFile(service({ replicas: 20 }));
-  for (const step of [15, 60]) {
-    const input = ['-f', hpa, '--load', fortnight(step)];
+  const hpa = listFile(service());
+  for (const [name, shape, step] of LOADS) {
+    const input = ['-f', hpa, '--load', fortnight(shape, step)];
     const [pair, tuned] = await compare(
       {
-        [`simulate at dc80cf7, 14 days by ${step}s`]: [
-          baseline(),
-          'simulate',
-          ...input,
-          '--target=55',
-        ],
-        [`tune, 14 days by ${step}s`]: [PLUGIN, 'tune', ...input],
+        'simulate at dc80cf7': [baseline(), 'simulate', ...input, '--target=55'],
+        tune: [PLUGIN, 'tune', ...input],
       },
       env,
       3,
     );
-    check(`tune by ${step}s, times that pair`, tuned.milliseconds / pair.milliseconds, 5);
+    check(`tune on ${name}, times that pair`, tuned.milliseconds / pair.milliseconds, 5);
   }
 }
 
 /** Each HPA reads the file and is searched by itself, though their load is the same. */
 export async function tuneFleet(env) {
-  const load = fortnight(60);
+  const load = fortnight({ low: 3, high: 10, noise: 2 }, 60);
   const review = (size) => {
     const services = times(size, (index) =>
       service({
