@@ -201,3 +201,19 @@ test('a minimum that never binds makes no difference to a spec', async () => {
   expect(high.current.searched).toEqual(low.current.searched);
   expect(high.current.heldOut).toEqual(low.current.heldOut);
 });
+
+test('where rescales are the limit, it finds the high minimum that allows a full target', async () => {
+  const on = (...flags) =>
+    tuneOne(
+      { metrics: [cpu(30)], max: 300 },
+      'examples/nine-days.csv',
+      '--load-factor=10',
+      ...flags,
+    );
+  const [free, pinned] = [await on(), await on('--min=15')];
+  expect(pinned.recommended.searched.rescales).toBeLessThanOrEqual(free.current.searched.rescales);
+  // The second changed field must earn its 1%.
+  expect(free.recommended.searched.podHours).toBeLessThan(
+    pinned.recommended.searched.podHours * 1.02,
+  );
+});
