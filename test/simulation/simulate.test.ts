@@ -267,7 +267,7 @@ test.each([
     2,
     /external\.metric\.name may not contain "\/"/,
   ],
-  [[], 2, /--requests cpu=100m/],
+  [[], 2, /Deployment\/web was not read\n.*--requests cpu=100m/],
   [[REQUESTS, '--load', csv('time,cpu', '0,1', '60,1')], 1, /nothing for memory/],
   [
     [REQUESTS, '--load', csv('time,cpu,memory', '0,1,1', '1767225600,1,1')],

@@ -3,6 +3,7 @@ import type { Rules } from '../decision/rules.ts';
 import { UsageError } from '../util/errors.ts';
 import { unique } from '../util/lists.ts';
 import { podLimit } from '../findings/metric/usage.ts';
+import { refText } from '../kube/hpa.ts';
 import { isCpu, isResourceMetric, metricLabel, type Metric } from '../kube/metric.ts';
 import type { StringMap } from '../kube/objects/fields.ts';
 import type { PodSpec } from '../kube/objects/pod.ts';
@@ -67,9 +68,11 @@ export function podSpecFor(
   for (const metric of shares) {
     const request = podRequest(spec, metric, rules);
     if (typeof request === 'bigint' && request > 0n) continue;
+    const target = refText(subject.hpa.target);
+    const why = own ? `${target} does not show it` : `${target} was not read`;
     throw new UsageError(
-      `the target of ${metricLabel(metric)} is a share of the pods' ${metric.name} request, and none is known`,
-      `Give it with --requests ${metric.name}=${metric.name === 'cpu' ? '100m' : '128Mi'}, or add the workload to -f.`,
+      `the target of ${metricLabel(metric)} is a share of the pods' ${metric.name} request, and ${why}`,
+      `Give it with --requests ${metric.name}=${metric.name === 'cpu' ? '100m' : '128Mi'}${own ? '' : ', or check scaleTargetRef and add the workload to -f'}.`,
     );
   }
   return spec;
