@@ -85,6 +85,7 @@ test.each([
   ['time,pod,cpu\n08:00,a,1\n23:00,a,1\n08:00,b,1', /load\.csv:4: "08:00" comes after "23:00"/],
   ['cpu\n1\n2', /no header that names a time and a value/],
   ['time,cpu\n', /no rows/],
+  ['\n', /load\.csv is empty/],
   ['time,cpu\n0,"1\n60,1', /not valid CSV/],
 ])('%j is refused with its cause', (text, message) => expect(() => read(text)).toThrow(message));
 

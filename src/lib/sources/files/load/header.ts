@@ -78,7 +78,7 @@ function headerRow(text: string, file: string, metrics: Metric[]): Row {
   if (data?.cells.length === 2) return { ...data, cells: ['time', 'value'], line: data.line - 1 };
   throw new UserError(
     `${file} has no header that names a time and a value`,
-    `Start it with a header such as: time,${metrics[0]?.name ?? 'cpu'}`,
+    `Start a CSV with a header such as "time,${metrics[0]?.name ?? 'cpu'}". Prometheus's JSON must have nothing before it.`,
   );
 }
 

@@ -64,6 +64,7 @@ export function readLoad(
   file: string,
   wanted: Wanted,
 ): { load: Load; notes: string[] } {
+  if (!/\S/.test(text)) throw new UserError(`${file} is empty`, 'Export the load again.');
   const table = opensLikeJson(text)
     ? tableFromPrometheus(text, file)
     : tableFromCsv(text, file, wanted.metrics);
