@@ -5,7 +5,9 @@ import type { SimulationList } from './documents.ts';
 import type { Simulated } from './simulation.ts';
 
 /** Up to this many, the document is made whole, and its JSON is indented. */
-const STEPS_AT_ONCE = 10_000;
+const MOST_STEPS_WHOLE = 10_000;
+/** A piece this small is collected at once. Larger ones pile up until a full collection. */
+const STEPS_AT_ONCE = 500;
 
 function* stretchesOf({ variants, setup }: Simulated, index: number) {
   const run = variants[index]?.run;
@@ -43,7 +45,7 @@ function* yamlPieces(simulated: Simulated): Generator<string> {
 
 export function simulationData(simulated: Simulated, format: 'json' | 'yaml'): Iterable<string> {
   const { document, variants } = simulated;
-  if (variants.some(({ run }) => run.replicas.length > STEPS_AT_ONCE))
+  if (variants.some(({ run }) => run.replicas.length > MOST_STEPS_WHOLE))
     return format === 'json' ? jsonPieces(simulated) : yamlPieces(simulated);
   const whole: SimulationList = {
     ...document,
