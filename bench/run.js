@@ -7,6 +7,7 @@ import { roundTripCounter } from '../test/support/round-trips.js';
 import { PLUGIN, succeed, tempDirectory } from '../test/support/run.js';
 import { stageFleet } from './fleet.js';
 import { growth } from './growth.js';
+import { historyFleet, historyWeek } from './history.js';
 import { check, compare } from './measure.js';
 import { replayDay, simulateMonth, watchFleet } from './long-runs.js';
 import { tuneFleet, tuneOne } from './tune.js';
@@ -17,6 +18,8 @@ process.on('SIGINT', () => process.exit(1));
 if (wanted('growth')) await growth(process.argv.slice(2));
 const noCluster = { PATH: process.env.PATH, HOME: tempDirectory() };
 if (wanted('simulate')) await simulateMonth(noCluster);
+if (wanted('history')) await historyWeek(noCluster);
+if (wanted('history-fleet')) await historyFleet(noCluster);
 if (wanted('tune')) await tuneOne(noCluster);
 if (wanted('review')) await tuneFleet(noCluster);
 // Every other section needs the control plane.
