@@ -217,3 +217,14 @@ test('where rescales are the limit, it finds the high minimum that allows a full
     pinned.recommended.searched.podHours * 1.02,
   );
 });
+
+test('no target is tried that the API server would refuse', async () => {
+  // A fifth of this capacity is 2e16% of the request.
+  const { alternatives, recommended } = await tuneOne(
+    {},
+    loadFile({ cpu: () => 17 }),
+    '--capacity=1e15',
+  );
+  for (const each of [...alternatives, recommended ?? []].flat()) expect(targetIn(each)).toBe(50);
+  expect(recommended).toBeNull();
+});

@@ -1,4 +1,5 @@
 import { DEFAULT_METRIC, type Metric } from '../../kube/metric.ts';
+import { INT32_MAX } from '../../kube/objects/fields.ts';
 import { SOURCE_FIELDS } from '../../kube/objects/hpa.ts';
 import { cpuLimitOf } from '../gauge.ts';
 import type { Setup } from '../setup.ts';
@@ -23,7 +24,7 @@ function roundTargets({ targetType, target }: Metric, low: number, high: number)
   if (targetType === 'Utilization') {
     const step = high > 150 ? 10 * Math.ceil(high / 300) : 5;
     const all = Array.from({ length: Math.floor(high / step) }, (_, index) => (index + 1) * step);
-    return all.filter((percent) => percent >= low);
+    return all.filter((percent) => percent >= low && percent <= INT32_MAX);
   }
   // Some of KEDA's scalers take only whole numbers, so a whole target stays whole.
   const unit = target % 1000n === 0n && target > 1000n ? 1000 : 1;
