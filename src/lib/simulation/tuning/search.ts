@@ -70,6 +70,20 @@ class Walk {
     this.fit(start);
   }
 
+  /** Makes it the best, if it meets the goal for less. */
+  private take(trial: Trial): boolean {
+    const { space, goal } = this.trials;
+    const { secondsOverloaded, rescales } = trial.score;
+    const price = priceOf(trial, space);
+    const isBetter =
+      price < this.price &&
+      secondsOverloaded <= goal.limits.secondsOverloaded &&
+      rescales <= goal.limits.rescales &&
+      this.trials.holdsWhenRough(trial);
+    if (isBetter) [this.best, this.price] = [trial, price];
+    return isBetter;
+  }
+
   /** Finds the boldest target that will do with the other fields as they are. True for a new best. */
   private fit(from: Choice): boolean {
     const { space, goal } = this.trials;
@@ -82,15 +96,10 @@ class Walk {
     while (target < top && isCalm(at(target)) && !isFarTooBusy(at(target))) target++;
     for (; target >= 0; target--) {
       const trial = at(target);
-      const price = priceOf(trial, space);
       // A lower target only costs more.
-      if (price >= this.price) return false;
-      if (!isCalm(trial)) continue;
-      if (isFarTooBusy(trial)) return false;
-      if (trial.score.rescales > limits.rescales || !this.trials.holdsWhenRough(trial)) continue;
-      this.best = trial;
-      this.price = price;
-      return true;
+      if (priceOf(trial, space) >= this.price) return false;
+      if (isCalm(trial) && isFarTooBusy(trial)) return false;
+      if (this.take(trial)) return true;
     }
     return false;
   }
@@ -125,6 +134,19 @@ class Walk {
       if (this.best === before) return;
     }
   }
+
+  /** Takes back each change that does not earn its toll, and each such step of the target. */
+  simplify(): void {
+    const { space } = this.trials;
+    const takes = (index: number, place: number): boolean => {
+      const choice = this.best?.choice.with(index, place);
+      if (!choice || (choice[TARGET] ?? 0) > space.lastTarget(choice, FULLEST)) return false;
+      return this.take(this.trials.of(choice));
+    };
+    space.today.forEach((place, index) => takes(index, place));
+    let target = this.best?.choice[TARGET] ?? 0;
+    while (target > (space.today[TARGET] ?? 0) && takes(TARGET, target - 1)) target--;
+  }
 }
 
 /** The cheapest spec that was found to meet the goal. A tie goes to the one nearer today's. */
@@ -138,5 +160,6 @@ export function search(space: Space, goal: Goal): { best?: Trial; tried: number 
   onFloor.turn(MINIMUM);
   const winner = onFloor.price < fromToday.price ? onFloor : fromToday;
   if (winner === onFloor) onFloor.descend();
+  winner.simplify();
   return { best: winner.best, tried: trials.byChoice.size };
 }
