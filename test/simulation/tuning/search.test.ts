@@ -104,6 +104,23 @@ test.each([
   for (const each of item.alternatives) expect(targetIn(each)).toBeLessThanOrEqual(50);
 });
 
+test.each([
+  ['in the later days', 4.2, 'DidNotHold', 'over 3 times anything that the search saw'],
+  ['from halfway', 3, 'MostlyIdle', 'idle for most'],
+])(
+  'so does one that idles just above the minimum, and bursts %s',
+  async (_, from, reason, says) => {
+    // 1.2 to 1.8 cores at 50% are 3 or 4 pods.
+    const idle = wave({ low: 1.2, high: 1.8 });
+    const load = loadFile({ cpu: (day) => (day > from && (day * 6) % 1 < 0.3 ? 25 : idle(day)) });
+    expect(await tuneOne({}, load, '--startup=60s')).toMatchObject({
+      reason,
+      recommended: null,
+      summary: expect.stringContaining(says),
+    });
+  },
+);
+
 test('the same input gives the same answer, and its own answer is kept', async () => {
   const file = listFile(service());
   const first = await tuneAs('json', file, daily);

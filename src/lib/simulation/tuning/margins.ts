@@ -34,6 +34,12 @@ export const CAPPED = { ofOverload: 0.25, ofTime: 0.002 };
 /** A load is evidence for a bolder spec if it is above idle for this share of most stretches. */
 export const BUSY_SHARE = 0.1;
 
+/** Demand under this share of the load's own bursts is idle, even if it is above the minimum. */
+export const IDLE_SHARE = 0.1;
+
+/** Later days that pass this multiple of the searched peak, for this share of the time, are another load. */
+export const OUTGROWN = { factor: 3, share: 0.001 };
+
 /** Metrics that more pods do not lower decide the count if they add this share of the pod-hours. */
 export const UNRESPONSIVE_SHARE = 0.1;
 

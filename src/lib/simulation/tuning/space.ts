@@ -14,7 +14,7 @@ import {
   type Choice,
   type Knob,
 } from './knobs.ts';
-import { BUSY_SHARE, FULLEST, ROOM, ROUGH } from './margins.ts';
+import { BUSY_SHARE, FULLEST, IDLE_SHARE, ROOM, ROUGH } from './margins.ts';
 import { roundCountFrom, roundCounts } from './round-numbers.ts';
 import { specOf, withSpec } from './spec.ts';
 import { fullLevel, targetKnob } from './target-knob.ts';
@@ -54,9 +54,9 @@ export function pinned(today: Hpa, { min, max }: Wishes): Hpa {
 /** One pod is an outage at every restart, so whoever has two keeps two. */
 const lowestMinimum = ({ minReplicas }: Hpa): number => Math.min(minReplicas, 2);
 
-/** While demand is far below the minimum, any spec does as well as any other. */
-function isMostlyIdle(hpa: Hpa, pods: Float64Array): boolean {
-  const idle = Math.max(lowestMinimum(hpa), hpa.minReplicas / 3);
+/** While demand is far below the minimum or its own bursts, any spec does as well as any other. */
+function isMostlyIdle(hpa: Hpa, pods: Float64Array, bursts: number): boolean {
+  const idle = Math.max(lowestMinimum(hpa), hpa.minReplicas / 3, bursts * IDLE_SHARE);
   const length = Math.floor(pods.length / ROUGH.stretches);
   const busy = Array.from({ length: ROUGH.stretches }, (_, index) =>
     pods.subarray(index * length, (index + 1) * length).filter((count) => count > idle),
@@ -90,8 +90,9 @@ export function spaceOf(
 ): Space {
   const { settings } = setup;
   const pods = podsAtTarget(hpa.metrics, setup);
-  const caution = wasThrottled ? 'Throttled' : isMostlyIdle(hpa, pods) ? 'MostlyIdle' : undefined;
   const sorted = pods.toSorted();
+  const ifIdle = isMostlyIdle(hpa, pods, quantile(sorted, 0.99)) ? 'MostlyIdle' : undefined;
+  const caution = wasThrottled ? 'Throttled' : ifIdle;
   const usual = Math.max(1, hpa.minReplicas, quantile(sorted, 0.5));
   const scalesUpAt = (spec: Hpa): number => 1 + toleranceOf(spec, 'scaleUp', settings);
   const target = (metric: Metric, most: number): Knob =>

@@ -4,7 +4,7 @@ import { runLoop } from '../run.ts';
 import { alternativesTo, type Role } from './alternatives.ts';
 import { leadingMetric } from './demand-profile.ts';
 import { simulatedHabits, type Habits } from './habits.ts';
-import { shortfallOf, type Shortfall } from './later-days.ts';
+import { isOutgrown, shortfallOf, type Shortfall } from './later-days.ts';
 import { SHORTEST_LOAD } from './margins.ts';
 import { obstacleOf, type Obstacle } from './obstacles.ts';
 import { propose, type Aim } from './proposal.ts';
@@ -91,7 +91,10 @@ function advise(job: Job, { searched, heldOut }: Parts, current: Tried): Advice 
     return { reason: isFeasible ? gain : 'NothingFits', alternatives: around(kept), tried };
   }
   const best = tested(proposal);
-  const shortfall = shortfallOf(proposal, best.heldOut, current.heldOut, heldOut, budget);
+  const isBolder = proposal.choice.some((place, index) => place > (space.today[index] ?? 0));
+  const shortfall =
+    shortfallOf(proposal, best.heldOut, current.heldOut, heldOut, budget) ??
+    (isBolder && isOutgrown(hpa, { searched, heldOut }) ? 'Outgrown' : undefined);
   if (!shortfall) return { reason: proposal.aim, best, alternatives: around(proposal), tried };
   // Something bolder has just failed, so nothing bolder is offered.
   const safer = around(kept).filter(({ role }) => role === 'safer');

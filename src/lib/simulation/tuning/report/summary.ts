@@ -3,7 +3,7 @@ import type { Finding } from '../../../findings/finding.ts';
 import { formatDuration, SECOND } from '../../../util/time.ts';
 import { unique } from '../../../util/lists.ts';
 import { listBy, listOf } from '../../../util/words.ts';
-import { SHORTEST_LOAD, WORTH } from '../margins.ts';
+import { OUTGROWN, SHORTEST_LOAD, WORTH } from '../margins.ts';
 import type { Score } from '../score.ts';
 import type { Job, Outcome } from '../tune.ts';
 import { overloadShare } from '../wishes.ts';
@@ -34,6 +34,8 @@ function changeSummary(job: Job, outcome: Outcome, best: Score, changes: FieldCh
 }
 
 function turnedDown({ current, shortfall, heldOutFor }: Outcome, best: Score): string {
+  if (shortfall === 'Outgrown')
+    return `Keep today's spec: in the last ${formatDuration(heldOutFor)} demand rose to over ${OUTGROWN.factor} times anything that the search saw, so the earlier days are no evidence for a bolder one.`;
   const today = current.heldOut;
   const failure = {
     Overload: overloadText(today, best),
