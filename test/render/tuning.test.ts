@@ -6,6 +6,7 @@ import mergePatch from 'json-merge-patch';
 import Papa from 'papaparse';
 import { expect, test } from 'vitest';
 import { renderText } from '../../src/lib/render/tuning/text.ts';
+import { VERDICTS } from '../../src/lib/simulation/tuning/report/tuning.ts';
 import { cpu, external } from '../support/objects.js';
 import { plugin, succeed, unwrapped } from '../support/run.js';
 import { listFile, loadFile, service, tuneAll, tuneAs, tuneOne, wave } from '../support/tuning.js';
@@ -147,4 +148,11 @@ test("the README's excerpt is the start of what its command prints", async () =>
   );
   const output = await succeed(plugin(command.split(' ')));
   expect(output.slice(0, excerpt.length)).toBe(excerpt);
+});
+
+test('the manual has a row for every reason, under its verdict', () => {
+  const rows = readFileSync('docs/tune.md', 'utf8').matchAll(/^\| `([A-Z]\w+)` +\| `(\w+)`/gm);
+  expect(Object.fromEntries([...rows].map(([, verdict, reason]) => [reason, verdict]))).toEqual(
+    VERDICTS,
+  );
 });
