@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { expect, it, vi } from 'vitest';
 import { cpu, external, hpaOf } from '../../support/objects.js';
 import { plugin, succeed, tempFile } from '../../support/run.js';
 import {
@@ -11,6 +11,10 @@ import {
   tuneOne,
   wave,
 } from '../../support/tuning.js';
+
+// A search takes one core, in a process of its own, so two tests can run side by side.
+vi.setConfig({ maxConcurrency: 2 });
+const test = it.concurrent;
 
 const daily = loadFile({ cpu: wave() });
 const wasteful = { metrics: [cpu(20)], max: 400 };

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, it, vi } from 'vitest';
 import { NOW } from '../../support/analyse.js';
 import { busy, cpu, dumpOf, external, resource } from '../../support/objects.js';
 import { plugin, tempFile } from '../../support/run.js';
@@ -11,6 +11,10 @@ import {
   tuneOne,
   wave,
 } from '../../support/tuning.js';
+
+// A search takes one core, in a process of its own, so two tests can run side by side.
+vi.setConfig({ maxConcurrency: 2 });
+const test = it.concurrent;
 
 const daily = loadFile({ cpu: wave() });
 const codesOf = ({ findings }) => findings.map(({ code }) => code);
