@@ -14,8 +14,7 @@ const SIGNS: Record<Sign, string> = {
 const DOUBTS: Record<Exclude<Doubt['kind'], 'EitherReason'>, string> = {
   InHole: 'it happened while there is no data',
   NoValues: "a metric's values were not kept",
-  NotSeen:
-    'the values seen before and after do not lead to that count, and those in between were not seen',
+  NotSeen: 'no value that was seen leads to that count',
   AgainstRules: "the values in the HPA's status do not lead to that count under these rules",
 };
 

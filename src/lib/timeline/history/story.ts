@@ -64,12 +64,16 @@ function climbText(past: Past, stretches: Stretch[], index: number, peak: number
   const clock = clockFor(past);
   const top = past.rescales[index];
   if (!top) return `It began at its peak of ${count(peak, 'replica')}.`;
-  const climb = runFrom(
-    past.rescales,
-    index,
-    -1,
-    (next, last) => isUp(next) && next.by === last.by && last.time - next.time <= LONGEST_PAUSE,
-  );
+  const climbWith = (pause: number) =>
+    runFrom(
+      past.rescales,
+      index,
+      -1,
+      (next, last) => isUp(next) && next.by === last.by && last.time - next.time <= pause,
+    );
+  const brisk = climbWith(LONGEST_PAUSE);
+  // The last small step of a slow day is not the story.
+  const climb = (brisk[0]?.from ?? 0) > 0.75 * peak ? climbWith(lengthOf(past) / 8) : brisk;
   const [first = top] = climb;
   const strongest = highestBy(climb, ({ leader }) => (leader ? ratioOf(leader) : 0)) ?? top;
   const { leader, isEstimate } = strongest;
