@@ -3,7 +3,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { containerResource, cpu, external, podsMetric, resource } from '../support/objects.js';
 import { MetricStore } from './harness/prometheus.js';
 import { minimalProfile } from './harness/scrape-traps.js';
-import { scripted } from './harness/scripted.js';
+import { scripted, scriptedService } from './harness/scripted.js';
 
 let store;
 beforeAll(async () => (store = await MetricStore.prometheus()));
@@ -177,4 +177,44 @@ test('a count outside the bounds is another writer’s, and its correction the H
     '4>15 other Undetermined',
     '15>10 hpa AboveMaxReplicas',
   ]);
+});
+
+test.each([
+  ['full', [], 'Ready 2h54m'],
+  ['minimal', [minimalProfile], 'Ready'],
+])(
+  'explain --at has the pods, and only the ages that the %s profile keeps',
+  async (_, traps, state) => {
+    // 100% on two pods is 50% on four.
+    const script = [[20, { current: 4, ready: 2, level: 100 }]];
+    const scenario = { metrics: [METRICS['cpu of container app'][0]] };
+    const explained = await (await scriptedService(store, scenario, script, traps)).explain(15);
+    expect(explained.summary).toMatch(/^Holding at 4: .* 2 pods .* are Pending/);
+    expect(explained.metrics[0].pods.map((pod) => pod.state)).toEqual([
+      state,
+      state,
+      'Pending',
+      'Pending',
+    ]);
+  },
+);
+
+test('explain --at does not say that it scaled where the scrapes show that it stayed', async () => {
+  const web = await scriptedService(store, {}, [[20, { current: 4, level: 100 }]]);
+  expect(await web.explain(15)).toMatchObject({
+    summary:
+      "Unexplained: it stayed at 4, though the scraped values and today's behavior lead to 8.",
+    agreement: { state: 'Differs' },
+  });
+});
+
+test.each(Object.keys(METRICS))('explain --at redoes a rise of %s', async (name) => {
+  const [metric, target] = METRICS[name];
+  const web = await scriptedService(store, { metrics: [metric] }, riseBy(target));
+  expect(await web.explain(20)).toMatchObject({
+    currentReplicas: 4,
+    desiredReplicas: 6,
+    reason: 'AboveTarget',
+    certainty: 'Inferred',
+  });
 });

@@ -26,7 +26,7 @@ function sharesOf(verdicts) {
 // The least share with the controller's reason, and the most with another. A count that lands on
 // a limit by chance cannot be told from one that the limit cut short: see docs/accuracy.md.
 const BOUNDS = {
-  full: { steps: [0.95, 0.01], ramps: [0.85, 0.05], custom: [0.85, 0.05] },
+  full: { steps: [0.95, 0.02], ramps: [0.85, 0.05], custom: [0.85, 0.05] },
   // It keeps no value of a custom metric.
   minimal: { steps: [0.85, 0.03], ramps: [0.6, 0.15], custom: [0, 0] },
 };

@@ -79,8 +79,10 @@ export function explain(
   const trouble = isTrouble(subject, drafts);
 
   const undecided = reason === 'Undetermined';
+  const contradiction = subject.rebuilt?.contradiction;
   let summaryParts = { lead: '', rest: '' };
   if (undecided) summaryParts = undetermined(subject, causes);
+  else if (contradiction) summaryParts = { lead: 'Unexplained:', rest: `${contradiction}.` };
   else if (!brief)
     summaryParts = summarize(subject, { accounts: metrics, causes, drafts, arrival });
   const { namespace, name, target, minReplicas, maxReplicas } = identityOf(hpa);

@@ -27,6 +27,8 @@ export interface Rebuilt {
   notes: string[];
   /** What the scrapes show the controller to have done. */
   controller: string;
+  /** Set if they show that it did otherwise than the rules say. */
+  contradiction?: string;
   lastChange: {
     time: string;
     from: number | null;

@@ -38,8 +38,8 @@ function podsOf({ kind = 'Deployment' }, state, cpuSeconds) {
     return {
       name: `web-${index}`,
       owner: ownsPods ? { kind, name: 'web' } : { kind: 'ReplicaSet', name: 'web-5d8f7c' },
-      created: 1000,
-      readySince: index < ready ? 2000 : undefined,
+      created: END - 180 * MINUTE,
+      readySince: index < ready ? END - 179 * MINUTE : undefined,
       containers: [
         { name: 'app', requests: REQUESTS, cpuSeconds: cpuSeconds[index], memory },
         { name: 'sidecar', requests: { cpu: '4', memory: '1' }, cpuSeconds: 0, memory: 0 },
@@ -59,6 +59,10 @@ function kedaRows({ namespace, metrics }, { keda }) {
  * `desired`, `level`, `limited` and `active`, the workload's `replicas` and `ready`, and `keda`.
  */
 export async function scripted(store, given, script, traps = []) {
+  return (await scriptedService(store, given, script, traps)).history();
+}
+
+export async function scriptedService(store, given, script, traps = []) {
   const scenario = { name: 'web', namespace: `script-${made++}`, metrics: [cpu(50)], ...given };
   const states = script.flatMap(([minutes, state]) =>
     times((minutes * MINUTE) / INTERVAL, () => state),
@@ -76,10 +80,14 @@ export async function scripted(store, given, script, traps = []) {
   });
   await store.write(traps.reduce((series, trap) => trap(series), [...scraper.series.values()]));
   const items = [hpaOf(scenario), workloadOf(scenario)];
-  const args = [
-    ...['history', 'web', '-f', tempFile('web.json', { apiVersion: 'v1', kind: 'List', items })],
-    ...['--since', new Date(start).toISOString(), '--until', new Date(END).toISOString()],
-    ...['--prometheus', store.url, '-o', 'json'],
-  ];
-  return validated(JSON.parse(await succeed(plugin(args)))).items[0];
+  const file = tempFile('web.json', { apiVersion: 'v1', kind: 'List', items });
+  const ask = async (command, ...flags) => {
+    const args = [command, 'web', '-f', file, '--prometheus', store.url, '-o', 'json', ...flags];
+    return validated(JSON.parse(await succeed(plugin(args)))).items[0];
+  };
+  const iso = (time) => new Date(time).toISOString();
+  return {
+    history: () => ask('history', '--since', iso(start), '--until', iso(END)),
+    explain: (minutes) => ask('explain', '--at', iso(start + minutes * MINUTE)),
+  };
 }

@@ -54,7 +54,8 @@ export function accountOf(
   pods: ScrapedPod[],
   source: string,
 ): Rebuilt {
-  const { frame, rescale, lastChange } = sync;
+  const { frame, rescale, lastChange, stayed, replicas } = sync;
+  const { desired = replicas } = decided.trace;
   const outcome = rescale
     ? `set ${rescale.to}, as the scrape at ${toRfc3339(rescale.time)} shows`
     : `had desired ${frame.desired} at that scrape`;
@@ -68,6 +69,10 @@ export function accountOf(
         : []),
     ],
     controller: `${outcome}; not checked, since this answer rests on the same scrapes`,
+    contradiction:
+      stayed && desired !== replicas
+        ? `it stayed at ${replicas}, though the scraped values and today's behavior lead to ${desired}`
+        : undefined,
     lastChange: lastChangeOf(lastChange, decided.settings, decided.now),
   };
 }

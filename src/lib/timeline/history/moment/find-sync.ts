@@ -9,6 +9,9 @@ import { holdingTrial } from '../scraped/hold.ts';
 import type { Trial } from '../scraped/trials.ts';
 import { walk } from '../scraped/walk.ts';
 
+/** A rescale that was due shows within this many scrapes. */
+const SCRAPES_TO_SHOW = 2;
+
 export interface FoundSync {
   frame: Frame;
   /** The count that the sync found. */
@@ -21,6 +24,8 @@ export interface FoundSync {
   rescale?: Rescale;
   rescales: Rescale[];
   lastChange?: Rescale;
+  /** The next scrapes show the same count. */
+  stayed?: boolean;
 }
 
 /** Undefined if the time is in a hole. */
@@ -71,5 +76,11 @@ export function findSync(
   // The time that history lists for a rescale is that of its scrape.
   const listed = made.find(({ frame }) => frame.time < named.end);
   const found = (prefersRescale ? (listed ?? made[0]) : undefined) ?? hold;
-  return found && { ...found, rescales: all.filter(mayBeWithin) };
+  if (!found) return undefined;
+  const [then, soon] = [found.frame.time, found.frame.time + SCRAPES_TO_SHOW * scraped.interval];
+  const stayed =
+    !found.rescale &&
+    (scraped.times.at(-1) ?? 0) >= soon &&
+    !all.some(({ time, after = time }) => time > then && after < soon);
+  return { ...found, stayed, rescales: all.filter(mayBeWithin) };
 }

@@ -112,8 +112,8 @@ export function podObject(
   now: number,
 ): Pod {
   const { name, owner, phase = 'Running', isReady, isTerminating } = pod;
-  const startedAt = Math.min(now, pod.startedAt ?? now - DAY);
-  const changedAt = Math.min(now, (isReady ? pod.readySince : undefined) ?? startedAt);
+  const dated = (time: number | undefined) =>
+    time === undefined ? undefined : toRfc3339(Math.min(now, time));
   const containerOf = ({ name: own, requests, limits }: ScrapedContainer): Container => ({
     ...template?.containers.find((each) => each.name === own),
     name: own,
@@ -129,12 +129,13 @@ export function podObject(
     spec: { containers: pod.containers.map(containerOf) },
     status: {
       phase,
-      startTime: toRfc3339(startedAt),
+      // Without a start time the rules set a pod aside, which is right only for one that is not Ready.
+      startTime: dated(isReady ? (pod.startedAt ?? now - DAY) : undefined),
       conditions: [
         {
           type: 'Ready',
           status: isReady ? 'True' : 'False',
-          lastTransitionTime: toRfc3339(changedAt),
+          lastTransitionTime: dated(isReady ? pod.readySince : undefined),
         },
       ],
     },
