@@ -17,8 +17,8 @@ const FIRST_PAUSE = SECOND / 2;
 const LONGEST_PAUSE = 30 * SECOND;
 /** Prometheus gives up on a query after two minutes, and says nothing until then. */
 const LONGEST_QUERY = 2 * MINUTE + 10 * SECOND;
-/** Prometheus refuses more than 11,000. */
-const MOST_STEPS = 10_000;
+/** Prometheus refuses more than 11,000, and at every step it goes through all the pods of the range, gone or not. */
+const MOST_STEPS = 3000;
 /** Keeps one answer at some tens of megabytes. */
 const MOST_SAMPLES = 1_500_000;
 const MOST_HALVINGS = 5;
