@@ -1,11 +1,12 @@
 // Why the count was what it was at one scrape.
 import { weigh } from '../../../decision/decide.ts';
 import type { Reason, Trace } from '../../../decision/trace.ts';
+import { remembered } from '../../../util/lists.ts';
 import { leaderOf, policyOf } from '../trace-facts.ts';
 import type { Moment } from '../past.ts';
 import { isLimit } from './cause.ts';
 import { isPartial, neighbours, type Frame } from './frames.ts';
-import { proposalsOf } from './proposals.ts';
+import { measuredAfter, proposalsOf } from './proposals.ts';
 import type { Surroundings, Trial } from './trials.ts';
 import { isSettled, viewsOf } from './views.ts';
 
@@ -73,6 +74,40 @@ function reasonAt(
   return isLimited ? reportedLimit(frame, isInDoubt ? undefined : wanted, before) : 'Undetermined';
 }
 
+/** Names a scrape of a workload at rest by all that its metrics' proposals depend on. */
+function restingKey(
+  index: number,
+  frame: Frame,
+  count: number,
+  { frames, interval, settings }: Surroundings,
+): string | undefined {
+  const { current, desired, levels, failing } = frame;
+  if (current !== count || desired !== count || failing.length > 0) return undefined;
+  for (let back = Math.ceil(measuredAfter(settings) / interval); back >= 0; back--)
+    if (frames[index - back]?.ready !== count) return undefined;
+  let key = String(count);
+  for (const { value, isReported } of levels) {
+    if (!isReported) return undefined;
+    key += ` ${value}`;
+  }
+  return levels.length === frame.hpa.metrics.length ? key : undefined;
+}
+
+/** Most scrapes repeat the values of an earlier one and ask for the count that there is, which no memory changes. */
+function traceAt(
+  index: number,
+  frame: Frame,
+  count: number,
+  around: Surroundings,
+): Trace | undefined {
+  const key = restingKey(index, frame, count, around);
+  if (key === undefined) return holdingTrial(index, frame, count, around)?.trace;
+  const known = remembered(around.restingTraces, frame.hpa, () => new Map<string, Trace>());
+  const trace = known.get(key) ?? holdingTrial(index, frame, count, around)?.trace;
+  if (trace?.desired === count && trace.settlement?.recommended === count) known.set(key, trace);
+  return trace;
+}
+
 export function holdAt(
   index: number,
   frame: Frame,
@@ -80,7 +115,7 @@ export function holdAt(
   before: Reason | undefined,
   around: Surroundings,
 ): Hold {
-  const trace = holdingTrial(index, frame, count, around)?.trace;
+  const trace = traceAt(index, frame, count, around);
   const reason = reasonAt(frame, count, trace, before);
   const leader = trace && leaderOf(trace);
   return {

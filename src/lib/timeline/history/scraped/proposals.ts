@@ -29,6 +29,9 @@ const MOST_POD_COUNTS = 6;
 /** Makes a level a whole number of units, each pod requesting a hundred percent. */
 const UNITS_A_PERCENT = 1000;
 
+export const measuredAfter = ({ syncPeriod }: Settings): number =>
+  SYNCS_UNTIL_MEASURED * syncPeriod;
+
 function valueOf({ metric, value, isReported }: ScrapedLevel, lean: number): number {
   if (!isReported) return value * (1 + (2 * lean - 1) * MEASURING_ERROR);
   // The status rounds a share of a total up and a pod average down.
@@ -126,7 +129,7 @@ export function sharingPods(frames: Frame[], index: number): Bounds | undefined 
 }
 
 /** How many pods a scrape's levels may have been taken over, the likeliest first. */
-export function podCountsAt(frames: Frame[], index: number, { syncPeriod }: Settings): number[] {
+export function podCountsAt(frames: Frame[], index: number, settings: Settings): number[] {
   const frame = frames[index];
   if (!frame) return [];
   const { current, ready, time } = frame;
@@ -147,7 +150,7 @@ export function podCountsAt(frames: Frame[], index: number, { syncPeriod }: Sett
   for (let earlier = index - 1; earlier >= 0; earlier--) {
     const { ready: then = least, time: at = 0 } = frames[earlier] ?? {};
     least = Math.min(least, then);
-    if (time - at >= SYNCS_UNTIL_MEASURED * syncPeriod) break;
+    if (time - at >= measuredAfter(settings)) break;
   }
   if (least === most) return [most];
   const stride = Math.ceil((most - least) / MOST_POD_COUNTS);

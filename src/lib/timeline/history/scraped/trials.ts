@@ -17,6 +17,8 @@ export interface Surroundings {
   interval: number;
   settings: Settings;
   recollection: Recollection;
+  /** Decisions that were worked out before, by spec and values. */
+  restingTraces: Map<Hpa, Map<string, Trace>>;
 }
 
 /** The last sync of a trial. */

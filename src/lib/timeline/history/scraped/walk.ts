@@ -70,7 +70,13 @@ export function* walk(today: Hpa, scraped: Scraped, settings: Settings): Generat
   const frames = framesOf(today, scraped);
   const { changes, replicas, contested } = countsIn(frames);
   const recollection = new Recollection(settings, reachOf(today, settings) + 2 * interval);
-  const around = { frames, interval, settings, recollection };
+  const around: Surroundings = {
+    frames,
+    interval,
+    settings,
+    recollection,
+    restingTraces: new Map(),
+  };
   let place = 0;
   let hold: Hold | undefined;
   for (const [index, frame] of frames.entries()) {
