@@ -1,5 +1,6 @@
 import type { Metric } from '../kube/metric.ts';
 import type { Period } from '../util/period.ts';
+import { MINUTE } from '../util/time.ts';
 
 /** One value for each scrape, and NaN where the series had none. */
 export type Column = Float64Array;
@@ -36,26 +37,47 @@ export interface Scraped {
   statusReplicas?: Column;
   ready?: Column;
   metrics: ScrapedMetric[];
+  /** Other workloads that it scaled for part of the time. Their counts are not among these. */
+  formerTargets?: string[];
   /** The series that would have told more. */
   missing: string[];
 }
 
 /** A longer silence than this many intervals is a hole. One failed scrape is not. */
 export const HOLE_INTERVALS = 2.5;
+/** Prometheus itself takes a series for gone after this long. */
+const LONGEST_INTERVAL = 5 * MINUTE;
 
 export function valueAt(column: Column | undefined, index: number): number | undefined {
   const value = column?.[index];
   return value === undefined || Number.isNaN(value) ? undefined : value;
 }
 
+/** Only then does a metric without a reported value fail. Otherwise the series may not have been kept. */
+export function showsFailures({ active, metrics }: Scraped, index: number): boolean {
+  return (
+    valueAt(active, index) === 0 ||
+    metrics.some(({ reported }) => valueAt(reported, index) !== undefined)
+  );
+}
+
+type Timing = Pick<Scraped, 'times' | 'interval'>;
+
+/** The interval may have been another for part of the time, so a silence is also held against those beside it. */
+export function isAfterHole({ times, interval }: Timing, index: number): boolean {
+  const gapBefore = (place: number) => (times[place] ?? NaN) - (times[place - 1] ?? NaN);
+  const gap = gapBefore(index);
+  if (!(gap > HOLE_INTERVALS * interval)) return false;
+  const isUsual = (way: number) =>
+    [1, 2].every((steps) => gap <= HOLE_INTERVALS * gapBefore(index + way * steps));
+  return gap > LONGEST_INTERVAL || !(isUsual(-1) || isUsual(1));
+}
+
 /** The stretches between two scrapes that are holes. */
-export function holesIn({ times, interval }: Pick<Scraped, 'times' | 'interval'>): Period[] {
-  const holes: Period[] = [];
-  for (let index = 1; index < times.length; index++) {
-    const [start = 0, end = 0] = [times[index - 1], times[index]];
-    if (end - start > HOLE_INTERVALS * interval) holes.push({ start, end });
-  }
-  return holes;
+export function holesIn(timing: Timing): Period[] {
+  return Array.from(timing.times).flatMap((end, index) =>
+    isAfterHole(timing, index) ? { start: timing.times[index - 1] ?? end, end } : [],
+  );
 }
 
 /** By resource, in cores or bytes. */

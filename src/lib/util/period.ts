@@ -11,7 +11,7 @@ export interface Period {
 /** A time, given the one that it is counted back from. */
 export type PastTime = (latest: number) => number;
 
-export const LONGEST_PERIOD = 90 * DAY;
+const LONGEST_PERIOD = 90 * DAY;
 
 /** 12h, 7d or 2w ago, a date, or a time as `parseNamedTime` takes it. */
 export function parsePastTime(text: string): PastTime | undefined {

@@ -46,6 +46,10 @@ function hpaRows({ metadata, spec, status = {} }) {
   const open = (suffix) =>
     `kube_horizontalpodautoscaler_${suffix}{namespace="${metadata.namespace}",horizontalpodautoscaler="${metadata.name}"`;
   return [
+    [
+      `${open('info')},scaletargetref_kind="${spec.scaleTargetRef.kind}",scaletargetref_name="${spec.scaleTargetRef.name}"}`,
+      1,
+    ],
     [`${open('spec_min_replicas')}}`, spec.minReplicas],
     [`${open('spec_max_replicas')}}`, spec.maxReplicas],
     [`${open('status_current_replicas')}}`, status.currentReplicas ?? 0],

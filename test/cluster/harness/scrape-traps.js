@@ -7,7 +7,7 @@ const isOfCadvisor = ({ labels }) => labels.__name__.startsWith('container_');
 export const relabelled = (series, more) => ({ ...series, labels: { ...series.labels, ...more } });
 const later = (series, by) => ({ ...series, times: series.times.map((time) => time + by) });
 
-function keeping(series, keeps) {
+export function keeping(series, keeps) {
   const places = series.times.flatMap((time, index) =>
     keeps(time, series.values[index]) ? index : [],
   );

@@ -56,7 +56,8 @@ function kedaRows({ namespace, metrics }, { keda }) {
 
 /**
  * The history of a script of `[minutes, state]`. A state has the status's `current`, and may have its
- * `desired`, `level`, `limited` and `active`, the workload's `replicas` and `ready`, and `keda`.
+ * `desired`, `level`, `limited` and `active`, the workload's `replicas` and `ready`, `keda`, and
+ * in `spec` what the scenario was then.
  */
 export async function scripted(store, given, script, traps = []) {
   return (await scriptedService(store, given, script, traps)).history();
@@ -70,7 +71,7 @@ export async function scriptedService(store, given, script, traps = []) {
   const [scraper, cpuSeconds, start] = [new Scraper(), [], END - states.length * INTERVAL];
   states.forEach((state, index) => {
     const pods = podsOf(scenario, state, cpuSeconds);
-    const hpa = hpaOf({ ...scenario, status: statusOf(scenario.metrics, state) });
+    const hpa = hpaOf({ ...scenario, ...state.spec, status: statusOf(scenario.metrics, state) });
     const workload = { hpa, replicas: pods.length, pods };
     scraper.scrape(start + index * INTERVAL, [
       ...kubeStateMetrics(workload),

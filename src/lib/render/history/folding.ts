@@ -1,7 +1,7 @@
 // What a screen shows of a long range.
 import type { Episode, HistoryRescale } from '../../timeline/history/history.ts';
 import { isTrouble } from '../../timeline/history/overview.ts';
-import { HPA, lengthOf } from '../../timeline/history/past.ts';
+import { HPA, isUnexplained, lengthOf } from '../../timeline/history/past.ts';
 import { groupBy, highestBy } from '../../util/lists.ts';
 import { MINUTE } from '../../util/time.ts';
 import { count, listOf } from '../../util/words.ts';
@@ -86,9 +86,7 @@ export function foldRescales(rescales: HistoryRescale[]): Folded<HistoryRescale>
   const shown = foremost(moves, MOST_MOVES, (move) =>
     ofOthers.has(move) ? Number.MAX_SAFE_INTEGER : Math.abs(sizeOf(move)),
   );
-  const unexplained = rescales.filter(
-    ({ basis, by }) => basis === 'Unexplained' || by === 'unknown',
-  ).length;
+  const unexplained = rescales.filter(isUnexplained).length;
   const which =
     shown.length < moves.length
       ? `The ${shown.length} largest of ${moves.length} moves, from`

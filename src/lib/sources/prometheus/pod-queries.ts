@@ -78,10 +78,14 @@ export class PodQueries {
     return `topk by(${POD})(1,${all})`;
   }
 
-  /** The pods that are Ready, or where that is not kept, Running. */
-  serving(): string {
+  /** For each pod, 1 if it is Ready, or where that is not kept, Running; else 0. */
+  readiness(): string {
     const ready = this.state(READY, POD, [equals('condition', 'true')]);
-    return `((${ready} or ${this.state(PHASE, POD, [equals('phase', 'Running')])})==1)`;
+    return `(${ready} or ${this.state(PHASE, POD, [equals('phase', 'Running')])})`;
+  }
+
+  serving(): string {
+    return `(${this.readiness()}==1)`;
   }
 
   requests(resource: string): string {

@@ -21,7 +21,7 @@ type Usage = Pick<ScrapedMetric, 'measured' | 'total' | 'measuredPods'>;
 
 export async function readReadyPods({ queries, byWorkload, read }: PodSource) {
   const rowsOf = byWorkload(
-    await read(`sum by(${BY_OWNER})(${queries.withOwner(queries.serving())})`),
+    await read(`sum by(${BY_OWNER})(${queries.withOwner(queries.readiness())})`),
   );
   return (hpa: Hpa, align: Align): Column | undefined => sumOf(rowsOf(hpa).map(align));
 }

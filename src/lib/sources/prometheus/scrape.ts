@@ -5,6 +5,7 @@ import { MINUTE } from '../../util/time.ts';
 import { DESIRED, type Archive } from './archive.ts';
 import { checkOneCluster, clusterOf } from './clusters.ts';
 import type { Entry } from './entry.ts';
+import { readFormerTargets } from './former-targets.ts';
 import { readHpaFamily, type FamilyReader } from './hpa-series.ts';
 import { columnOf, intervalOf, scrapeTimes } from './rows.ts';
 import { readStates } from './state-columns.ts';
@@ -47,7 +48,11 @@ export async function scrape(
   if (entries.length === 0) return new Map();
   const probeAt = Math.max(...entries.map(({ scraped }) => scraped.times.at(-1) ?? 0));
   const reading = { entries, probeAt, loadStep };
-  await readStates(archive, read, reading);
+  const [forgetFormerTargets] = await Promise.all([
+    readFormerTargets(archive, entries),
+    readStates(archive, read, reading),
+  ]);
+  forgetFormerTargets();
   await readUsageColumns(archive, reading);
   return new Map(entries.map(({ hpa, scraped }) => [hpaKey(hpa), scraped]));
 }

@@ -1,16 +1,26 @@
 // Asks of pods and of KEDA what the series of the HPAs and workloads have left open.
 import { scaledObjectName } from '../../kube/hpa.ts';
 import { isResourceMetric } from '../../kube/metric.ts';
-import type { Column, Scraped, ScrapedMetric } from '../../snapshot/scraped.ts';
+import { showsFailures, type Column, type Scraped } from '../../snapshot/scraped.ts';
 import { unique } from '../../util/lists.ts';
 import { MINUTE, SECOND } from '../../util/time.ts';
 import type { Archive } from './archive.ts';
 import { noteMissing, type Reading } from './entry.ts';
+import { REPORTED } from './hpa-series.ts';
 import { KEDA_VALUE, readKedaValues } from './keda-series.ts';
 import { readOwners } from './owners.ts';
 import { OWNER, PodQueries, READY, REQUESTS, USAGE } from './pod-queries.ts';
 import { readReadyPods, readUsage, type PodSource } from './pod-series.ts';
 import { columnOf, type Row } from './rows.ts';
+
+/** A new HPA has no status yet, and a sync that corrects the count reports no value. */
+const USUAL_UNREPORTED_SCRAPES = 10;
+
+/** The controller's values were kept for only part of the time, or not at all. */
+function lacksReports(scraped: Scraped): boolean {
+  const unreported = scraped.times.filter((_, index) => !showsFailures(scraped, index));
+  return unreported.length > USUAL_UNREPORTED_SCRAPES;
+}
 
 export async function readUsageColumns(
   archive: Archive,
@@ -28,15 +38,19 @@ export async function readUsageColumns(
     (row: Row): Column | undefined =>
       columnOf([row], times, 0, step - 1);
 
-  const isOpen = ({ reported }: ScrapedMetric) => loadStep !== undefined || !reported;
-  const open = entries.flatMap((entry) =>
-    entry.scraped.metrics.filter(isOpen).map((each) => ({ ...entry, each })),
-  );
+  const open = entries.flatMap(({ hpa, scraped }) => {
+    const isPatchy = loadStep === undefined && lacksReports(scraped);
+    if (isPatchy) noteMissing(scraped, REPORTED);
+    return scraped.metrics
+      .filter(({ reported }) => loadStep !== undefined || isPatchy || !reported)
+      .map((each) => ({ hpa, scraped, each, isReported: each.reported && !isPatchy }));
+  });
   const ofResources = open.filter(
     ({ each: { metric } }) => isResourceMetric(metric) && USAGE[metric.name],
   );
   const ofKeda = open.filter(
-    ({ hpa, each }) => !each.reported && each.metric.type === 'External' && scaledObjectName(hpa),
+    ({ hpa, each, isReported }) =>
+      !isReported && each.metric.type === 'External' && scaledObjectName(hpa),
   );
   const lackReady = entries.filter(({ scraped }) => !scraped.ready);
 
@@ -58,7 +72,7 @@ export async function readUsageColumns(
     if (lackReady.length === 0) return;
     const readyOf = await readReadyPods(source);
     for (const { hpa, scraped } of lackReady) {
-      scraped.ready = readyOf(hpa, align(scraped))?.map((pods) => pods || 0);
+      scraped.ready = readyOf(hpa, align(scraped));
       if (!scraped.ready) noteMissing(scraped, `${READY} or ${OWNER}`);
     }
   };

@@ -26,8 +26,7 @@ export function limitOf(stretch: Stretch, { hpa }: Past): string {
   const { moments } = stretch;
   return rateLimitText(
     moments[0]?.hpa ?? hpa,
-    directionOf(stretch),
-    moments.find(({ policy }) => policy)?.policy,
+    moments.find(({ rateLimit }) => rateLimit)?.rateLimit,
   );
 }
 

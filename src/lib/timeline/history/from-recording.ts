@@ -12,7 +12,7 @@ import { SECOND } from '../../util/time.ts';
 import type { RescaledEvent, WatchEvent } from '../events.ts';
 import type { Timeline } from '../timeline.ts';
 import { cropped, HPA, type Moment, type Past, type Rescale } from './past.ts';
-import { leaderOf, levelOf, policyOf } from './trace-facts.ts';
+import { leaderOf, levelOf, rateLimitIn } from './trace-facts.ts';
 
 type Gathered = Pick<Past, 'hpa' | 'moments' | 'rescales' | 'edits'>;
 
@@ -32,7 +32,7 @@ function momentOf(decided: DecidedCase, replicas: number): Moment {
     wanted: trace.settlement?.recommended,
     leader: leaderOf(trace),
     reason: trace.reason,
-    policy: policyOf(trace),
+    rateLimit: rateLimitIn(trace),
     failing: trace.metrics.flatMap(({ metric, failure }) => (failure ? metric : [])),
   };
 }
@@ -119,7 +119,7 @@ export class RecordedPasts {
       certainty: certaintyOf(groundsOf(decided)),
       leader: leaderOf(trace),
       wanted: trace.settlement?.recommended,
-      policy: policyOf(trace),
+      rateLimit: rateLimitIn(trace),
     };
   }
 }

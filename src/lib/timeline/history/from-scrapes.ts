@@ -25,10 +25,10 @@ export function withMargins(
 }
 
 /** What is taken from today's spec, and what stands in for the controller's own values. */
-export function notesOnScrapes({ metrics, min, max }: Scraped): string[] {
+export function notesOnScrapes({ metrics, min, max, formerTargets = [] }: Scraped): string[] {
   const labels = (some: Scraped['metrics']) =>
     listOf(some.map(({ metric }) => metricLabel(metric)));
-  const unreported = metrics.filter(({ reported }) => !reported);
+  const unreported = metrics.filter(({ reported, total }) => !reported || total);
   const byCadvisor = unreported.filter(({ measured }) => measured);
   const byKeda = unreported.filter(({ metric, total }) => total && !isResourceMetric(metric));
   const unknown = unreported.filter((each) => !byCadvisor.includes(each) && !byKeda.includes(each));
@@ -39,9 +39,12 @@ export function notesOnScrapes({ metrics, min, max }: Scraped): string[] {
   ];
   return [
     `Prometheus does not keep ${listOf(ofToday, 4, 'or')}, so today's ${ofToday.length > 1 ? 'are' : 'is'} assumed.`,
+    ...(formerTargets.length > 0
+      ? [`For part of the time it scaled ${listOf(formerTargets)}, whose own counts are left out.`]
+      : []),
     ...(byCadvisor.length > 0
       ? [
-          `The values of ${labels(byCadvisor)} are worked out from cAdvisor, and are near the controller's.`,
+          `${byCadvisor.some(({ reported }) => reported) ? 'Some' : 'The'} values of ${labels(byCadvisor)} are worked out from cAdvisor, and are near the controller's.`,
         ]
       : []),
     ...(byKeda.length > 0 ? [`The values of ${labels(byKeda)} are those that KEDA exported.`] : []),

@@ -4,7 +4,7 @@ import { MINUTE } from '../../util/time.ts';
 import { count } from '../../util/words.ts';
 import { mostWanted } from './episode-text.ts';
 import type { EpisodeKind, Stretch } from './episodes.ts';
-import { isOverwrite, totalLength, type Past } from './past.ts';
+import { isOverwrite, isUnexplained, totalLength, type Past } from './past.ts';
 import { lengthText } from './phrases.ts';
 
 /** The worst first. */
@@ -41,9 +41,7 @@ export function headlineOf(past: Past, stretches: Stretch[]): string {
   const capped = lasting('AtMax', 'at max');
   const overwrites = rescales.filter(isOverwrite).length;
   const isContested = byKind.get('Overwritten')?.some((stretch) => stretch.moments.length > 0);
-  const unexplained = rescales.filter(
-    (each) => each.basis === 'Unexplained' || each.by === 'unknown',
-  ).length;
+  const unexplained = rescales.filter(isUnexplained).length;
   const parts = [
     isContested
       ? lasting('Overwritten', 'overwritten for')

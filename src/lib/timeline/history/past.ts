@@ -1,8 +1,8 @@
 // One HPA's past as facts, the same from scrapes, a recording or events.
 import type { Settings } from '../../decision/settings.ts';
-import type { Reason } from '../../decision/trace.ts';
+import type { RateLimit, Reason } from '../../decision/trace.ts';
 import type { Basis } from '../../explain/explanation.ts';
-import type { Hpa, Policy } from '../../kube/hpa.ts';
+import type { Hpa } from '../../kube/hpa.ts';
 import type { Metric } from '../../kube/metric.ts';
 import type { Period } from '../../util/period.ts';
 
@@ -32,8 +32,8 @@ export interface Moment extends Period {
   isRough?: boolean;
   /** Why the count was what it was. */
   reason: Reason;
-  /** The policy that held it, if one did. */
-  policy?: Policy;
+  /** The rate limit that held it, if we know which. */
+  rateLimit?: RateLimit;
   /** The metrics that the controller could not get. */
   failing?: Metric[];
   /** The HPA kept setting a count that did not stay. */
@@ -63,7 +63,7 @@ export interface Rescale {
   /** The leader's level is not the one that the controller reported for that sync. */
   isEstimate?: boolean;
   wanted?: number;
-  policy?: Policy;
+  rateLimit?: RateLimit;
   /** What its event says, where that is all there is. */
   stated?: string;
   doubt?: Doubt;
@@ -98,6 +98,8 @@ export interface Past extends Period {
 export const isUp = ({ from, to }: Rescale): boolean => from !== undefined && to > from;
 export const isDown = ({ from, to }: Rescale): boolean => from !== undefined && to < from;
 export const isOverwrite = ({ by }: Rescale): boolean => ![HPA, KEDA, UNKNOWN].includes(by);
+export const isUnexplained = ({ basis, by }: Pick<Rescale, 'basis' | 'by'>): boolean =>
+  basis === 'Unexplained' || by === UNKNOWN;
 export const lengthOf = ({ start, end }: Period): number => end - start;
 export const totalLength = (periods: Period[]): number =>
   periods.reduce((total, each) => total + lengthOf(each), 0);

@@ -1,12 +1,13 @@
 // Phrases that the story, the episodes and the rescales share.
 import { windowOf, type Settings } from '../../decision/settings.ts';
+import type { RateLimit } from '../../decision/trace.ts';
 import { policyText } from '../../explain/text/rate-rule.ts';
-import type { Direction, Hpa, Policy } from '../../kube/hpa.ts';
+import type { Direction, Hpa } from '../../kube/hpa.ts';
 import { formatLevel, metricLabel } from '../../kube/metric.ts';
 import { formatDuration, MINUTE } from '../../util/time.ts';
 import { OTHER, type Level } from './past.ts';
 
-export function valueText({ metric, value }: Level): string {
+function valueText({ metric, value }: Level): string {
   return formatLevel(metric, BigInt(Math.floor(value)));
 }
 
@@ -26,12 +27,10 @@ export function windowText(hpa: Hpa, direction: Direction, settings: Settings): 
 }
 
 /** "the policy of 2 pods per 1m" */
-export function rateLimitText(hpa: Hpa, direction: Direction, policy: Policy | undefined): string {
-  if (policy) return `the policy of ${policyText(policy)}`;
-  if (hpa.behavior?.[direction].selectPolicy === 'Disabled') return 'selectPolicy: Disabled';
-  return !hpa.behavior && direction === 'scaleUp'
-    ? 'the limit of doubling at each step'
-    : 'a rate limit';
+export function rateLimitText(hpa: Hpa, limit: RateLimit | undefined): string {
+  if (!limit) return 'a rate limit';
+  if (limit.policy) return `the policy of ${policyText(limit.policy)}`;
+  return hpa.behavior ? 'selectPolicy: Disabled' : 'the limit of doubling at each step';
 }
 
 export function writerText(by: string): string {

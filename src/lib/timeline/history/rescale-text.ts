@@ -35,7 +35,7 @@ function doubtText(doubt: Doubt | undefined): string {
 
 /** What stood between the metrics and the count, as a clause. */
 function obstacleText(rescale: Rescale, settings: Settings): string | undefined {
-  const { reason, hpa, policy, to } = rescale;
+  const { reason, hpa, rateLimit, to } = rescale;
   switch (reason) {
     case 'TooManyReplicas':
       return `the maximum is ${to}`;
@@ -43,7 +43,7 @@ function obstacleText(rescale: Rescale, settings: Settings): string | undefined 
       return `the minimum is ${to}`;
     case 'ScaleUpLimit':
     case 'ScaleDownLimit':
-      return `${rateLimitText(hpa, isUp(rescale) ? 'scaleUp' : 'scaleDown', policy)} allowed ${to}`;
+      return `${rateLimitText(hpa, rateLimit)} allowed ${to}`;
     case 'ScaleUpStabilized':
       return `the lowest in ${windowText(hpa, 'scaleUp', settings)} was ${to}`;
     case 'ScaleDownStabilized':

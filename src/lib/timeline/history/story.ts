@@ -137,6 +137,9 @@ function delaysAround(time: number, stretches: Stretch[], { interval }: Past): S
   return chain.some((hold) => overlaps(near(hold), { start: time, end: time })) ? chain : [];
 }
 
+const followsEdit = ({ time }: Rescale, { edits, interval }: Past): boolean =>
+  edits.some((edit) => Math.abs(time - edit.time) <= interval);
+
 function descentText(
   past: Past,
   stretches: Stretch[],
@@ -151,15 +154,23 @@ function descentText(
     return hold && `at the end it had yet to come down, after ${delayText(hold, past)}`;
   }
   const clock = clockFor(past);
-  if (first.by !== HPA)
-    return `it dropped to ${first.to} at ${clock(first.time)} (${causeText(first, settings)})`;
+  if (
+    first.by !== HPA ||
+    first.reason === 'Undetermined' ||
+    first.reason === 'AboveMaxReplicas' ||
+    followsEdit(first, past)
+  )
+    return `it dropped to ${first.to} at ${clock(first.time)}${followsEdit(first, past) ? ', after an edit of its spec' : ''} (${causeText(first, settings)})`;
   const descent = runFrom(rescales, index, 1, (next) => isDown(next) && next.by === HPA);
   const delays = delaysAround(first.time, stretches, past);
   const last = descent.findLast(({ time }) => time <= (delays.at(-1)?.end ?? 0) + 2 * interval);
   const bottom = descent.at(-1) ?? first;
+  const followed =
+    past.source !== 'events' &&
+    descent.every(({ reason }) => reason !== 'Undetermined' && reason !== 'AboveMaxReplicas');
   // A load that ebbs for hours meets the window at every step, and is still what sets the pace.
   if (!last || !delays[0] || peak - last.to < (peak - bottom.to) / 2)
-    return `it ${past.source === 'events' ? 'came' : 'followed the metrics'} down to ${bottom.to} by ${clock(bottom.time)}`;
+    return `it ${followed ? 'followed the metrics' : 'came'} down to ${bottom.to} by ${clock(bottom.time)}`;
   const isOver = (delays.at(-1)?.end ?? 0) < past.end - interval;
   const end = isOver ? last.time : past.end;
   const spent = delays

@@ -1,6 +1,5 @@
 // What a history keeps of a decision.
-import type { MetricResult, Trace } from '../../decision/trace.ts';
-import type { Policy } from '../../kube/hpa.ts';
+import type { MetricResult, RateLimit, Trace } from '../../decision/trace.ts';
 import type { Level } from './past.ts';
 
 export function levelOf({ metric, proposal }: MetricResult): Level | undefined {
@@ -11,9 +10,9 @@ export function leaderOf({ leader }: Trace): Level | undefined {
   return leader && levelOf(leader);
 }
 
-/** The policy that cut it short, if one did. */
-export function policyOf({ reason, settlement }: Trace): Policy | undefined {
+/** The rate limit that cut it short, if one did. */
+export function rateLimitIn({ reason, settlement }: Trace): RateLimit | undefined {
   return reason === 'ScaleUpLimit' || reason === 'ScaleDownLimit'
-    ? settlement?.rateLimit?.policy
+    ? settlement?.rateLimit
     : undefined;
 }

@@ -131,11 +131,9 @@ export function causeOf(
     const isCutShort = isLimit(first.trace.reason) && wantedMore(change, next, frame);
     const others = more.filter(({ trace }) => !isCutShort || trace.reason !== byMetric(change));
     const cause = agreedBy([first, ...others], change, hasOwnValues);
-    // A metric without series can only have asked for more.
-    const holdsForMore = isLimit(cause.reason) === change.to > change.from;
-    return isPartial(frame) && isInDoubt && !holdsForMore
-      ? undetermined({ kind: 'NoValues' })
-      : cause;
+    // A metric without series can only have asked for more, and that would change these reasons.
+    const mayBeOther = change.to > change.from ? !isLimit(cause.reason) : isLimit(cause.reason);
+    return isPartial(frame) && isInDoubt && mayBeOther ? undetermined({ kind: 'NoValues' }) : cause;
   }
   const near = nearMiss(change, trials);
   if (near && !isInDoubt && !(isLimited === undefined && isLimit(near.trace.reason)))

@@ -1,5 +1,6 @@
 // The changes of the count that scrapes show. Each scrape has up to three counts, in this order of
 // time: the one that the last sync found, the one that it left, and the workload's own.
+import { scaledObjectName } from '../../../kube/hpa.ts';
 import type { Frame } from './frames.ts';
 
 export interface Change {
@@ -24,9 +25,12 @@ export interface Counts {
   contested: boolean[];
 }
 
-/** An HPA that was never synced, or cannot read its target, reports zeros. */
-const hasStatus = ({ current, desired, replicas }: Frame): boolean =>
-  current > 0 || desired > 0 || !replicas;
+/** An HPA that was never synced, or cannot read its target, reports zeros, as does one whose workload is at zero. */
+function hasStatus({ current, desired, replicas, hpa }: Frame, count: number | undefined): boolean {
+  if (current > 0 || desired > 0) return true;
+  if (replicas !== undefined) return replicas === 0;
+  return count !== undefined || hpa.minReplicas === 0 || scaledObjectName(hpa) !== undefined;
+}
 
 /** A sync that fails leaves the desired count of an earlier one standing beside a new current count. */
 function showsRescale(frame: Frame, before: Frame | undefined, next: Frame | undefined): boolean {
@@ -63,15 +67,16 @@ export function countsIn(frames: Frame[]): Counts {
         counts.changes.push({ index, from: count, to, seen });
       count = to;
     };
+    const isSynced = hasStatus(frame, count);
     const isNewStatus = before?.current !== current || before.desired !== desired;
     const isRescale = showsRescale(frame, before, next);
     const isSetAgain = count === current && replicas === desired;
-    if (hasStatus(frame) && (isNewStatus || isSetAgain)) {
+    if (isSynced && (isNewStatus || isSetAgain)) {
       moveTo(current, isAfterHole ? 'acrossHole' : 'beforeSync');
       if (isRescale) moveTo(desired, 'inStatus');
     }
     if (replicas !== undefined && !(count !== undefined && isRace(frame, count, next)))
-      moveTo(replicas, isAfterHole && !hasStatus(frame) ? 'acrossHole' : 'afterSync');
+      moveTo(replicas, isAfterHole && !isSynced ? 'acrossHole' : 'afterSync');
     counts.replicas.push(count);
     const goesOn = isRescale || (!isNewStatus && counts.contested[index - 1] === true);
     counts.contested.push(goesOn && count !== desired);

@@ -2,7 +2,8 @@
 import type { Hpa } from '../../../kube/hpa.ts';
 import { isSharedTotal, type Metric } from '../../../kube/metric.ts';
 import {
-  HOLE_INTERVALS,
+  isAfterHole,
+  showsFailures,
   valueAt,
   type Column,
   type Scraped,
@@ -55,7 +56,12 @@ function specAt(
   index: number,
   before: Spec | undefined,
 ): Spec {
-  const columns = metrics.filter(({ target }) => !target || valueAt(target, index) !== undefined);
+  const scraped = metrics.filter(({ target }) => !target || valueAt(target, index) !== undefined);
+  // No HPA is without a metric: that scrape lost the series, or they were not kept yet.
+  const columns =
+    scraped.length > 0
+      ? scraped
+      : (before?.columns ?? metrics.filter(({ metric }) => today.metrics.includes(metric)));
   const hpa = {
     ...today,
     minReplicas: valueAt(min, index) ?? (before?.hpa ?? today).minReplicas,
@@ -65,9 +71,8 @@ function specAt(
       target: BigInt(valueAt(target, index) ?? metric.target),
     })),
   };
-  // No HPA is without a metric: that scrape lost the series.
-  if (columns.length > 0 || !before) return { hpa, columns };
-  return { hpa: { ...hpa, metrics: before.hpa.metrics }, columns: before.columns };
+  const keepsMetrics = before && scraped.length === 0;
+  return { hpa: keepsMetrics ? { ...hpa, metrics: before.hpa.metrics } : hpa, columns };
 }
 
 function levelAt(
@@ -77,11 +82,10 @@ function levelAt(
   sharers: number,
 ): ScrapedLevel | undefined {
   const share = isSharedTotal(metric) ? Math.max(1, sharers) : undefined;
-  if (reported) {
-    const value = valueAt(reported, index);
-    // A total over no replicas is reported as a huge negative number.
-    return value === undefined || value < 0 ? undefined : { metric, value, isReported: true };
-  }
+  const stated = valueAt(reported, index);
+  // A total over no replicas is reported as a huge negative number.
+  if (stated !== undefined)
+    return stated < 0 ? undefined : { metric, value: stated, isReported: true };
   const value = measuredPods ? valueAt(measured, index) : valueAt(total, index);
   if (value === undefined || !Number.isFinite(value)) return undefined;
   return {
@@ -93,7 +97,7 @@ function levelAt(
 }
 
 export function framesOf(today: Hpa, scraped: Scraped): Frame[] {
-  const { times, interval } = scraped;
+  const { times } = scraped;
   const specColumns = [scraped.min, scraped.max, ...scraped.metrics.map(({ target }) => target)];
   const frames: Frame[] = [];
   let spec: Spec | undefined;
@@ -109,13 +113,17 @@ export function framesOf(today: Hpa, scraped: Scraped): Frame[] {
     let failing = NONE;
     hpa.metrics.forEach((metric, place) => {
       const own = columns[place];
-      const level = own && levelAt(metric, own, index, current);
+      const isFailing =
+        own?.reported &&
+        valueAt(own.reported, index) === undefined &&
+        showsFailures(scraped, index);
+      const level = own && !isFailing && levelAt(metric, own, index, current);
       if (level) levels.push(level);
-      else if (own?.reported) failing = [...failing, metric];
+      if (isFailing) failing = [...failing, metric];
     });
     frames.push({
       time,
-      isAfterHole: time - (frames.at(-1)?.time ?? time) > HOLE_INTERVALS * interval,
+      isAfterHole: isAfterHole(scraped, index),
       hpa,
       current,
       desired,
@@ -143,6 +151,6 @@ export function neighbours(frames: Frame[], index: number, offsets: number[]): n
     .map((offset) => index + offset)
     .filter((other) => {
       const between = frames.slice(Math.min(index, other) + 1, Math.max(index, other) + 1);
-      return frames[other] && !between.some(({ isAfterHole }) => isAfterHole);
+      return frames[other] && !between.some((frame) => frame.isAfterHole);
     });
 }

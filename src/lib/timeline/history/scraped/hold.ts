@@ -2,7 +2,7 @@
 import { weigh } from '../../../decision/decide.ts';
 import type { Reason, Trace } from '../../../decision/trace.ts';
 import { remembered } from '../../../util/lists.ts';
-import { leaderOf, policyOf } from '../trace-facts.ts';
+import { leaderOf, rateLimitIn } from '../trace-facts.ts';
 import type { Moment } from '../past.ts';
 import { isLimit } from './cause.ts';
 import { isPartial, neighbours, type Frame } from './frames.ts';
@@ -10,7 +10,7 @@ import { measuredAfter, proposalsOf } from './proposals.ts';
 import type { Surroundings, Trial } from './trials.ts';
 import { isSettled, viewsOf } from './views.ts';
 
-export type Hold = Pick<Moment, 'reason' | 'wanted' | 'leader' | 'policy'>;
+export type Hold = Pick<Moment, 'reason' | 'wanted' | 'leader' | 'rateLimit'>;
 
 /** The sync that would keep `count`. An entry of the memory may be up to an interval younger than it seems. */
 export function holdingTrial(
@@ -47,6 +47,7 @@ function reportedLimit(
   wanted: number | undefined,
   before: Reason | undefined,
 ): Reason {
+  if (hpa.minReplicas === hpa.maxReplicas && (wanted ?? desired) === desired) return 'Undetermined';
   if (desired === hpa.maxReplicas)
     return (wanted ?? desired) >= desired ? 'TooManyReplicas' : 'ScaleDownStabilized';
   if (desired === hpa.minReplicas)
@@ -122,6 +123,6 @@ export function holdAt(
     reason,
     wanted: reason === 'ScalingDisabled' ? undefined : trace?.settlement?.recommended,
     leader: frame.levels.find(({ metric }) => metric === leader?.metric),
-    policy: reason === trace?.reason ? policyOf(trace) : undefined,
+    rateLimit: reason === trace?.reason ? rateLimitIn(trace) : undefined,
   };
 }

@@ -2,7 +2,7 @@
 import type { Settings } from '../../../decision/settings.ts';
 import type { Hpa } from '../../../kube/hpa.ts';
 import type { Scraped } from '../../../snapshot/scraped.ts';
-import { leaderOf, policyOf } from '../trace-facts.ts';
+import { leaderOf, rateLimitIn } from '../trace-facts.ts';
 import { HPA, type Moment, type Rescale } from '../past.ts';
 import { causeOf, type Cause } from './cause.ts';
 import { countsIn, type Change } from './changes.ts';
@@ -60,7 +60,7 @@ function rescaleOf(
     leader: reported ?? estimate,
     isEstimate: !reported,
     wanted: trial?.trace.settlement?.recommended,
-    policy: trial && isReproduced ? policyOf(trial.trace) : undefined,
+    rateLimit: trial && isReproduced ? rateLimitIn(trial.trace) : undefined,
   };
   return { rescale, cause };
 }
@@ -98,7 +98,7 @@ export function* walk(today: Hpa, scraped: Scraped, settings: Settings): Generat
     const [count, next] = [replicas[index], frames[index + 1]];
     if (count === undefined) continue;
     hold = ofLastSync ?? holdAt(index, frame, count, hold?.reason, around);
-    const { reason, wanted, leader, policy } = hold;
+    const { reason, wanted, leader, rateLimit } = hold;
     const end = next && !next.isAfterHole ? next.time : time + interval;
     const isContested = contested[index];
     const moment = {
@@ -112,7 +112,7 @@ export function* walk(today: Hpa, scraped: Scraped, settings: Settings): Generat
       leader,
       isRough: !isSettled(frames, index),
       reason,
-      policy,
+      rateLimit,
       failing,
       isContested,
     };
