@@ -6,7 +6,7 @@ import { succeed, unwrapped } from '../support/run.js';
 import { ControlPlane, freePorts } from './harness/control-plane.js';
 import { fill, HOUR, MINUTE, steps } from './harness/filled-days.js';
 import { MetricStore } from './harness/prometheus.js';
-import { relabelled } from './harness/scrape-traps.js';
+import { keeping, relabelled } from './harness/scrape-traps.js';
 import { exposed } from './harness/service-proxy.js';
 
 const end = Math.floor(Date.now() / MINUTE) * MINUTE;
@@ -107,14 +107,38 @@ test('explain --at and simulate --since find it too', async () => {
   expect(simulated.peakReplicas).toBe(4);
 });
 
-test('a store with several clusters asks which, and never adds them up', async () => {
-  await serviceIn('twins', (series) =>
-    ['eu', 'us'].map((cluster) => relabelled(series, { cluster })),
+test.each(['cluster', 'env'])(
+  'clusters that go by %s are never added up, though they agree',
+  async (label) => {
+    await serviceIn(label, (series) =>
+      ['eu', 'us'].map((value) => relabelled(series, { [label]: value })),
+    );
+    for (const command of [['history'], ['simulate', '--since=1h']]) {
+      const { code, stderr } = await plane.plugin([...command, 'web', '-n', label]);
+      expect([code, stderr]).toEqual([
+        1,
+        expect.stringMatching(`${label} is eu or us\n.*${label}=eu`),
+      ]);
+    }
+    const flags = ['-n', label, '-ojson', `--prometheus-selector=${label}=us`];
+    expect(await jsonOf(history('admin', ...flags))).toMatchObject({ peakReplicas: 4 });
+  },
+);
+
+test('an exporter that came back under another label is the same cluster', async () => {
+  const inZone = (series, zone, keeps) =>
+    relabelled(keeping(series, keeps), { zone, cluster: 'eu' });
+  await serviceIn('moved', (series) =>
+    [
+      inZone(series, 'a', (time) => time < end - 4 * MINUTE),
+      inZone(series, 'b', (time) => time > end - 5 * MINUTE),
+    ].filter(({ times }) => times.length > 0),
   );
-  const { code, stderr } = await history('admin', '-n', 'twins');
-  expect([code, stderr]).toEqual([1, expect.stringMatching(/cluster is eu or us\n.*cluster=eu/)]);
-  const flags = ['-n', 'twins', '-ojson', '--prometheus-selector=cluster=us'];
-  expect(await jsonOf(history('admin', ...flags))).toMatchObject({ peakReplicas: 4 });
+  const moved = await jsonOf(history('admin', '-n', 'moved', '-ojson'));
+  expect([countsOf(moved), moved.sourceName]).toEqual([
+    [4, 2],
+    expect.stringContaining('(cluster=eu)'),
+  ]);
 });
 
 test('a path prefix is kept', async ({ onTestFinished }) => {

@@ -89,7 +89,7 @@ async function fromPrometheus(
   };
   return readPast(inquiry, wanted, reporter, async (archive) => {
     const scraped = await scrape(archive, hpas);
-    const { name } = archive.prometheus.endpoint;
+    const { name } = archive;
     return hpas.map(
       (hpa) => () => pastFromScrapes(hpa, scraped.get(hpaKey(hpa)), settings, period, name),
     );

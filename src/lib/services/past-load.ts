@@ -81,7 +81,7 @@ export type Reader<T> = (some: WantedDemand[]) => Promise<(T | UserError)[]>;
 async function loadsIn(archive: Archive, some: WantedDemand[]): Promise<(PastLoad | UserError)[]> {
   const { scrape } = await import('../sources/prometheus/scrape.ts');
   const { readPodLives } = await import('../sources/prometheus/pod-lives.ts');
-  const { period, hpaLayout, prometheus } = archive;
+  const { period, hpaLayout, name } = archive;
   const hpas = some.map(({ subject, metrics }) => ({
     ...subject.hpa,
     metrics: metrics.map(asAverage),
@@ -92,7 +92,6 @@ async function loadsIn(archive: Archive, some: WantedDemand[]): Promise<(PastLoa
     scrape(archive, hpas, step),
     readPodLives(archive, hpas),
   ]);
-  const { name } = prometheus.endpoint;
   return hpas.map((hpa) => loadOf(hpa, scraped.get(hpaKey(hpa)), livesOf(hpa), name));
 }
 

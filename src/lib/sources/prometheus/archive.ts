@@ -1,10 +1,10 @@
-import { remembered } from '../../util/lists.ts';
+import { groupBy, remembered } from '../../util/lists.ts';
 import { DAY, MINUTE, SECOND } from '../../util/time.ts';
 import type { Period } from '../../util/period.ts';
 import type { Prometheus } from './api.ts';
-import { clusterOf } from './clusters.ts';
-import { duration, isOneOf, selector } from './promql.ts';
-import type { Row } from './rows.ts';
+import { checkOneCluster, clusterOf, clusterText, foreignLabelOf } from './clusters.ts';
+import { duration, equals, isOneOf, selector } from './promql.ts';
+import { intervalOf, labelOf, type Row } from './rows.ts';
 
 export const HPA = 'kube_horizontalpodautoscaler_';
 export const DESIRED = `${HPA}status_desired_replicas`;
@@ -48,6 +48,8 @@ export class Archive {
 
   private constructor(
     readonly prometheus: Prometheus,
+    /** For people: where it is, and which cluster. */
+    readonly name: string,
     readonly period: Period,
     readonly hpaLayout: Layout,
     /** They pick the cluster, and go into every query. */
@@ -79,7 +81,30 @@ export class Archive {
     const best = rows.toSorted((a, b) => (b.values[0] ?? 0) - (a.values[0] ?? 0));
     const { label, interval } = layoutOf(best);
     const layout = { label, interval: rows === lately ? interval : undefined };
-    return new Archive(prometheus, period, layout, [...given, ...clusterOf(rows)]);
+    const matchers = [...given, ...clusterOf(rows)];
+    const cluster = clusterText(rows);
+    const name = `${prometheus.endpoint.name}${cluster && ` (${cluster})`}`;
+    const archive = new Archive(prometheus, name, period, layout, matchers);
+    await archive.checkCopies(rows);
+    return archive;
+  }
+
+  /** The server adds pods up across any label, so copies of an HPA that differ in one are looked at first. */
+  private async checkCopies(rows: Row[]): Promise<void> {
+    const namesOf = (row: Row) =>
+      ['namespace', 'horizontalpodautoscaler'].map((label) => labelOf(row, label));
+    const [suspect] =
+      [...groupBy(rows, (row) => namesOf(row).join('/')).values()].find(foreignLabelOf) ?? [];
+    if (!suspect) return;
+    const [namespace = '', name = ''] = namesOf(suspect);
+    const query = this.select(
+      DESIRED,
+      this.hpaLayout,
+      [namespace],
+      [equals('horizontalpodautoscaler', name)],
+    );
+    const copies = await this.prometheus.raw(query, this.period, 2 * this.samplesPerDay);
+    checkOneCluster(copies, intervalOf(copies) ?? USUAL_INTERVAL);
   }
 
   /** About how many samples one series of kube-state-metrics has in a day. */
@@ -89,7 +114,7 @@ export class Archive {
 
   /** The same series, for HPAs in whose namespaces no family has been probed yet. */
   unprobed(): Archive {
-    return new Archive(this.prometheus, this.period, this.hpaLayout, this.matchers);
+    return new Archive(this.prometheus, this.name, this.period, this.hpaLayout, this.matchers);
   }
 
   /** Each family is asked, since each may come from a scrape job of its own. */

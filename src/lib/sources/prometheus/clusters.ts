@@ -9,9 +9,11 @@ import { columnOf, type Row } from './rows.ts';
 const CLUSTER_LABEL = /^_id$|^tenant_id$|^(?!.*replica).*cluster/i;
 /** Labels in which two scrapes of one object differ. */
 const COPY_LABEL =
-  /replica|^(instance|job|pod|service|endpoint|node|container|uid|namespace)$|^kubernetes_|^pod_template/;
+  /replica|^(instance|job|pod|service|endpoint|node|container|uid|namespace)$|^(kubernetes|pod_template|k8s_pod|k8s_node|server|service_instance|app_kubernetes_io|helm_sh)_/;
 /** Two scrapes of one HPA disagree only around a rescale. */
 const MOST_DISAGREEMENT = 0.5;
+/** In scrapes. A rolling update of the exporter overlaps for fewer. */
+const LEAST_OVERLAP = 8;
 
 const labelsIn = (rows: Row[]): string[] =>
   unique(rows.flatMap(({ labels }) => Object.keys(labels)));
@@ -39,26 +41,41 @@ export function clusterOf(rows: Row[]): string[] {
     });
 }
 
-function disagree(one: Row, other: Row, interval: number): boolean {
-  const theirs = columnOf([other], one.times, interval) ?? [];
-  let [shared, different] = [0, 0];
-  for (const [index, value] of theirs.entries()) {
-    if (Number.isNaN(value)) continue;
-    shared++;
-    if (value !== one.values[index]) different++;
-  }
-  return different > MOST_DISAGREEMENT * shared;
+/** As `cluster=prod`, for people. */
+export function clusterText(rows: Row[]): string {
+  return labelsIn(rows)
+    .filter((label) => CLUSTER_LABEL.test(label))
+    .map((label) => `${label}=${valuesOf(rows, label).join()}`)
+    .join(', ');
 }
 
-/** Clusters can also go by a region or an environment. Then the copies of one HPA's series tell other stories. */
+/** A label in which two copies of a series differ, and two scrapes of one cluster would not. */
+export function foreignLabelOf(copies: Row[]): string | undefined {
+  const differs = (label: string) => unique(copies.map(({ labels }) => labels[label])).length > 1;
+  return labelsIn(copies).find((label) => !COPY_LABEL.test(label) && differs(label));
+}
+
+/** At how many scrapes of one the other has a sample, and at how many a different one. */
+function overlapOf(one: Row, other: Row, interval: number) {
+  const overlap = { shared: 0, different: 0 };
+  for (const [index, value] of (columnOf([other], one.times, interval) ?? []).entries()) {
+    if (Number.isNaN(value)) continue;
+    overlap.shared++;
+    if (value !== one.values[index]) overlap.different++;
+  }
+  return overlap;
+}
+
+/** Clusters can also go by a region, an environment or a job. An exporter that was replaced does not live on beside the new one. */
 export function checkOneCluster(copies: Row[], interval: number): void {
-  const [first, ...others] = copies;
+  const [first, ...others] = copies.toSorted((a, b) => b.times.length - a.times.length);
   for (const other of others) {
-    if (!first || !disagree(first, other, interval)) continue;
-    const pair = [first, other];
-    const differing = labelsIn(pair).filter((label) => valuesOf(pair, label).length > 1);
-    const label =
-      differing.find((each) => !COPY_LABEL.test(each)) ?? differing.find((each) => each === 'job');
+    if (!first) return;
+    const { shared, different } = overlapOf(first, other, interval);
+    if (shared < LEAST_OVERLAP) continue;
+    const isOtherJob =
+      first.labels.job !== other.labels.job && different > MOST_DISAGREEMENT * shared;
+    const label = foreignLabelOf([first, other]) ?? (isOtherJob ? 'job' : undefined);
     if (label) throw severalClusters(copies, label);
   }
 }
