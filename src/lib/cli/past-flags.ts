@@ -78,7 +78,7 @@ function addressOf({ prometheus }: PastFlags): PrometheusOptions['address'] {
   const address = text ? parseAddress(text) : undefined;
   if (!text || address) return address;
   throw new UsageError(
-    `${prometheus === undefined ? ENV : '--prometheus'} takes a URL such as http://localhost:9090, or svc/NAMESPACE/NAME[:PORT], not "${maskUrls(text.replace(/^[^/]*@/, ''))}"`,
+    `${prometheus === undefined ? ENV : '--prometheus'} takes a URL such as http://localhost:9090, or svc/NAMESPACE/NAME[:PORT], not "${maskUrls(text.replace(/^.*@/s, ''))}"`,
   );
 }
 

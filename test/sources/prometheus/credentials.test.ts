@@ -139,6 +139,29 @@ test('a URL is trusted only with its authority', async () => {
   const prometheus = await fakePrometheus({ identity });
   expectRefusal(await prometheus.history(), /cannot trust/, /--prometheus-ca/);
   expectRefusal(await prometheus.history(['--prometheus-ca', 'nowhere']), /cannot read nowhere/);
+  expectRefusal(await prometheus.history(['--prometheus-ca', tempFile('ca', '')]), /no PEM/);
   expect(prometheus.requests).toEqual([]);
   expectSuccess(await prometheus.history(['--prometheus-ca', tempFile('ca', identity.cert)]));
+});
+
+test('a Service that was only found gets no header but the tenant, and one for monitoring is preferred', async () => {
+  const service = (namespace, app) => ({
+    apiVersion: 'v1',
+    kind: 'Service',
+    metadata: { namespace, name: 'metrics', labels: { app } },
+  });
+  const services = [service('team', 'thanos-query'), service('monitoring', 'prometheus')];
+  const cluster = await clusterWith(answering(), services);
+  const env = { ...cluster.env, KUBECTL_HPA_PROMETHEUS_HEADERS: 'X-Key: hush' };
+  const { stdout } = await plugin(['history', 'web', '--prometheus-tenant=team'], { env });
+  expect(stdout).toContain('svc/monitoring/metrics');
+  expect(headersAt(cluster, 'x-key')).toEqual([undefined]);
+  expect(headersAt(cluster, 'x-scope-orgid')).toContain('team');
+});
+
+test('a password in what is no address is not repeated', async () => {
+  const { code, stderr } = await plugin(['history'], {
+    env: { KUBECTL_HPA_PROMETHEUS: 'me:hu/sh@prom' },
+  });
+  expect([code, /hu|sh@/.test(stderr)]).toEqual([2, false]);
 });

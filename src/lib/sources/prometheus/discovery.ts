@@ -71,6 +71,7 @@ function asService(text: string): ServiceAddress[] {
   return address && !(address instanceof URL) ? [address] : [];
 }
 
+/** Those in a namespace for monitoring come before a team's own. */
 function candidatesAmong(services: unknown[]): ServiceAddress[] {
   const ranked = services.flatMap((object) => {
     const metadata = fieldsIn(fieldsIn(object).metadata);
@@ -82,7 +83,9 @@ function candidatesAmong(services: unknown[]): ServiceAddress[] {
     if (rank < 0) return [];
     const port = queryPortOf(object);
     return {
-      rank,
+      rank:
+        rank +
+        (/monitor|prometheus|observ|thanos|mimir|metrics/.test(namespace) ? 0 : KINDS.length),
       text: `svc/${namespace}/${name}${port ? `:${port}` : ''}${KINDS[rank]?.prefix ?? ''}`,
     };
   });

@@ -25,14 +25,17 @@ const GIVE_A_TOKEN =
   'Put a token in KUBECTL_HPA_PROMETHEUS_TOKEN, or give --prometheus-header or --prometheus-tenant.';
 
 function readAuthority(file: string | undefined): string[] {
+  if (file === undefined) return [];
+  const refusal = (why: string) =>
+    new UserError(`cannot read ${file}: ${why}`, 'Check --prometheus-ca.');
+  let text: string;
   try {
-    return file === undefined ? [] : [readFileSync(file, 'utf8')];
+    text = readFileSync(file, 'utf8');
   } catch (error) {
-    throw new UserError(
-      `cannot read ${file ?? ''}: ${whyFileFailed(error)}`,
-      'Check --prometheus-ca.',
-    );
+    throw refusal(whyFileFailed(error));
   }
+  if (!text.includes('-----BEGIN')) throw refusal('it holds no PEM certificate');
+  return [text];
 }
 
 /** TLS settings and a proxy for a server, with no identity. */

@@ -9,7 +9,7 @@ import { Archive, DESIRED, type Named } from './archive.ts';
 import { SeveralClusters } from './clusters.ts';
 import { likelyServices, routeHost, withPort } from './discovery.ts';
 import { atRoute, atService, atUrl, type Endpoint } from './endpoint.ts';
-import { NoPrometheus, type PrometheusOptions } from './options.ts';
+import { NoPrometheus, TENANT, type PrometheusOptions } from './options.ts';
 
 /** A proxy that a NetworkPolicy blocks stays silent for half a minute. */
 const SEARCH_PATIENCE = 5 * SECOND;
@@ -52,12 +52,15 @@ async function find(client: Client, search: Search): Promise<Archive> {
       hpas.map(({ namespace }) => namespace),
     ),
   ]);
+  // Anyone can label a Service like a Prometheus, so it gets no header that may be a secret.
+  const tenant = options.headers[TENANT];
+  const forStrangers = { ...options, headers: { ...(tenant && { [TENANT]: tenant }) } };
   const endpoints = [
     ...(host ? [atRoute(host, client, options)] : []),
     // OpenShift's own want a token, which the proxy would not pass on.
     ...services
       .filter(({ namespace }) => !host || !namespace.startsWith('openshift-'))
-      .map((service) => atService(service, client, options, kubectlFlags)),
+      .map((service) => atService(service, client, forStrangers, kubectlFlags)),
   ];
   const attempts = endpoints.map((endpoint) =>
     openAt(endpoint, search, SEARCH_PATIENCE).catch((error: unknown) => error),
