@@ -27,11 +27,19 @@ test('a server that stays busy is given up on', async () => {
   expect(prometheus.requests).toHaveLength(4);
 });
 
+test('a query that timed out is not sent again', async () => {
+  const body = { status: 'error', errorType: 'timeout', error: 'query timed out' };
+  const prometheus = await fakePrometheus(always(body, 503));
+  expectRefusal(await prometheus.history(), /timed out/, /shorter time/);
+  expect(prometheus.requests).toHaveLength(1);
+});
+
 test('at most four queries are open at once, and each is a GET', async () => {
   let [open, most] = [0, 0];
   const intercept = async () => {
     most = Math.max(most, ++open);
-    await sleep(10);
+    // Until the limit has been reached once, answers wait for others to pile up.
+    await sleep(most < 4 ? 300 : 5);
     open--;
   };
   const prometheus = await fakePrometheus({ intercept });
@@ -60,6 +68,7 @@ test.each([
 
 test.each([
   [401, {}, /answered 401/, /KUBECTL_HPA_PROMETHEUS_TOKEN/],
+  [400, { error: 'parse error: error parsing regexp' }, /answered 400/, /--prometheus-selector/],
   [404, {}, /answered 404/, /path prefix/],
   [200, 'a login page', /does not answer as Prometheus does/, /path prefix/],
   [200, { status: 'success', data: { result: [] } }, /has no kube_h.* shop\/web/, /kube-state/],

@@ -41,6 +41,10 @@ function rowOf(result: unknown): Row {
   return row;
 }
 
+/** The server gave up on the query, and would again. */
+export const timedOut = ({ text }: Reply): boolean =>
+  fieldsIn(parseJsonOrSkip(text)).errorType === 'timeout';
+
 function failureOf({ status, text, location }: Reply, endpoint: Endpoint): UserError {
   const { name, ifDenied, ifUnreachable } = endpoint;
   const body = fieldsIn(parseJsonOrSkip(text));
@@ -59,6 +63,8 @@ function failureOf({ status, text, location }: Reply, endpoint: Endpoint): UserE
   const askForLess = 'Ask for a shorter time with --since, or for fewer HPAs.';
   if (TOO_MUCH.test(ofPrometheus ?? text)) return new TooMuch(answered, askForLess);
   if (status === 429) return new UserError(answered, 'Try again when it is less busy.');
+  if (status === 400 && /parse error|regexp/.test(ofPrometheus ?? ''))
+    return new UserError(answered, 'Check --prometheus-selector.');
   if (ofPrometheus !== undefined) return new UserError(answered, askForLess);
   if (status >= 500) return new UserError(answered, ifUnreachable);
   return new UserError(

@@ -6,7 +6,7 @@ import { DAY, MINUTE, SECOND } from '../../util/time.ts';
 import { Transport } from '../cluster/connection/transport.ts';
 import { readBody } from '../cluster/response.ts';
 import { TimeLimit } from '../cluster/time-limit.ts';
-import { readAnswer, TooMuch, type Reply } from './answer.ts';
+import { readAnswer, timedOut, TooMuch, type Reply } from './answer.ts';
 import type { Endpoint } from './endpoint.ts';
 import { duration } from './promql.ts';
 import { joined, within, type Row } from './rows.ts';
@@ -127,7 +127,8 @@ export class Prometheus {
     return this.limit(async () => {
       for (let attempt = 1; ; attempt++) {
         const reply = await this.send(`/api/v1/${path}?${query.toString()}`, patience);
-        const isBusy = reply.status === 429 || (reply.status === 503 && patience === undefined);
+        const isAway = reply.status === 503 && patience === undefined && !timedOut(reply);
+        const isBusy = reply.status === 429 || isAway;
         if (isBusy && attempt < ATTEMPTS && !this.isClosed) {
           await sleep(pauseBefore(attempt, reply));
           continue;

@@ -44,7 +44,7 @@ export async function readPodsAt(
   const resources = (family: string) => {
     const of = (name: string) =>
       queries.state(name, `${CONTAINER},resource`, ['resource=~"cpu|memory"']);
-    return `${of(family)} or (${of(family.replace('pod_', 'pod_init_'))} and on(${CONTAINER})${queries.usage('memory')})`;
+    return `${of(family)} or (${of(family.replace('pod_', 'pod_init_'))} and on(${CONTAINER})(${queries.usage('memory')} or ${queries.usage('cpu')}))`;
   };
   const [owners, phase, ready, readySince, started, deleted, requests, limits, cpu, memory] =
     await Promise.all([
