@@ -116,3 +116,20 @@ test.each([
   const rest = [10, { current: 3, level: 50, spec: step[0][1].spec }];
   expect((await scripted(store, {}, [steady(10, 8), ...step, rest])).summary).toMatch(story);
 });
+
+test.each([
+  [15, 'before a sync', { current: 4, replicas: 15, level: 50 }, 'other'],
+  [7, 'before a sync', { current: 4, replicas: 7, level: 50 }, 'other'],
+  [15, 'after one', { current: 15, level: 50 }, 'unknown'],
+])('a manual scale to %i seen %s gets no cause from the metric', async (to, _, first, by) => {
+  // The new pods are Ready at once, and the status has the old level for one more scrape.
+  const script = [
+    steady(10, 4),
+    [0.5, first],
+    [0.5, { current: to, level: 50 }],
+    [4, { current: to, level: 200 / to }],
+  ];
+  const history = await scripted(store, { max: 20 }, script);
+  expect(stepsOf(history)).toEqual([`4>${to} ${by} Undetermined`]);
+  expect(history.summary).not.toContain('cpu read');
+});

@@ -10,7 +10,7 @@ import type { Change } from './changes.ts';
 import { neighbours, type Frame } from './frames.ts';
 import { MIDDLE, proposalsOf, type View } from './proposals.ts';
 import type { Recollection } from './recollection.ts';
-import { isSettled, viewsOf, wantedBy } from './views.ts';
+import { isSettled, leanestView, viewsOf, wantedBy } from './views.ts';
 
 export interface Surroundings {
   frames: Frame[];
@@ -70,7 +70,7 @@ function run(
   { interval, settings }: Surroundings,
 ): Trial {
   const { view, hpa } = start;
-  const mostSyncs = seen === 'inStatus' ? 1 : Math.ceil(interval / settings.syncPeriod);
+  const mostSyncs = seen !== 'beforeSync' ? 1 : Math.ceil(interval / settings.syncPeriod);
   let { history, now } = start;
   for (let [current, syncs] = [from, 1]; ; syncs++) {
     const trace = weigh(proposalsOf(view, current, hpa, settings), {
@@ -109,11 +109,25 @@ function memoriesOf(change: Change, around: Surroundings): History[] {
   );
 }
 
+/**
+ * Some scrape around a step up has more work than the old count could take, even on the fewest pods. Otherwise
+ * an old level, taken for that of the new pods, would justify any count that someone had set.
+ */
+function showsNeed({ index, from }: Change, { frames, settings }: Surroundings): boolean {
+  return neighbours(frames, index, [-1, 0, 1, 2, 3, 4])
+    .flatMap((other) => leanestView(frames, other, settings))
+    .some((view) => (wantedBy(proposalsOf(view, from, view.frame.hpa, settings)) ?? 0) > from);
+}
+
 export function trialsOf(change: Change, around: Surroundings): Trial[] {
   const { frames, settings } = around;
   const now = syncTimeOf(change, around);
+  const isInDoubt =
+    change.seen !== 'inStatus' && change.to > change.from && !showsNeed(change, around);
   const views = witnessesOf(change, frames).flatMap((index) =>
-    viewsOf(frames, index, settings, [MIDDLE, 0, 1]),
+    isInDoubt
+      ? leanestView(frames, index, settings)
+      : viewsOf(frames, index, settings, [MIDDLE, 0, 1]),
   );
   const under = (memories: History[]): Trial[] =>
     specsAround(change, frames).flatMap((hpa) =>

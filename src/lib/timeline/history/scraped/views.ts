@@ -51,3 +51,10 @@ export function viewsOf(
   });
   return allowed.length > 0 ? allowed : views;
 }
+
+/** The reading with the fewest pods, and so the least work, though at the top of its error. */
+export function leanestView(frames: Frame[], index: number, settings: Settings): View[] {
+  return viewsOf(frames, index, settings, [1])
+    .toSorted((a, b) => a.pods - b.pods)
+    .slice(0, 1);
+}
