@@ -218,3 +218,28 @@ test.each(Object.keys(METRICS))('explain --at redoes a rise of %s', async (name)
     certainty: 'Inferred',
   });
 });
+
+test('an HPA that cannot reach its target is in trouble, and its stale value is no reading', async () => {
+  const steady = { current: 4, level: 50 };
+  const web = await scriptedService(store, {}, [
+    [10, steady],
+    [20, { ...steady, able: false }],
+    [10, steady],
+  ]);
+  const history = await web.history();
+  expect([episodesOf(history), history.trouble]).toEqual([['UnableToScale 20m'], true]);
+  expect(await web.explain(20)).toMatchObject({
+    summary: 'Stuck: the controller could not read or set the scale of its target.',
+    trouble: true,
+  });
+});
+
+test('explain --at offers no patch for a spec that has changed since', async () => {
+  const script = [[20, { current: 6, level: 75, limited: true, spec: { max: 6 } }]];
+  const [same, raised] = await Promise.all(
+    [6, 30].map(async (max) => (await scriptedService(store, { max }, script)).explain(15)),
+  );
+  expect(JSON.stringify(same)).toContain('patch hpa/web');
+  expect(raised.reason).toBe('TooManyReplicas');
+  expect(JSON.stringify(raised)).not.toContain('patch hpa/web');
+});

@@ -48,6 +48,8 @@ function actionOf({ current = 0, desired = 0 }: Trace): Explanation['action'] {
   return desired > current ? 'ScaleUp' : 'ScaleDown';
 }
 
+const OUTDATED = ['The spec has changed since. For a fix, explain it as it is now.'];
+
 export interface ExplainOptions {
   /** Leaves out what a one-line list does not show. */
   brief?: boolean;
@@ -69,20 +71,20 @@ export function explain(
   const arrival = brief ? undefined : arrivalOf(subject);
   const drafts = worstFirst(draftsFor(subject, isManifest(hpa.object) ? 'all' : 'relevant'));
   const causes = reason === 'Undetermined' ? causesWithoutDecision(drafts) : causesAmong(drafts);
+  const { contradiction, isOutdated } = subject.rebuilt ?? {};
   const findings = drafts.map((draft) => ({
-    ...findingFrom(draft, hpa, kubectlFlags),
+    ...findingFrom(isOutdated ? { ...draft, fix: OUTDATED } : draft, hpa, kubectlFlags),
     inSummary: causes.some(({ message }) => message === draft.message) || undefined,
   }));
-  const remedy = remedyOf(subject, drafts);
-  const nextChange = nextChangeOf(subject, metrics, release, causes);
+  const remedy = isOutdated || contradiction ? undefined : remedyOf(subject, drafts);
+  const nextChange = contradiction ? null : nextChangeOf(subject, metrics, release, causes);
   const grounds = groundsOf(subject);
-  const trouble = isTrouble(subject, drafts);
+  const trouble = contradiction !== undefined || isTrouble(subject, drafts);
 
   const undecided = reason === 'Undetermined';
-  const contradiction = subject.rebuilt?.contradiction;
   let summaryParts = { lead: '', rest: '' };
-  if (undecided) summaryParts = undetermined(subject, causes);
-  else if (contradiction) summaryParts = { lead: 'Unexplained:', rest: `${contradiction}.` };
+  if (contradiction) summaryParts = { ...contradiction, rest: `${contradiction.rest}.` };
+  else if (undecided) summaryParts = undetermined(subject, causes);
   else if (!brief)
     summaryParts = summarize(subject, { accounts: metrics, causes, drafts, arrival });
   const { namespace, name, target, minReplicas, maxReplicas } = identityOf(hpa);
@@ -101,8 +103,10 @@ export function explain(
     reason,
     summary: `${summaryParts.lead} ${summaryParts.rest}`,
     summaryParts,
-    state: stateOf(subject, trouble),
-    headline: headlineOf(subject, causes),
+    state: contradiction
+      ? contradiction.lead.slice(0, -1).toLowerCase()
+      : stateOf(subject, trouble),
+    headline: contradiction?.rest ?? headlineOf(subject, causes),
     trouble,
     certainty: certaintyOf(grounds),
     grounds,

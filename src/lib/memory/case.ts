@@ -27,8 +27,10 @@ export interface Rebuilt {
   notes: string[];
   /** What the scrapes show the controller to have done. */
   controller: string;
-  /** Set if they show that it did otherwise than the rules say. */
-  contradiction?: string;
+  /** Set if they show that it did otherwise than the rules say. It stands in for the summary. */
+  contradiction?: { lead: string; rest: string };
+  /** The spec has changed since, so a fix for that moment could undo something. */
+  isOutdated: boolean;
   lastChange: {
     time: string;
     from: number | null;

@@ -29,7 +29,8 @@ export interface Scraped {
   /** The count that the last sync found, and the one that it left. */
   current?: Column;
   desired: Column;
-  /** The ScalingLimited and ScalingActive conditions, as 1 or 0. */
+  /** The AbleToScale, ScalingLimited and ScalingActive conditions, as 1 or 0. */
+  able?: Column;
   limited?: Column;
   active?: Column;
   /** The workload's `spec.replicas`, `status.replicas` and Ready pods. */

@@ -21,6 +21,7 @@ function statusOf([{ type, ...sources }], state) {
     desiredReplicas: desired,
     currentMetrics: level === undefined ? [] : [{ type, [key]: reported }],
     conditions: [
+      { type: 'AbleToScale', status: state.able === false ? 'False' : 'True' },
       { type: 'ScalingActive', status: active ? 'True' : 'False' },
       { type: 'ScalingLimited', status: limited ? 'True' : 'False' },
     ],
@@ -56,7 +57,7 @@ function kedaRows({ namespace, metrics }, { keda }) {
 
 /**
  * The history of a script of `[minutes, state]`. A state has the status's `current`, and may have its
- * `desired`, `level`, `limited` and `active`, the workload's `replicas` and `ready`, `keda`, and
+ * `desired`, `level`, `able`, `limited` and `active`, the workload's `replicas` and `ready`, `keda`, and
  * in `spec` what the scenario was then.
  */
 export async function scripted(store, given, script, traps = []) {

@@ -74,7 +74,7 @@ function agreementOfPast(subject: DecidedCase): Agreement {
 /** Checks our working against the last sync, and says how far that check went. */
 export function agreementOf(subject: DecidedCase): Agreement {
   if (subject.rebuilt?.contradiction)
-    return { state: 'Differs', message: subject.rebuilt.contradiction, checked: [] };
+    return { state: 'Differs', message: subject.rebuilt.contradiction.rest, checked: [] };
   if (subject.rebuilt)
     return { state: 'NotChecked', message: subject.rebuilt.controller, checked: [] };
   if (subject.isPast) return agreementOfPast(subject);

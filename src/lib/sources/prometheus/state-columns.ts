@@ -39,14 +39,18 @@ export async function readStates(
   };
   const fillConditions = async () => {
     const found = await family(CONDITION, [
-      'condition=~"ScalingLimited|ScalingActive"',
+      'condition=~"AbleToScale|ScalingLimited|ScalingActive"',
       'status="true"',
     ]);
     for (const { hpa, scraped } of entries) {
       const rows = found.get(hpaKey(hpa)) ?? [];
       const of = (type: string) =>
         ofSameScrape(scraped)(rows.filter((row) => labelOf(row, 'condition') === type));
-      Object.assign(scraped, { limited: of('ScalingLimited'), active: of('ScalingActive') });
+      Object.assign(scraped, {
+        able: of('AbleToScale'),
+        limited: of('ScalingLimited'),
+        active: of('ScalingActive'),
+      });
       if (rows.length === 0) noteMissing(scraped, CONDITION);
     }
   };

@@ -18,7 +18,9 @@ const USUAL_UNREPORTED_SCRAPES = 10;
 
 /** The controller's values were kept for only part of the time, or not at all. */
 function lacksReports(scraped: Scraped): boolean {
-  const unreported = scraped.times.filter((_, index) => !showsFailures(scraped, index));
+  const unreported = scraped.times.filter(
+    (_, index) => scraped.able?.[index] !== 0 && !showsFailures(scraped, index),
+  );
   return unreported.length > USUAL_UNREPORTED_SCRAPES;
 }
 

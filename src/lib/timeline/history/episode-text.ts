@@ -9,6 +9,8 @@ import type { EpisodeKind, Stretch } from './episodes.ts';
 import { isOverwrite, isUp, lengthOf, OTHER, type Moment, type Past } from './past.ts';
 import { lengthText, rateLimitText, windowText } from './phrases.ts';
 
+export const UNABLE = 'the controller could not read or set the scale of its target';
+
 export function mostWanted(moments: Moment[]): number | undefined {
   const calm = moments.filter(({ isRough }) => !isRough);
   const most = highestBy(
@@ -44,8 +46,12 @@ export function fightText({ rescales, moments }: Stretch): string {
     ...overwrites.map(({ to }) => to),
     ...moments.map(({ replicas }) => replicas),
   ]);
-  const often = overwrites.length > 1 ? ` ${overwrites.length} times` : '';
-  return `${who} set the count to ${listOf(counts.map(String), 3, 'or')}${moments.length > 0 ? ' again and again' : often}`;
+  const seen = listOf(counts.map(String), 3, 'or');
+  if (moments.length > 0) return `${who} set the count to ${seen} again and again`;
+  if (overwrites.length === 1) return `${who} set the count to ${seen}`;
+  // The HPA may have made a step back before a scrape saw it.
+  const verb = overwrites.some(({ sign }) => sign === 'TakenBack') ? 'seen at' : 'to';
+  return `${who} changed the count ${overwrites.length} times, ${verb} ${seen}`;
 }
 
 export function failureText({ moments }: Stretch): string {
@@ -90,6 +96,7 @@ const TEXTS: Record<EpisodeKind, (stretch: Stretch, past: Past) => string> = {
   },
   Overwritten: (stretch) => `${capitalize(fightText(stretch))}.`,
   MetricFailing: (stretch) => `${capitalize(failureText(stretch))}.`,
+  UnableToScale: () => `${capitalize(UNABLE)}.`,
   PodsNotReady: (stretch) => `${capitalize(shortageText(stretch))}.`,
   SpecChanged: ({ edit = '' }) => edit,
   NoData: holeText,

@@ -16,6 +16,7 @@ export type EpisodeKind =
   | 'Flapping'
   | 'Overwritten'
   | 'MetricFailing'
+  | 'UnableToScale'
   | 'PodsNotReady'
   | 'SpecChanged'
   | 'NoData';
@@ -199,6 +200,9 @@ export function stretchesOf(past: Past): Stretch[] {
     ...flaps(past),
     ...fights(past),
     ...failures(past),
+    ...heldBy(past, 'UnableToScale', 'FailedGetScale').filter(
+      (run) => lengthOf(run) > 1.5 * past.interval,
+    ),
     ...shortages(past),
     ...edits,
     ...holes(past),

@@ -25,6 +25,9 @@ function presentState({ hpa }: Subject): { since: number; reason: Reason } | und
     lastScaleTime = 0,
     ableToScale,
   } = hpa.lastSync ?? {};
+  const stuckSince = timeOf(ableToScale?.lastTransitionTime);
+  if (ableToScale?.status === 'False' && stuckSince !== undefined)
+    return { since: stuckSince, reason: 'FailedGetScale' };
   const isFailing =
     scalingActive?.status === 'False' && scalingActive.reason?.startsWith('FailedGet') === true;
   const isCapped = limitedBy === 'TooManyReplicas' && ableToScale?.reason !== 'ScaleDownStabilized';

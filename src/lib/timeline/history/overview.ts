@@ -9,6 +9,7 @@ import { lengthText } from './phrases.ts';
 
 /** The worst first. */
 const TROUBLES: EpisodeKind[] = [
+  'UnableToScale',
   'Overwritten',
   'MetricFailing',
   'AtMax',
@@ -43,6 +44,7 @@ export function headlineOf(past: Past, stretches: Stretch[]): string {
   const isContested = byKind.get('Overwritten')?.some((stretch) => stretch.moments.length > 0);
   const unexplained = rescales.filter(isUnexplained).length;
   const parts = [
+    lasting('UnableToScale', 'unable to scale'),
     isContested
       ? lasting('Overwritten', 'overwritten for')
       : overwrites > 0 && `overwritten ${count(overwrites, 'time')}`,

@@ -5,7 +5,14 @@ import { highestBy } from '../../util/lists.ts';
 import type { Period } from '../../util/period.ts';
 import { MINUTE } from '../../util/time.ts';
 import { capitalize, count } from '../../util/words.ts';
-import { failureText, fightText, limitOf, mostWanted, shortageText } from './episode-text.ts';
+import {
+  failureText,
+  fightText,
+  limitOf,
+  mostWanted,
+  shortageText,
+  UNABLE,
+} from './episode-text.ts';
 import type { EpisodeKind, Stretch } from './episodes.ts';
 import {
   HPA,
@@ -55,6 +62,7 @@ function steadyText(past: Past, replicas: number): string {
   const isAtMin = moments.every(({ hpa }) => hpa.minReplicas === replicas);
   const highest = highestBy(moments, ({ leader }) => (leader ? ratioOf(leader) : -1))?.leader;
   const stayed = `${count(replicas, 'replica')}${isAtMin ? ', its minimum' : ''}`;
+  if (moments.every(({ reason }) => reason === 'FailedGetScale')) return 'It made no rescale.';
   if (source === 'events')
     return `It has ${stayed}, and no event of a rescale is left of this time.`;
   return `It stayed at ${stayed}${highest ? `; at its highest, ${levelText(highest)}` : ''}.`;
@@ -194,9 +202,10 @@ function troubleText(past: Past, stretches: Stretch[]): string | undefined {
     lengthOf(stretch) === 0
       ? `at ${clock(stretch.start)}`
       : `for ${lengthText(lengthOf(stretch))} from ${clock(stretch.start)}`;
-  const [fight, failure, shortage, flap] = (
-    ['Overwritten', 'MetricFailing', 'PodsNotReady', 'Flapping'] as const
+  const [stuck, fight, failure, shortage, flap] = (
+    ['UnableToScale', 'Overwritten', 'MetricFailing', 'PodsNotReady', 'Flapping'] as const
   ).map(longest);
+  if (stuck) return `${during(stuck)}, ${UNABLE}`;
   if (fight) return `${during(fight)}, ${fightText(fight)}`;
   if (failure) return `${during(failure)}, ${failureText(failure)}`;
   if (shortage) return `${during(shortage)}, ${shortageText(shortage)}`;

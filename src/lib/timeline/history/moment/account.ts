@@ -1,11 +1,14 @@
 // What an explanation says of a sync that was rebuilt from scrapes.
 import type { Settings } from '../../../decision/settings.ts';
 import type { LastChange, RescaleInSpan } from '../../../explain/explanation.ts';
+import { specChanges } from '../../../explain/text/spec-change.ts';
+import type { Hpa } from '../../../kube/hpa.ts';
 import { isResourceMetric } from '../../../kube/metric.ts';
 import type { DecidedCase, Rebuilt } from '../../../memory/case.ts';
 import type { Scraped, ScrapedPod } from '../../../snapshot/scraped.ts';
 import { formatAge, formatDuration, toRfc3339 } from '../../../util/time.ts';
 import { listOf } from '../../../util/words.ts';
+import { UNABLE } from '../episode-text.ts';
 import { notesOnScrapes } from '../from-scrapes.ts';
 import type { Rescale } from '../past.ts';
 import { causeText } from '../rescale-text.ts';
@@ -47,15 +50,26 @@ function notesOnPods(pods: ScrapedPod[], { hpa, trace }: DecidedCase): string[] 
   ];
 }
 
+function contradictionOf(
+  { trace }: DecidedCase,
+  { frame, stayed, replicas }: FoundSync,
+): Rebuilt['contradiction'] {
+  if (frame.isStuck) return { lead: 'Stuck:', rest: UNABLE };
+  const { desired = replicas } = trace;
+  if (!stayed || desired === replicas) return undefined;
+  const rest = `it stayed at ${replicas}, though the scraped values and today's behavior lead to ${desired}`;
+  return { lead: 'Unexplained:', rest };
+}
+
 export function accountOf(
+  today: Hpa,
   decided: DecidedCase,
   sync: FoundSync,
   scraped: Scraped,
   pods: ScrapedPod[],
   source: string,
 ): Rebuilt {
-  const { frame, rescale, lastChange, stayed, replicas } = sync;
-  const { desired = replicas } = decided.trace;
+  const { frame, rescale, lastChange } = sync;
   const outcome = rescale
     ? `set ${rescale.to}, as the scrape at ${toRfc3339(rescale.time)} shows`
     : `had desired ${frame.desired} at that scrape`;
@@ -69,10 +83,8 @@ export function accountOf(
         : []),
     ],
     controller: `${outcome}; not checked, since this answer rests on the same scrapes`,
-    contradiction:
-      stayed && desired !== replicas
-        ? `it stayed at ${replicas}, though the scraped values and today's behavior lead to ${desired}`
-        : undefined,
+    contradiction: contradictionOf(decided, sync),
+    isOutdated: specChanges(frame.hpa, today).length > 0,
     lastChange: lastChangeOf(lastChange, decided.settings, decided.now),
   };
 }

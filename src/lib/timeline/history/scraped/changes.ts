@@ -35,7 +35,7 @@ function hasStatus({ current, desired, replicas, hpa }: Frame, count: number | u
 /** A sync that fails leaves the desired count of an earlier one standing beside a new current count. */
 function showsRescale(frame: Frame, before: Frame | undefined, next: Frame | undefined): boolean {
   const { current, desired, replicas, hpa } = frame;
-  if (current === desired || (desired === 0 && hpa.minReplicas > 0)) return false;
+  if (frame.isStuck || current === desired || (desired === 0 && hpa.minReplicas > 0)) return false;
   if (replicas === desired || (before && before.desired !== desired)) return true;
   return frame.isActive ?? next?.current === desired;
 }

@@ -32,6 +32,8 @@ export interface Frame {
   ready?: number;
   isLimited?: boolean;
   isActive?: boolean;
+  /** The controller could not read or set the scale, so the rest of the status is of an earlier sync. */
+  isStuck: boolean;
   levels: ScrapedLevel[];
   /** The metrics that the status had no value for, though it has at other times. */
   failing: Metric[];
@@ -109,10 +111,11 @@ export function framesOf(today: Hpa, scraped: Scraped): Frame[] {
     const desired = valueAt(scraped.desired, index) ?? 0;
     const current = valueAt(scraped.current, index) ?? desired;
     const isActive = flagAt(scraped.active, index);
+    const isStuck = flagAt(scraped.able, index) === false;
     const levels: ScrapedLevel[] = [];
     let failing = NONE;
     hpa.metrics.forEach((metric, place) => {
-      const own = columns[place];
+      const own = isStuck ? undefined : columns[place];
       const isFailing =
         own?.reported &&
         valueAt(own.reported, index) === undefined &&
@@ -132,6 +135,7 @@ export function framesOf(today: Hpa, scraped: Scraped): Frame[] {
       ready: valueAt(scraped.ready, index),
       isLimited: flagAt(scraped.limited, index),
       isActive,
+      isStuck,
       // Before 1.29 a failed sync leaves the values of the last good one.
       levels: isActive === false && failing === NONE ? [] : levels,
       failing,

@@ -64,6 +64,7 @@ function reasonAt(
   before: Reason | undefined,
 ): Reason {
   const { isActive, isLimited, hpa } = frame;
+  if (frame.isStuck) return 'FailedGetScale';
   if (count === 0 && hpa.minReplicas > 0) return 'ScalingDisabled';
   if (isActive === false || (frame.levels.length === 0 && frame.failing.length > 0 && !isActive))
     return 'MetricFailed';
