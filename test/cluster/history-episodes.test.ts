@@ -243,3 +243,15 @@ test('explain --at offers no patch for a spec that has changed since', async () 
   expect(raised.reason).toBe('TooManyReplicas');
   expect(JSON.stringify(raised)).not.toContain('patch hpa/web');
 });
+
+test('where the peak only makes up for another writer, the story starts with that writer', async () => {
+  const steady = [10, { current: 8, level: 50 }];
+  const round = [
+    [0.5, { current: 8, replicas: 4, level: 50 }],
+    [0.5, { current: 4, desired: 8, level: 100 }],
+    steady,
+  ];
+  expect((await scripted(store, {}, [steady, ...round, ...round])).summary).toMatch(
+    /^For 11m from .*, another writer changed the count 2 times, to 4\. It began at its peak of 8/,
+  );
+});

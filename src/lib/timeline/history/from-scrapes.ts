@@ -3,6 +3,7 @@ import { specChanges } from '../../explain/text/spec-change.ts';
 import type { Hpa } from '../../kube/hpa.ts';
 import { isResourceMetric, metricLabel } from '../../kube/metric.ts';
 import type { Scraped } from '../../snapshot/scraped.ts';
+import { unique } from '../../util/lists.ts';
 import type { Period } from '../../util/period.ts';
 import { formatDuration, MINUTE } from '../../util/time.ts';
 import { listOf } from '../../util/words.ts';
@@ -27,7 +28,7 @@ export function withMargins(
 /** What is taken from today's spec, and what stands in for the controller's own values. */
 export function notesOnScrapes({ metrics, min, max, formerTargets = [] }: Scraped): string[] {
   const labels = (some: Scraped['metrics']) =>
-    listOf(some.map(({ metric }) => metricLabel(metric)));
+    listOf(unique(some.map(({ metric }) => metricLabel(metric))));
   const unreported = metrics.filter(({ reported, total }) => !reported || total);
   const byCadvisor = unreported.filter(({ measured }) => measured);
   const byKeda = unreported.filter(({ metric, total }) => total && !isResourceMetric(metric));

@@ -60,6 +60,8 @@ export function causeText(rescale: Rescale, settings: Settings): string {
     return to === 0
       ? 'KEDA scaled it to zero, which the HPA does not do'
       : 'KEDA woke it from zero';
+  if (sign === 'OutOfRange' && rescale.from === 0)
+    return `set by ${writerText(by)}: the HPA does not scale up from zero`;
   if (by !== HPA && by !== UNKNOWN)
     return `set by ${writerText(by)}${sign ? `: ${SIGNS[sign]}` : ', not by the HPA'}`;
   if (stated !== undefined) return stated;

@@ -34,6 +34,9 @@ const ofKind = (stretches: Stretch[], ...kinds: EpisodeKind[]) =>
   stretches.filter(({ kind }) => kinds.includes(kind));
 const overlaps = (one: Period, other: Period) => one.start <= other.end && one.end >= other.start;
 
+const followsEdit = ({ time }: Rescale, { edits, interval }: Past): boolean =>
+  edits.some((edit) => Math.abs(time - edit.time) <= interval);
+
 export function peakOf({ moments, rescales }: Past): number | undefined {
   const counts = [
     highestBy(moments, ({ replicas }) => replicas)?.replicas,
@@ -83,10 +86,11 @@ function climbText(past: Past, stretches: Stretch[], index: number, peak: number
   // The last small step of a slow day is not the story.
   const climb = (brisk[0]?.from ?? 0) > 0.75 * peak ? climbWith(lengthOf(past) / 8) : brisk;
   const [first = top] = climb;
-  const strongest = highestBy(climb, ({ leader }) => (leader ? ratioOf(leader) : 0)) ?? top;
+  const explained = climb.filter(({ reason }) => reason !== 'Undetermined');
+  const strongest = highestBy(explained, ({ leader }) => (leader ? ratioOf(leader) : 0)) ?? top;
   const { leader, isEstimate } = strongest;
   const cause =
-    leader && ratioOf(leader) > 1
+    leader && ratioOf(leader) > 1 && explained.length > 0
       ? levelText(leader, isEstimate)
       : causeText(strongest, past.settings);
   const when = clock(first.time) === clock(top.time) ? '' : ` at ${clock(first.time)}`;
@@ -100,7 +104,8 @@ function climbText(past: Past, stretches: Stretch[], index: number, peak: number
     before && top.by === HPA
       ? `, with only ${before.ready ?? 0} of ${before.replicas} pods Ready`
       : '';
-  return `It peaked at ${count(peak, 'replica')} at ${clock(top.time)}${origin}: ${cause}${strain}.`;
+  const edit = followsEdit(top, past) ? ', after an edit of its spec' : '';
+  return `It peaked at ${count(peak, 'replica')} at ${clock(top.time)}${edit}${origin}: ${cause}${strain}.`;
 }
 
 function capText(stretches: Stretch[]): string | undefined {
@@ -145,9 +150,6 @@ function delaysAround(time: number, stretches: Stretch[], { interval }: Past): S
   return chain.some((hold) => overlaps(near(hold), { start: time, end: time })) ? chain : [];
 }
 
-const followsEdit = ({ time }: Rescale, { edits, interval }: Past): boolean =>
-  edits.some((edit) => Math.abs(time - edit.time) <= interval);
-
 function descentText(
   past: Past,
   stretches: Stretch[],
@@ -159,7 +161,9 @@ function descentText(
   const first = rescales[index];
   if (!first) {
     const hold = delaysAround(past.end, stretches, past).at(-1);
-    return hold && `at the end it had yet to come down, after ${delayText(hold, past)}`;
+    return hold && hold.kind !== 'MetricFailing'
+      ? `at the end it had yet to come down, after ${delayText(hold, past)}`
+      : undefined;
   }
   const clock = clockFor(past);
   if (
@@ -179,7 +183,10 @@ function descentText(
   // A load that ebbs for hours meets the window at every step, and is still what sets the pace.
   if (!last || !delays[0] || peak - last.to < (peak - bottom.to) / 2)
     return `it ${followed ? 'followed the metrics' : 'came'} down to ${bottom.to} by ${clock(bottom.time)}`;
-  const isOver = (delays.at(-1)?.end ?? 0) < past.end - interval;
+  const isOver =
+    (delays.at(-1)?.end ?? 0) < past.end ||
+    last.reason === 'BelowTarget' ||
+    last.reason === 'TooFewReplicas';
   const end = isOver ? last.time : past.end;
   const spent = delays
     .filter(({ start }) => start < end)
@@ -223,12 +230,18 @@ export function storyOf(past: Past, stretches: Stretch[]): string {
   const peakIndex = rescales.findIndex(
     (rescale) => rescale.to === peak && !isDown(rescale) && rescale.reason !== 'BelowTarget',
   );
+  const trouble = troubleText(past, stretches);
+  // The HPA only made up for what another writer took, or that writer only undid its own step.
+  const top = rescales[peakIndex];
+  const fight = ofKind(stretches, 'Overwritten').find(({ start }) => top && start <= top.time);
+  if (top && fight && trouble && past.moments[0]?.replicas === peak)
+    return `${capitalize(trouble)}. It began at its peak of ${count(peak, 'replica')}.`;
   const opening =
     rescales.length === 0 ? steadyText(past, peak) : climbText(past, stretches, peakIndex, peak);
   const clauses = [
     capText(stretches),
     descentText(past, stretches, peakIndex, peak),
-    troubleText(past, stretches),
+    trouble,
   ].filter((clause) => clause !== undefined);
   const sentences =
     clauses.length > 2 ? [clauses.slice(0, 2).join('; '), ...clauses.slice(2)] : clauses;
