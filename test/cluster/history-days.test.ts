@@ -323,5 +323,6 @@ describe.each([
       web.run('explain', 'web', '--at', new Date(web.start + 90 * MINUTE).toISOString()),
     );
     expect(text.split('\n').filter((line) => line.length > 80)).toEqual([]);
+    expect(text).toMatch(/^As it was on .* at 10:(29|30):\d\d UTC$/m);
   });
 });

@@ -17,6 +17,9 @@ beforeAll(async () => {
 });
 afterAll(() => Promise.all([plane, ...Object.values(run.stores)].map((each) => each.stop())));
 
+const isFirstOfItsScrape = ({ rescale }, index, all) =>
+  all[index - 1]?.rescale.time !== rescale.time;
+
 function sharesOf(verdicts) {
   const shareOf = (kind) =>
     verdicts.filter(({ verdict }) => verdict === kind).length / verdicts.length;
@@ -75,14 +78,13 @@ describe.each(['full', 'minimal'])('with the %s profile', (profile) => {
   test("explain --at a rescale gives the controller's count", async () => {
     const rescales = judged
       .filter(({ group }) => group === 'steps')
-      .flatMap(({ verdicts }) => verdicts.slice(2, 3))
+      .flatMap(({ verdicts }) => verdicts.filter(isFirstOfItsScrape).slice(2, 3))
       .slice(0, 20);
     const outcomes = [];
     for (const { namespace, rescale } of rescales) {
       const [explained] = await ask('explain', 'web', '-n', namespace, '--at', rescale.time);
       expect(explained.certainty).toBe('Inferred');
-      const shown = explained.rescales.find((each) => each.explained);
-      outcomes.push(shown !== undefined && shown.to === explained.desiredReplicas);
+      outcomes.push(explained.desiredReplicas === rescale.to);
     }
     console.log(`${profile}: explain --at redid ${outcomes.filter(Boolean).length} of 20 rescales`);
     expect(outcomes.filter(Boolean).length).toBeGreaterThanOrEqual(15);

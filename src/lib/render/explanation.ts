@@ -1,6 +1,8 @@
 import type { Explanation, MetricAccount, RescaleInSpan } from '../explain/explanation.ts';
 import { hpaKey, refText } from '../kube/hpa.ts';
 import { bracedSelector } from '../kube/metric.ts';
+import { writerText } from '../timeline/history/phrases.ts';
+import { dayText, secondText, zoneText } from '../util/clock.ts';
 import { count, listOf } from '../util/words.ts';
 import { renderFinding } from './findings.ts';
 import { renderFix } from './fix.ts';
@@ -99,7 +101,7 @@ function stepsText({ steps, reason }: Explanation): string | undefined {
 
 function rescaleLine({ time, from, to, by, basis, explained }: RescaleInSpan): string {
   const note = basis === 'Unexplained' ? ', unexplained' : '';
-  return `${time} ${from} to ${to} by ${by === 'hpa' ? 'the HPA' : by}${explained ? ' (this one)' : note}`;
+  return `${time} ${from} to ${to} by ${by === 'hpa' ? 'the HPA' : writerText(by)}${explained ? ' (this one)' : note}`;
 }
 
 function footer(item: Explanation, style: Style): string[] {
@@ -126,12 +128,20 @@ function footer(item: Explanation, style: Style): string[] {
   ];
 }
 
+/** Without this line, a moment from Prometheus would read like the present. */
+function pastMoment({ grounds, time }: Explanation): string[] {
+  const then = Date.parse(time);
+  return grounds.some(({ origin }) => origin === 'scraped')
+    ? [`As it was on ${dayText(then)} at ${secondText(then)} ${zoneText(then)}`]
+    : [];
+}
+
 /** The full account of one HPA: the answer first, then the evidence. */
 export function renderExplanation(explanation: Explanation, style: Style): string[] {
   const item = sanitized(explanation);
   const emphasis = item.trouble ? style.color.bold.yellow : style.color.bold;
   return paragraphs(
-    wrap(titleOf(item, style), style.width),
+    [...wrap(titleOf(item, style), style.width), ...pastMoment(item)],
     wrap(`${emphasis(item.summaryParts.lead)} ${item.summaryParts.rest}`, style.width),
     ...item.metrics.map((metric) => renderMetric(metric, item.metrics, style)),
     footer(item, style),

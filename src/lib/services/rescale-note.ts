@@ -1,4 +1,5 @@
 import type { RescaleInSpan } from '../explain/explanation.ts';
+import { writerText } from '../timeline/history/phrases.ts';
 import { listOf } from '../util/words.ts';
 
 /** Says which of the rescales in a named time an explanation is about. */
@@ -7,7 +8,8 @@ export function noteOnRescales(key: string, rescales: RescaleInSpan[]): string {
   const list = (some: RescaleInSpan[]) =>
     listOf(
       some.map(
-        ({ from, to, time, by }) => `${from} to ${to} at ${time}${by === 'hpa' ? '' : ` by ${by}`}`,
+        ({ from, to, time, by }) =>
+          `${from} to ${to} at ${time}${by === 'hpa' ? '' : ` by ${writerText(by)}`}`,
       ),
       9,
     );
@@ -16,9 +18,9 @@ export function noteOnRescales(key: string, rescales: RescaleInSpan[]): string {
   if (!shown)
     return `${key} went from ${list(rescales)}, which no decision of ours accounts for; this is the state before.`;
   const others = rescales.filter(({ explained }) => !explained);
-  const rest =
-    others.length > 0
-      ? ` It also went from ${list(others)}; give --at one of those times for it.`
-      : '';
+  const hint = others.some(({ time }) => time !== shown.time)
+    ? '; give --at one of those times for it'
+    : '';
+  const rest = others.length > 0 ? ` It also went from ${list(others)}${hint}.` : '';
   return `${key} was rescaled at ${shown.time}; this is that decision.${rest}`;
 }

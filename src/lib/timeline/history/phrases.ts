@@ -5,7 +5,7 @@ import { policyText } from '../../explain/text/rate-rule.ts';
 import type { Direction, Hpa } from '../../kube/hpa.ts';
 import { formatLevel, metricLabel } from '../../kube/metric.ts';
 import { formatDuration, MINUTE } from '../../util/time.ts';
-import { OTHER, type Level } from './past.ts';
+import { OTHER, UNKNOWN, type Level } from './past.ts';
 
 function valueText({ metric, value }: Level): string {
   return formatLevel(metric, BigInt(Math.floor(value)));
@@ -34,5 +34,6 @@ export function rateLimitText(hpa: Hpa, limit: RateLimit | undefined): string {
 }
 
 export function writerText(by: string): string {
+  if (by === UNKNOWN) return 'an unknown writer';
   return by === OTHER ? 'another writer' : by;
 }

@@ -74,13 +74,14 @@ export function findSync(
     }
   }
   // The time that history lists for a rescale is that of its scrape.
-  const listed = made.find(({ frame }) => frame.time < named.end);
-  const found = (prefersRescale ? (listed ?? made[0]) : undefined) ?? hold;
+  const isListed = ({ time }: { time: number }) => time >= named.start && time < named.end;
+  const meant = all.some(isListed) ? made.find(({ frame }) => isListed(frame)) : made[0];
+  const found = (prefersRescale ? meant : undefined) ?? hold;
   if (!found) return undefined;
   const [then, soon] = [found.frame.time, found.frame.time + SCRAPES_TO_SHOW * scraped.interval];
   const stayed =
     !found.rescale &&
     (scraped.times.at(-1) ?? 0) >= soon &&
     !all.some(({ time, after = time }) => time > then && after < soon);
-  return { ...found, stayed, rescales: all.filter(mayBeWithin) };
+  return { ...found, stayed, rescales: all.filter(all.some(isListed) ? isListed : mayBeWithin) };
 }
