@@ -8,9 +8,12 @@ export const dayText: Clock = (time) => new Date(time).toDateString().slice(4, 1
 export const minuteText: Clock = (time) => new Date(time).toTimeString().slice(0, 5);
 export const secondText: Clock = (time) => new Date(time).toTimeString().slice(0, 8);
 
-/** Names the day only in a period in which the time of day comes round twice. */
+/** Names the day, or the zone, only in a period in which a time of day comes round twice. */
 export function clockFor({ start, end }: Period, timeOfDay = minuteText): Clock {
-  return end - start > DAY ? (time) => `${dayText(time)} ${timeOfDay(time)}` : timeOfDay;
+  const dated: Clock =
+    end - start > DAY ? (time) => `${dayText(time)} ${timeOfDay(time)}` : timeOfDay;
+  const isShifted = zoneText(start) !== zoneText(end) && end - start <= DAY;
+  return isShifted ? (time) => `${dated(time)} ${zoneText(time)}` : dated;
 }
 
 /** UTC, or UTC+05:30. */
@@ -21,5 +24,6 @@ export function zoneText(time: number): string {
 
 export function periodText({ start, end }: Period): string {
   const endDay = dayText(end) === dayText(start) ? '' : `${dayText(end)} `;
-  return `${dayText(start)} ${minuteText(start)} to ${endDay}${minuteText(end)} ${zoneText(end)}`;
+  const startZone = zoneText(start) === zoneText(end) ? '' : ` ${zoneText(start)}`;
+  return `${dayText(start)} ${minuteText(start)}${startZone} to ${endDay}${minuteText(end)} ${zoneText(end)}`;
 }

@@ -14,6 +14,8 @@ export function parseNamedTime(text: string): NamedTime | undefined {
       `${day}T${hour.padStart(2, '0')}:${minute}${second ?? ':00'}${fraction}${zone.toUpperCase()}`,
     );
   if (isNaN(on(date ?? '2000-01-01'))) return undefined;
+  // Date.parse would take November 31 for December 1.
+  if (date && new Date(date).toISOString().slice(0, 10) !== date) return undefined;
   const wholeUnit = second ? SECOND : MINUTE;
   const length = fraction ? 1 : wholeUnit;
   return (latest) => {

@@ -25,13 +25,26 @@ export function parsePastTime(text: string): PastTime | undefined {
   return named && ((latest) => named(latest).from);
 }
 
+const isTimeOfDay = (time: PastTime, now: number): boolean =>
+  time(now) === time(time(now) + 1) && time(now + 2 * DAY) > now;
+
+/** At 05:00, 22:00 to 07:00 is this night so far, and not the one before. */
+function isUnderWay(since: PastTime | undefined, until: PastTime, now: number): boolean {
+  return (
+    since !== undefined &&
+    isTimeOfDay(since, now) &&
+    isTimeOfDay(until, now) &&
+    since(now) > until(now)
+  );
+}
+
 /** `since` counts back from `until`, so that `--since 22:00 --until 04:00` is one night. */
 export function periodOf(
   { since, until }: { since?: PastTime; until?: PastTime },
   now: number,
   usualLength: number,
 ): Period {
-  const end = Math.min(until?.(now) ?? now, now);
+  const end = until && !isUnderWay(since, until, now) ? Math.min(until(now), now) : now;
   const start = since?.(end) ?? end - usualLength;
   if (!(end > 0)) throw new UsageError('--until is too long ago');
   if (end - start > LONGEST_PERIOD)
