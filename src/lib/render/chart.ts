@@ -17,6 +17,16 @@ export interface Chart {
   label: (value: number) => string;
 }
 
+/** 25000000 as 25M, if it does not fit beside the axis. */
+function shortened(mark: string): string {
+  if (mark.length < AXIS_WIDTH) return mark;
+  const isMilli = mark.endsWith('m');
+  const amount = Number(isMilli ? mark.slice(0, -1) : mark) / (isMilli ? 1000 : 1);
+  if (Number.isNaN(amount)) return `${mark.slice(0, AXIS_WIDTH - 2)}…`;
+  const short = amount.toLocaleString('en', { notation: 'compact', maximumSignificantDigits: 3 });
+  return short.length < AXIS_WIDTH ? short : amount.toExponential(0);
+}
+
 /** A column chart from zero, with a labelled axis on its left. */
 export function chart({ width, height, label, hole, ...rest }: Chart): string[] {
   const plotWidth = width - AXIS_WIDTH;
@@ -44,7 +54,7 @@ export function chart({ width, height, label, hole, ...rest }: Chart): string[] 
     let mark = '';
     if (line === 0) mark = label(top);
     else if (row === rowOf(target) && target !== undefined) mark = label(target);
-    return `${mark.slice(0, AXIS_WIDTH - 1).padStart(AXIS_WIDTH - 1)}${mark ? '┤' : '│'}${cells.join('')}`.trimEnd();
+    return `${shortened(mark).padStart(AXIS_WIDTH - 1)}${mark ? '┤' : '│'}${cells.join('')}`.trimEnd();
   });
 }
 
