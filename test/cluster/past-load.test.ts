@@ -7,6 +7,7 @@ import { withPastLoads } from '../../src/lib/services/past-load.ts';
 import { tempFile } from '../support/run.js';
 import { fill, HOUR, MINUTE, steps } from './harness/filled-days.js';
 import { MetricStore } from './harness/prometheus.js';
+import { outage } from './harness/scrape-traps.js';
 
 const end = Math.floor(Date.now() / HOUR) * HOUR - HOUR;
 const start = end - 2 * HOUR;
@@ -21,11 +22,11 @@ let store;
 beforeAll(async () => (store = await MetricStore.prometheus()));
 afterAll(() => store.stop());
 
-async function loadOf(namespace, keeps, more = {}) {
+async function loadOf(namespace, keeps, { trap = (all) => all, ...more } = {}) {
   const { series, manifests } = fill({ name: 'web', namespace, cores, ...more }, { start, end });
   const neighbour = fill({ name: 'web-worker', namespace, cores: () => 3 }, { start, end });
   await store.write(
-    [...series, ...neighbour.series].filter(({ labels }) => keeps(labels.__name__)),
+    trap([...series, ...neighbour.series].filter(({ labels }) => keeps(labels.__name__))),
   );
   const filename = [tempFile('web.json', { apiVersion: 'v1', kind: 'List', items: manifests })];
   const inquiry = inquiryOf(['web'], { filename });
@@ -68,4 +69,17 @@ test('restarts are counted', async () => {
 test('without usage or reported values, the error names the series', async () => {
   const past = await loadOf('bare', (family) => /_replicas$/.test(family));
   expect(past.nextStep).toContain('container_cpu_usage_seconds_total');
+});
+
+test('while only cAdvisor is out the status stands in, and without that it is a hole', async () => {
+  const out = outage(start + 20 * MINUTE, start + 70 * MINUTE);
+  const trap = (all) =>
+    all.flatMap((series) =>
+      series.labels.__name__.startsWith('container_') ? out([series]) : series,
+    );
+  const bridged = await loadOf('bridged', () => true, { trap });
+  expect(valueAt([...bridged.load.series.values()][0], 45)).toBe(4000);
+  expect(bridged.holes).toEqual([]);
+  const { holes } = await loadOf('holed', (family) => !family.endsWith('target_metric'), { trap });
+  expect(holes.map((hole) => Math.round((hole.end - hole.start) / (5 * MINUTE)) * 5)).toEqual([50]);
 });

@@ -1,10 +1,10 @@
 // The demand that workloads had, from Prometheus.
 import { hpaKey, type Hpa } from '../kube/hpa.ts';
 import { isResourceMetric, metricLabel, type Metric } from '../kube/metric.ts';
-import { scrapedCounts, scrapedDemand } from '../simulation/scraped-demand.ts';
+import { demandHoles, scrapedCounts, scrapedDemand } from '../simulation/scraped-demand.ts';
 import { LONGEST_START } from '../simulation/startup.ts';
 import { demandKey, type Load, type Series } from '../snapshot/load.ts';
-import { holesIn, type Scraped } from '../snapshot/scraped.ts';
+import type { Scraped } from '../snapshot/scraped.ts';
 import type { Subject } from '../snapshot/subject.ts';
 import type { Archive } from '../sources/prometheus/archive.ts';
 import type { PodLives } from '../sources/prometheus/pod-lives.ts';
@@ -63,7 +63,10 @@ function loadOf(
     load: { duration: end - start, series: new Map(series) },
     replicas: ran.values[0] ?? hpa.minReplicas,
     ran,
-    holes: holesIn(scraped).map((hole) => ({ start: hole.start - start, end: hole.end - start })),
+    holes: demandHoles(scraped).map((hole) => ({
+      start: hole.start - start,
+      end: hole.end - start,
+    })),
     startups: lives.startups.filter((took) => took <= LONGEST_START),
     restarts: lives.restarts,
   };

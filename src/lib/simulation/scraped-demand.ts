@@ -1,7 +1,8 @@
 // From what Prometheus kept to the series that a run takes.
 import { isPerPod, isSharedTotal } from '../kube/metric.ts';
 import type { Series } from '../snapshot/load.ts';
-import { valueAt, type Scraped, type ScrapedMetric } from '../snapshot/scraped.ts';
+import { holesIn, valueAt, type Scraped, type ScrapedMetric } from '../snapshot/scraped.ts';
+import type { Period } from '../util/period.ts';
 import { isPerPodDemand } from './demand.ts';
 
 /** A scrape without a value leaves the last one in force. */
@@ -19,12 +20,10 @@ function seriesOf({ times }: Scraped, at: (index: number) => number | undefined)
 function demandAt(scraped: Scraped, each: ScrapedMetric, index: number): number | undefined {
   const { metric } = each;
   const count = valueAt(scraped.desired, index) ?? NaN;
-  if (each.total) {
-    const total = valueAt(each.total, index);
-    if (total === undefined)
-      return isPerPod(metric) && count === 0 && scraped.ready?.[index] === 0 ? 0 : undefined;
+  const total = valueAt(each.total, index);
+  if (total !== undefined)
     return isPerPodDemand(metric) ? total / (valueAt(each.measuredPods, index) ?? NaN) : total;
-  }
+  if (each.total && isPerPod(metric) && count === 0 && !valueAt(scraped.ready, index)) return 0;
   const level = valueAt(each.reported, index);
   if (level === undefined || isPerPodDemand(metric)) return level;
   // The level of a sync that rescaled is of the pods before it.
@@ -41,6 +40,19 @@ export function scrapedDemand(scraped: Scraped, each: ScrapedMetric): Series | u
     Math.max(0, Math.round(demandAt(scraped, each, index) ?? NaN)),
   );
   return series.times.length > 0 ? series : undefined;
+}
+
+/** The stretches in which some metric that has a demand at other times has none. */
+export function demandHoles(scraped: Scraped): Period[] {
+  const known = scraped.metrics.filter((each) => scrapedDemand(scraped, each));
+  const last = scraped.times.length - 1;
+  const times = scraped.times.filter(
+    (_, index) =>
+      index === 0 ||
+      index === last ||
+      known.every((each) => Number.isFinite(demandAt(scraped, each, index))),
+  );
+  return holesIn({ ...scraped, times });
 }
 
 /** The counts that really ran. */
