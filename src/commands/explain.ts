@@ -45,6 +45,7 @@ export class Explain extends HpaCommand {
   async run(): Promise<void> {
     const { names, flags } = await this.read(Explain.flags);
 
+    if (flags.prometheus && !flags.at) reporter.note('Without --at, --prometheus is not used.');
     const asText = flags.output !== 'json' && flags.output !== 'yaml';
     const { document, inFull, acrossNamespaces } = await explainHpas(
       inquiryOf(names, flags),

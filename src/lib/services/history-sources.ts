@@ -8,7 +8,7 @@ import { RecordedPasts } from '../timeline/history/from-recording.ts';
 import { pastFromScrapes, withMargins } from '../timeline/history/from-scrapes.ts';
 import type { Past } from '../timeline/history/past.ts';
 import { Timeline } from '../timeline/timeline.ts';
-import { UserError } from '../util/errors.ts';
+import { UsageError, UserError } from '../util/errors.ts';
 import { periodOf, type Period } from '../util/period.ts';
 import { DAY, toRfc3339 } from '../util/time.ts';
 import { withoutPeriod } from '../util/words.ts';
@@ -34,7 +34,7 @@ function recordedPeriod(options: PastOptions, span: Period, file: string): Perio
   const end = Math.min(options.until?.(span.end) ?? span.end, span.end);
   const start = options.since?.(end) ?? span.start;
   if (end < span.start || start > span.end) throw outside();
-  if (options.since && start >= end) periodOf(options, span.end, USUAL_LENGTH);
+  if (options.since && start >= end) throw new UsageError('--since must come before --until');
   return { start: Math.max(start, span.start), end: Math.max(end, span.start + 1) };
 }
 
