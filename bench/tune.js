@@ -1,4 +1,7 @@
 // How fast tune is: one HPA beside the first release's simulate, and a fleet on every core.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readdir, readFile } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { cpu } from '../test/support/objects.js';
 import { times } from '../test/support/random.js';
@@ -33,6 +36,27 @@ export async function tuneOne(env) {
   }
 }
 
+/** A thread that waits for a core has work, so other programs on the machine do not count against it (Linux). */
+async function idleShare([command, ...args], env, cores) {
+  const started = performance.now();
+  const child = spawn(command, args, { env, stdio: ['ignore', 'ignore', 'inherit'] });
+  const threads = new Map();
+  const poll = setInterval(async () => {
+    const tasks = `/proc/${child.pid}/task`;
+    // A thread can end between the list and the read.
+    for (const id of await readdir(tasks).catch(() => [])) {
+      const line = await readFile(`${tasks}/${id}/schedstat`, 'utf8').catch(() => '');
+      if (line) threads.set(id, line.split(' ').map(Number));
+    }
+  }, 100);
+  const [code] = await once(child, 'close');
+  clearInterval(poll);
+  if (code !== 0) throw new Error(`${args.join(' ')} exited with ${code}`);
+  const busiest = [...threads.values()].sort(([a], [b]) => b - a).slice(0, cores);
+  const nanoseconds = busiest.reduce((total, [running, waiting]) => total + running + waiting, 0);
+  return 1 - nanoseconds / 1e6 / cores / (performance.now() - started);
+}
+
 /** Each HPA reads the file and is searched by itself, though their load is the same. */
 export async function tuneFleet(env) {
   const load = fortnight({ low: 3, high: 10, noise: 2 }, 60);
@@ -52,15 +76,12 @@ export async function tuneFleet(env) {
     console.log(
       `  tune -A, ${size} HPAs: ${(milliseconds / 1000).toFixed(0)} s, ${seconds.toFixed(0)} s of cpu`,
     );
-    return { seconds, milliseconds, megabytes };
+    return { seconds, megabytes };
   };
   const [few, many] = [await measured(20), await measured(200)];
-  const cores = Math.min(availableParallelism(), 200);
   check('200 HPAs, cpu times 20', many.seconds / few.seconds, 12);
   check('200 HPAs, MB', many.megabytes, 1000);
-  check(
-    `200 HPAs, idle share of ${cores} cores`,
-    1 - (many.seconds * 1000) / many.milliseconds / cores,
-    0.25,
-  );
+  const cores = availableParallelism();
+  const idle = await idleShare(review(30 * cores), env, cores);
+  check(`idle share of its ${cores} busiest threads`, idle, 0.25);
 }
