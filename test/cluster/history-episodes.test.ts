@@ -255,3 +255,13 @@ test('where the peak only makes up for another writer, the story starts with tha
     /^For 11m from .*, another writer changed the count 2 times, to 4\. It began at its peak of 8/,
   );
 });
+
+test('explain --at tells a metric that fails all the time from the one that works', async () => {
+  const script = [[30, { current: 8, level: 25, active: false }]];
+  const web = await scriptedService(store, { metrics: [cpu(50), METRICS.queue[0]] }, script);
+  const { reason, summary } = await web.explain(20);
+  expect([reason, summary]).toEqual([
+    'MetricFailed',
+    expect.stringContaining('the queue metric fails'),
+  ]);
+});

@@ -1,4 +1,5 @@
 import type { Settlement, Trace } from '../decision/trace.ts';
+import { fix } from '../findings/fix.ts';
 import { wordFix } from '../findings/fix-text.ts';
 import { findingFrom } from '../findings/finding.ts';
 import { draftsFor, worstFirst } from '../findings/index.ts';
@@ -48,7 +49,7 @@ function actionOf({ current = 0, desired = 0 }: Trace): Explanation['action'] {
   return desired > current ? 'ScaleUp' : 'ScaleDown';
 }
 
-const OUTDATED = ['The spec has changed since. For a fix, explain it as it is now.'];
+const OUTDATED = fix('The spec has changed since. For a fix, explain it as it is now.');
 
 export interface ExplainOptions {
   /** Leaves out what a one-line list does not show. */

@@ -24,6 +24,8 @@ export interface ScrapedMetric {
 export interface Scraped {
   times: Float64Array;
   interval: number;
+  /** How often cAdvisor is scraped, if its values were needed. */
+  usageInterval?: number;
   min?: Column;
   max?: Column;
   /** The count that the last sync found, and the one that it left. */

@@ -49,6 +49,10 @@ export class PodQueries {
     return new PodQueries(archive, hpas, { state: { label }, usage }, interval);
   }
 
+  get usageInterval(): number | undefined {
+    return this.layouts.usage.interval;
+  }
+
   /** The span that a sample of cpu usage is taken from. */
   get usageWindow(): number {
     return RATE_INTERVALS * Math.min(this.layouts.usage.interval ?? MINUTE, 2 * MINUTE);

@@ -84,6 +84,7 @@ export async function readUsageColumns(
       loadStep === undefined && same.some(({ each }) => each.metric.targetType === 'Utilization');
     const usageOf = await readUsage(source, resource, withRequests);
     for (const { hpa, scraped, each } of same) {
+      scraped.usageInterval = source.queries.usageInterval;
       Object.assign(each, usageOf(hpa, each.metric, align(scraped)));
       if (!each.total) noteMissing(scraped, `${USAGE[resource] ?? ''} or ${OWNER}`);
       else if (!each.measured && withRequests) noteMissing(scraped, REQUESTS);

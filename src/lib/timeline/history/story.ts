@@ -14,6 +14,7 @@ import {
   UNABLE,
 } from './episode-text.ts';
 import type { EpisodeKind, Stretch } from './episodes.ts';
+import { isTrouble } from './overview.ts';
 import {
   HPA,
   isDown,
@@ -238,10 +239,14 @@ export function storyOf(past: Past, stretches: Stretch[]): string {
     return `${capitalize(trouble)}. It began at its peak of ${count(peak, 'replica')}.`;
   const opening =
     rescales.length === 0 ? steadyText(past, peak) : climbText(past, stretches, peakIndex, peak);
+  const isTold =
+    fight?.rescales.length === 1 &&
+    fight.rescales[0] === top &&
+    stretches.filter(isTrouble).length === 1;
   const clauses = [
     capText(stretches),
     descentText(past, stretches, peakIndex, peak),
-    trouble,
+    isTold ? undefined : trouble,
   ].filter((clause) => clause !== undefined);
   const sentences =
     clauses.length > 2 ? [clauses.slice(0, 2).join('; '), ...clauses.slice(2)] : clauses;

@@ -98,6 +98,13 @@ function levelAt(
   };
 }
 
+/** A metric that fails all the time has no series at all, like one that is not kept. A failed sync tells them apart. */
+function failsAt(scraped: Scraped, { reported }: ScrapedMetric, index: number): boolean {
+  if (reported) return valueAt(reported, index) === undefined && showsFailures(scraped, index);
+  const othersWork = scraped.metrics.some((other) => valueAt(other.reported, index) !== undefined);
+  return othersWork && valueAt(scraped.active, index) === 0;
+}
+
 export function framesOf(today: Hpa, scraped: Scraped): Frame[] {
   const { times } = scraped;
   const specColumns = [scraped.min, scraped.max, ...scraped.metrics.map(({ target }) => target)];
@@ -116,10 +123,7 @@ export function framesOf(today: Hpa, scraped: Scraped): Frame[] {
     let failing = NONE;
     hpa.metrics.forEach((metric, place) => {
       const own = isStuck ? undefined : columns[place];
-      const isFailing =
-        own?.reported &&
-        valueAt(own.reported, index) === undefined &&
-        showsFailures(scraped, index);
+      const isFailing = own !== undefined && failsAt(scraped, own, index);
       const level = own && !isFailing && levelAt(metric, own, index, current);
       if (level) levels.push(level);
       if (isFailing) failing = [...failing, metric];

@@ -15,6 +15,8 @@ import { isSettled, leanestView, viewsOf, wantedBy } from './views.ts';
 export interface Surroundings {
   frames: Frame[];
   interval: number;
+  /** The longer of that and cAdvisor's. */
+  usageInterval: number;
   settings: Settings;
   recollection: Recollection;
   /** Decisions that were worked out before, by spec and values. */
@@ -98,13 +100,17 @@ function releasing({ from, to }: Change, history: History): History {
 
 /** Windows and policies each run on times of their own. */
 function memoriesOf(change: Change, around: Surroundings): History[] {
-  const { frames, interval, recollection } = around;
+  const { frames, interval, usageInterval, recollection } = around;
   const { hpa, levels = [] } = frames[change.index] ?? {};
   const now = syncTimeOf(change, around);
   const isByCadvisor = levels.some(({ isReported }) => !isReported);
   return [...CLOCK_ERRORS, ...(isByCadvisor ? [RATE_BLUR] : [])].flatMap((ofWindow) =>
     (hpa?.behavior ? CLOCK_ERRORS : [0]).map((ofPolicy) =>
-      recollection.historyAt(now, ofWindow * interval, ofPolicy * interval),
+      recollection.historyAt(
+        now,
+        ofWindow * (isByCadvisor ? usageInterval : interval),
+        ofPolicy * interval,
+      ),
     ),
   );
 }

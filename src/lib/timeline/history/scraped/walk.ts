@@ -67,12 +67,14 @@ function rescaleOf(
 
 export function* walk(today: Hpa, scraped: Scraped, settings: Settings): Generator<Stop> {
   const { interval } = scraped;
+  const usageInterval = Math.max(interval, scraped.usageInterval ?? 0);
   const frames = framesOf(today, scraped);
   const { changes, replicas, contested } = countsIn(frames);
   const recollection = new Recollection(settings, reachOf(today, settings) + 2 * interval);
   const around: Surroundings = {
     frames,
     interval,
+    usageInterval,
     settings,
     recollection,
     restingTraces: new Map(),
@@ -118,7 +120,9 @@ export function* walk(today: Hpa, scraped: Scraped, settings: Settings): Generat
     };
     yield { frame, moment, rescales, around, index };
     // A rate by cAdvisor is of the interval before its last sample.
-    const age = sharingPods(frames, index) ? interval : Math.min(interval, settings.syncPeriod) / 2;
+    const age = sharingPods(frames, index)
+      ? usageInterval
+      : Math.min(interval, settings.syncPeriod) / 2;
     if (!ofLastSync && wanted !== undefined && reason !== 'MetricFailed')
       recollection.recommended(
         reason === 'Undetermined' ? Math.min(wanted, count) : wanted,
