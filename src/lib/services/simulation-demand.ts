@@ -2,7 +2,7 @@
 import type { Settings } from '../decision/settings.ts';
 import { metricLabel, shortName, type Metric } from '../kube/metric.ts';
 import { demandOf, LONGEST_STEADY, reportedDemandOf } from '../simulation/demand.ts';
-import { gapNotes, scrapeNotes } from '../simulation/load-notes.ts';
+import { gapNotes, holesOf, scrapeNotes } from '../simulation/load-notes.ts';
 import { demandKey, type Load, type Series } from '../snapshot/load.ts';
 import { readText } from '../sources/files/inputs.ts';
 import { readLoad } from '../sources/files/load/read-load.ts';
@@ -52,7 +52,7 @@ async function readerOf(file: string, reporter: Reporter) {
   if (isRecording(file)) {
     return async ({ subject, metrics }: WantedDemand): Promise<Given> => {
       const recorded = await recordedLoad(file, subject, metrics, reporter);
-      return { ...recorded, notes: gapNotes(recorded.load) };
+      return { ...recorded, holes: holesOf(recorded.load), notes: gapNotes(recorded.load) };
     };
   }
   const text = await readText(file);
@@ -61,7 +61,7 @@ async function readerOf(file: string, reporter: Reporter) {
   return ({ subject: { hpa }, metrics }: WantedDemand): Given => {
     const workload = { namespace: hpa.namespace, name: hpa.target.name };
     const { load, notes } = readLoad(text, file === '-' ? 'stdin' : file, { metrics, workload });
-    return { load, notes: [...notes, ...gapNotes(load)] };
+    return { load, holes: holesOf(load), notes: [...notes, ...gapNotes(load)] };
   };
 }
 

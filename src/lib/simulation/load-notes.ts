@@ -1,7 +1,7 @@
 // What a reader should know of where a load is from, and of what it lacks.
 import type { Load } from '../snapshot/load.ts';
 import type { Period } from '../util/period.ts';
-import { formatDuration, toRfc3339 } from '../util/time.ts';
+import { DAY, formatDuration, toRfc3339 } from '../util/time.ts';
 import { count } from '../util/words.ts';
 
 function longestGap({ series }: Load): number {
@@ -9,6 +9,23 @@ function longestGap({ series }: Load): number {
     times.reduce((most, time, index) => Math.max(most, time - (times[index - 1] ?? time)), 0),
   );
   return Math.max(0, ...gaps);
+}
+
+/** A file may leave out values that repeat, so only a gap of over a day is taken for missing data. */
+export function holesOf({ series, duration }: Load): Period[] {
+  const gaps = [...series.values()].flatMap(({ times }) =>
+    [0, ...times].flatMap((start, index) => {
+      const end = times[index] ?? duration;
+      return end - start > DAY ? { start, end } : [];
+    }),
+  );
+  const holes: Period[] = [];
+  for (const gap of gaps.sort((a, b) => a.start - b.start)) {
+    const last = holes.at(-1);
+    if (last && gap.start <= last.end) last.end = Math.max(last.end, gap.end);
+    else holes.push(gap);
+  }
+  return holes;
 }
 
 export function gapNotes(load: Load): string[] {

@@ -116,6 +116,17 @@ test('a scale-down window under the step of the load gets a caution', async () =
   expect(caveats.join()).toContain('a value only every 5m');
 });
 
+test('days that a file has no values for prove nothing', async () => {
+  const base = wave();
+  const without = (from, to) =>
+    loadFile({ cpu: (day) => (day > from && day < to ? NaN : base(day)) }, { days: 9 });
+  // The later part is days 6 to 9. It lacks all 3 of them, and then 1.25, which is under half.
+  expect(await tuneOne({}, without(5, 10))).toMatchObject({ reason: 'ShortLoad', gain: null });
+  const { verdict, caveats } = await tuneOne({}, without(7, 8.25));
+  expect(verdict).toBe('Change');
+  expect(caveats.join()).toContain('no data for 1d6h');
+});
+
 test.each([
   [['--max-overload=0.5'], 2, 'a share of the time such as 0.5%'],
   [['--max-overload=101%'], 2, 'a share of the time such as 0.5%'],
