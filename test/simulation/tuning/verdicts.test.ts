@@ -127,6 +127,13 @@ test('days that a file has no values for prove nothing', async () => {
   expect(caveats.join()).toContain('no data for 1d6h');
 });
 
+test('a high starting count is no reason for a higher maximum, or for advice', async () => {
+  // 20.6 cores at 50% are 42 pods, and 1.2 times that is under 100.
+  const { recommended } = await tuneOne({}, daily, '--replicas=200');
+  expect(recommended.spec.maxReplicas).toBe(100);
+  expect((await tuneOne({ min: 60 }, daily, '--replicas=80')).reason).toBe('NeverLeftMinimum');
+});
+
 test.each([
   [['--max-overload=0.5'], 2, 'a share of the time such as 0.5%'],
   [['--max-overload=101%'], 2, 'a share of the time such as 0.5%'],

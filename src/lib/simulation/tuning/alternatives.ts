@@ -40,11 +40,10 @@ function nearest(
 ): Trial | undefined {
   let second: Trial | undefined;
   for (const choice of choices) {
-    const open = space.hpaAt(choice);
-    const score = scoreOf(open, setup);
-    const trial = { choice, hpa: space.withRoom(open, score.peakReplicas), score };
-    if (isClear(score)) return trial;
-    if (isAtAll(score)) second ??= trial;
+    const hpa = space.hpaAt(choice);
+    const trial = { choice, ...space.withRoom({ hpa, score: scoreOf(hpa, setup) }) };
+    if (isClear(trial.score)) return trial;
+    if (isAtAll(trial.score)) second ??= trial;
   }
   return second;
 }

@@ -4,14 +4,13 @@ import { isMemory, type Metric } from '../../kube/metric.ts';
 import type { Setup } from '../setup.ts';
 import { fallsWithPods, podsAtTarget } from './demand-profile.ts';
 import { UNRESPONSIVE_SHARE } from './margins.ts';
-import { scoreOf } from './score.ts';
+import { peakOf, scoreOf } from './score.ts';
 
 export type Obstacle = 'NeverLeftMinimum' | 'MemoryDecides' | 'ValueDecides';
 
 /** By the demand and not by the count, which a minimum that equals the maximum would hide. */
 function staysUnderMinimum(hpa: Hpa, setup: Setup): boolean {
-  const { peakReplicas } = scoreOf(hpa, setup);
-  if (peakReplicas > hpa.minReplicas) return false;
+  if (peakOf(hpa, setup, scoreOf(hpa, setup)) > hpa.minReplicas) return false;
   const isFixed = hpa.minReplicas === hpa.maxReplicas;
   return !isFixed || podsAtTarget(hpa.metrics, setup).every((pods) => pods <= hpa.minReplicas);
 }

@@ -3,7 +3,7 @@ import type { Hpa } from '../../kube/hpa.ts';
 import type { Setup } from '../setup.ts';
 import { roughTest, secondsOf, type Limits } from './goal.ts';
 import { BUDGET, CAPPED, WORTH } from './margins.ts';
-import { scoreOf, type Score } from './score.ts';
+import { peakOf, scoreOf, type Score, type Scored } from './score.ts';
 import { search, type Trial } from './search.ts';
 import type { Space } from './space.ts';
 
@@ -34,13 +34,14 @@ export interface Proposed {
   tried: number;
 }
 
-function aimOf(brief: Brief, start: Score): Aim {
+function aimOf(brief: Brief, { hpa, score: start }: Scored): Aim {
   const { today, todayScore, space, setup, budget, movesBound } = brief;
   const { secondsOverloaded } = todayScore;
   if (budget !== undefined && secondsOverloaded > budget * secondsOf(setup)) return 'WithinBudget';
   if (movesBound) return 'Pinned';
   // Usage that a limit cut off never reads as overload, however short of pods it was.
-  if (space.caution === 'Throttled' && start.peakReplicas > today.maxReplicas) return 'Uncapped';
+  if (space.caution === 'Throttled' && peakOf(hpa, setup, start) > today.maxReplicas)
+    return 'Uncapped';
   const byMaximum = secondsOverloaded - start.secondsOverloaded;
   const isCapped =
     byMaximum >= Math.max(CAPPED.ofOverload * secondsOverloaded, CAPPED.ofTime * secondsOf(setup));
@@ -64,7 +65,7 @@ export function propose(brief: Brief): Proposed {
   // Today's spec within the new bounds.
   const start = space.hpaAt(space.today);
   const startScore = scoreOf(start, setup);
-  const aim = aimOf(brief, startScore);
+  const aim = aimOf(brief, { hpa: start, score: startScore });
   const limits = limitsOf(brief, startScore);
   const spare = Math.max(0, (budget ?? 0) - startScore.secondsOverloaded / secondsOf(setup));
   let tried = 0;
@@ -89,9 +90,8 @@ export function propose(brief: Brief): Proposed {
   if (!best) return { isFeasible: aim === 'Cheaper', tried };
   if (aim === 'Cheaper' && best.score.podHours > todayScore.podHours * (1 - WORTH.change))
     return { isFeasible: true, tried };
-  const hpa = space.withRoom(best.hpa, best.score.peakReplicas);
   return {
-    proposal: { ...best, hpa, aim, reference: strict ? undefined : start },
+    proposal: { ...best, ...space.withRoom(best), aim, reference: strict ? undefined : start },
     isFeasible: true,
     tried,
   };

@@ -10,6 +10,11 @@ export interface Score extends Totals {
   startReplicas: number;
 }
 
+export interface Scored {
+  hpa: Hpa;
+  score: Score;
+}
+
 /**
  * Starts from the count that a spec comes to on the load's first value, so that no spec is charged
  * for a cold start or for another spec's pods.
@@ -22,6 +27,12 @@ export function settledOn(hpa: Hpa, setup: Part): Setup {
   const start = Math.min(Math.max(1, hpa.minReplicas, Math.ceil(needed)), hpa.maxReplicas);
   const { replicas } = runLoop(hpa, { ...setup, load, replicas: start });
   return { ...setup, replicas: replicas.at(-1) ?? setup.replicas };
+}
+
+/** The most pods that the load calls for. A starting count that was given says nothing of that. */
+export function peakOf(hpa: Hpa, setup: Part, score: Score): number {
+  return (setup.isStartGiven ? scoreOf(hpa, { ...setup, isStartGiven: false }) : score)
+    .peakReplicas;
 }
 
 /** Over the budget it stops, with the totals so far. */

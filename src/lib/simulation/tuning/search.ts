@@ -1,16 +1,13 @@
 // Walks from today's spec, one field at a time, fitting the target anew to each change.
-import type { Hpa } from '../../kube/hpa.ts';
 import { remembered } from '../../util/lists.ts';
 import type { Goal, Limits } from './goal.ts';
 import type { Choice } from './knobs.ts';
 import { FULLEST, WORTH } from './margins.ts';
-import { scoreOf, type Score } from './score.ts';
+import { scoreOf, type Scored } from './score.ts';
 import { MINIMUM, TARGET, WINDOW, type Space } from './space.ts';
 
-export interface Trial {
+export interface Trial extends Scored {
   choice: Choice;
-  hpa: Hpa;
-  score: Score;
 }
 
 const ROUNDS = 3;

@@ -16,6 +16,7 @@ import {
 } from './knobs.ts';
 import { BUSY_SHARE, FULLEST, IDLE_SHARE, ROOM, ROUGH } from './margins.ts';
 import { roundCountFrom, roundCounts } from './round-numbers.ts';
+import { peakOf, scoreOf, type Scored } from './score.ts';
 import { specOf, withSpec } from './spec.ts';
 import { fullLevel, targetKnob } from './target-knob.ts';
 import type { Wishes } from './wishes.ts';
@@ -38,8 +39,8 @@ export interface Space {
    * this full, or as early as today's does.
    */
   lastTarget: (choice: Choice, share: number) => number;
-  /** With a maximum that has room above this peak count. */
-  withRoom: (hpa: Hpa, peak: number) => Hpa;
+  /** With a maximum that has room above its peak count. */
+  withRoom: (trial: Scored) => Scored;
 }
 
 /** Today's spec within the bounds that were asked for. */
@@ -129,9 +130,12 @@ export function spaceOf(
       const factor = scalesUpAt(hpaAt(choice));
       return knobs[TARGET]?.levels.findLastIndex((level) => level * factor <= latest) ?? -1;
     },
-    withRoom: (changed, peak) => {
+    withRoom: ({ hpa: open, score }) => {
+      const peak = peakOf(open, setup, score);
       const hasRoom = wishes.max !== undefined || hpa.maxReplicas >= peak * ROOM.least;
-      return withMaximum(changed, hasRoom ? hpa.maxReplicas : roundCountFrom(peak * ROOM.raised));
+      const most = hasRoom ? hpa.maxReplicas : roundCountFrom(peak * ROOM.raised);
+      const closed = withMaximum(open, most);
+      return { hpa: closed, score: score.peakReplicas > most ? scoreOf(closed, setup) : score };
     },
   };
 }
