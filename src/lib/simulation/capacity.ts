@@ -23,9 +23,21 @@ export interface Capacity {
   source: CapacitySource;
 }
 
+/** `--target 80` is a percentage, so `--capacity 80` is seldom meant as 80 cores or bytes. */
+function checkUnit(text: string, metric: Metric, amount: number, request: number): void {
+  const isFarOff = amount >= request * 10 || amount <= request / 10;
+  if (request === 0 || !/^\d{2,}$/.test(text) || !isFarOff) return;
+  const [unit, example] = isCpu(metric) ? ['cores', '800m'] : ['bytes', '512Mi'];
+  throw new UsageError(
+    `a capacity of ${text} for ${metricLabel(metric)} would be ${text} ${unit}, which is far from a pod's request`,
+    `Write a share of the request, such as 80%, or an amount with its unit, such as ${example}.`,
+  );
+}
+
 function givenAmount(text: string, metric: Metric, request: number): number {
   const percent = /^(\d+(?:\.\d+)?)%$/.exec(text)?.[1];
   const amount = isQuantity(text) ? Number(toMilli(text)) : (request * Number(percent)) / 100;
+  checkUnit(text, metric, amount, request);
   if (amount > 0) return amount;
   throw new UsageError(
     `the capacity for ${metricLabel(metric)} is an amount above 0${request > 0 ? ' or a percentage of the request' : ''}, not "${text}"`,

@@ -141,6 +141,7 @@ test.each([
   [['--min=9', '--max=4'], 2, '--min (9) is above --max (4)'],
   [['--since=7d'], 2, 'Give one or the other'],
   [['--capacity=queue=3'], 2, 'queue'],
+  [['--capacity=80'], 2, 'would be 80 cores'],
   [['nothing'], 1, 'nothing'],
 ])('%j is refused', async (flags, code, message) => {
   const result = await plugin(['tune', '-f', listFile(service()), '--load', daily, ...flags]);
