@@ -42,8 +42,8 @@ const resourcesFlag = parsedFlag(
 export const modelFlags = {
   load: textFlag('FILE')({ ...model, summary: 'A CSV, Prometheus JSON, or a recording' }),
   'load-factor': parsedFlag(
-    (text) => (/^\d{0,6}\.?\d+$/.test(text) && Number(text)) || undefined,
-    'a number above 0, such as 3 or 0.5',
+    (text) => (/^(\d{1,6}|\d{0,6}\.\d+)$/.test(text) && Number(text)) || undefined,
+    'a number above 0 and under a million, such as 3 or 0.5',
     'FACTOR',
   )({ ...model, summary: 'Multiply the demand, as for a sale' }),
   capacity: textFlag('[METRIC=]AMOUNT')({

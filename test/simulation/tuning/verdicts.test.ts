@@ -137,6 +137,7 @@ test('a high starting count is no reason for a higher maximum, or for advice', a
 test.each([
   [['--max-overload=0.5'], 2, 'a share of the time such as 0.5%'],
   [['--max-overload=101%'], 2, 'a share of the time such as 0.5%'],
+  [['--load-factor=1000000'], 2, 'under a million'],
   [['--min=0'], 2, 'a whole number from 1'],
   [['--min=9', '--max=4'], 2, '--min (9) is above --max (4)'],
   [['--since=7d'], 2, 'Give one or the other'],
