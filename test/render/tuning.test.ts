@@ -114,9 +114,10 @@ test('on a screen of 80 columns a fleet loses nothing, and no line wraps', async
 test('text from a manifest stays text in every format', async () => {
   const name = '=cmd|<img src=x>*a*;@b```\u001b[2J';
   const metric = '</pre>[x](y)\u001b[2J';
-  const file = listFile(
-    service({ name, selects: 'web', metrics: [external(metric, 'AverageValue', '10')], max: 10 }),
-  );
+  const metrics = [external(metric, 'AverageValue', '10')];
+  const [hpa, workload] = service({ name, selects: 'web', metrics, max: 10 });
+  // As a dump, since a manifest with this metric is refused.
+  const file = listFile({ ...hpa, metadata: { ...hpa.metadata, uid: 'stored' } }, workload);
   const load = loadFile({ value: () => 400 });
   const as = (format) => tuneAs(format, file, load, '-A');
   const [csv, markdown, html] = [await as('csv'), await as('markdown'), await as('html')];

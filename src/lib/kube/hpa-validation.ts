@@ -1,8 +1,11 @@
+import { UserError } from '../util/errors.ts';
 import { InvalidField } from '../util/schema.ts';
+import { hpaKey, type Hpa } from './hpa.ts';
 import { isResourceMetric } from './metric.ts';
 import { groupOf, type ObjectReference } from './objects/fields.ts';
 import { SOURCE_FIELDS, type HpaObject, type MetricSpec } from './objects/hpa.ts';
 import { toMilli } from './quantity.ts';
+import { isManifest } from './target.ts';
 
 type Refuse = (problem: string, ...path: string[]) => never;
 
@@ -101,5 +104,20 @@ export function checkAsServer(
     if (policies?.length === 0)
       refuse('must hold at least one policy', 'behavior', direction, 'policies');
     if (toMilli(tolerance) < 0n) refuse('must not be negative', 'behavior', direction, 'tolerance');
+  }
+}
+
+/** An HPA that no server has stored yet must be one that it would take. */
+export function checkManifest(hpa: Hpa): void {
+  if (!isManifest(hpa.object) || hpa.object.derived) return;
+  try {
+    // A minimum of 0 implies its feature gate.
+    checkAsServer(hpa.object, true);
+  } catch (error) {
+    if (!(error instanceof InvalidField)) throw error;
+    throw new UserError(
+      `${hpaKey(hpa)} is not a valid HPA: ${error.message}`,
+      'Correct the manifest and run this again.',
+    );
   }
 }

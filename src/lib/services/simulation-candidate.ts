@@ -1,13 +1,11 @@
 import type { Settings } from '../decision/settings.ts';
-import { checkAsServer } from '../kube/hpa-validation.ts';
-import { hpaKey, normalizeHpa, refText, type Hpa } from '../kube/hpa.ts';
-import { isManifest } from '../kube/target.ts';
+import { checkManifest } from '../kube/hpa-validation.ts';
+import { normalizeHpa, refText, type Hpa } from '../kube/hpa.ts';
 import { candidateOf, type SpecEdits } from '../simulation/candidate.ts';
 import { howToApply } from '../simulation/how-to-apply.ts';
 import type { Subject } from '../snapshot/subject.ts';
 import { readFiles } from '../sources/files/read-files.ts';
 import { UserError } from '../util/errors.ts';
-import { InvalidField } from '../util/schema.ts';
 import type { Reporter } from './inquiry.ts';
 
 /** The spec in a --with file, as if it were applied to this HPA. */
@@ -27,21 +25,6 @@ async function specFrom(file: string, current: Hpa, { note }: Reporter): Promise
   return normalizeHpa({ ...current.object, spec: chosen.spec });
 }
 
-/** With no candidate, a manifest is itself the spec on trial. */
-function checkManifest(hpa: Hpa): void {
-  if (!isManifest(hpa.object) || hpa.object.derived) return;
-  try {
-    // A minimum of 0 implies its feature gate.
-    checkAsServer(hpa.object, true);
-  } catch (error) {
-    if (!(error instanceof InvalidField)) throw error;
-    throw new UserError(
-      `${hpaKey(hpa)} is not a valid HPA: ${error.message}`,
-      'Correct the manifest and run this again.',
-    );
-  }
-}
-
 /** The spec to try and how to apply it; undefined if none was given. */
 export async function candidateFrom(
   { edits, candidateFile: file }: { edits: SpecEdits; candidateFile?: string },
@@ -52,6 +35,7 @@ export async function candidateFrom(
   const current = subject.hpa;
   const edited = Object.values(edits).some((edit) => edit !== undefined);
   if (!edited && file === undefined) {
+    // With no candidate, a manifest is itself the spec on trial.
     checkManifest(current);
     return undefined;
   }

@@ -1,5 +1,6 @@
 // From one HPA and its load to its tuning.
 import { findingsFor } from '../findings/index.ts';
+import { checkManifest } from '../kube/hpa-validation.ts';
 import { metricWithUnshownTarget } from '../kube/keda/derived-hpa.ts';
 import { idleCountOf } from '../kube/keda/state.ts';
 import { metricLabel, shortName } from '../kube/metric.ts';
@@ -68,6 +69,7 @@ export async function tuneOne(
   const { hpa, settings, scaledObject } = subject;
   const { loadFile } = options;
   const source = demand.source ?? (loadFile === '-' ? 'stdin' : (loadFile ?? ''));
+  checkManifest(hpa);
   checkSearchable(subject, demand, source);
   const recorded = { ...demand, source };
   const { setup, provenance } = setupFor(subject, [hpa], demand, settings, options);

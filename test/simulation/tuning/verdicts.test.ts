@@ -134,6 +134,12 @@ test('a high starting count is no reason for a higher maximum, or for advice', a
   expect((await tuneOne({ min: 60 }, daily, '--replicas=80')).reason).toBe('NeverLeftMinimum');
 });
 
+test('a manifest that the server would refuse gets no recommendation', async () => {
+  const file = listFile(service({ metrics: [external('jobs/waiting', 'AverageValue', '1')] }));
+  const result = await plugin(['tune', '-f', file, '--load', loadFile({ value: wave() })]);
+  expect(result).toMatchObject({ code: 1, stderr: expect.stringContaining('may not contain "/"') });
+});
+
 test.each([
   [['--max-overload=0.5'], 2, 'a share of the time such as 0.5%'],
   [['--max-overload=101%'], 2, 'a share of the time such as 0.5%'],
