@@ -140,6 +140,12 @@ test('a manifest that the server would refuse gets no recommendation', async () 
   expect(result).toMatchObject({ code: 1, stderr: expect.stringContaining('may not contain "/"') });
 });
 
+test('a load too coarse to show a spike gets a caution, whatever the change', async () => {
+  const { verdict, caveats } = await tuneOne({}, loadFile({ cpu: wave() }, { step: 900 }));
+  expect(verdict).toBe('Change');
+  expect(caveats.join()).toContain('only every 15m, so shorter peaks are not in it');
+});
+
 test.each([
   [['--max-overload=0.5'], 2, 'a share of the time such as 0.5%'],
   [['--max-overload=101%'], 2, 'a share of the time such as 0.5%'],

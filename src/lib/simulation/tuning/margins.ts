@@ -1,11 +1,14 @@
 // How careful the search is. docs/tune.md gives each of these in words.
-import { DAY, HOUR } from '../../util/time.ts';
+import { DAY, HOUR, MINUTE } from '../../util/time.ts';
 
 /** The share of the load that the search sees. */
 export const SEARCHED_SHARE = 2 / 3;
 
 /** Any less, and the later part is not one whole day. */
 export const SHORTEST_LOAD = 3 * DAY;
+
+/** Values this far apart can hide a whole spike, from its start to the scale-down after it. */
+export const COARSE_STEP = 15 * MINUTE;
 
 /** A spec must also do on a rougher copy of the searched days, in each of a few stretches. */
 export const ROUGH = { level: 1.1, swings: 1.1, averagedOver: HOUR, stretches: 3 };

@@ -9,7 +9,7 @@ import { count, listOf } from '../../../util/words.ts';
 import { unitWarnings } from '../../assumptions.ts';
 import { capacityWarnings } from '../../setup-warnings.ts';
 import { leadingMetric, podsAtTarget, stepOf } from '../demand-profile.ts';
-import { NOTABLE_SHARE } from '../margins.ts';
+import { COARSE_STEP, NOTABLE_SHARE } from '../margins.ts';
 import type { Job, Outcome } from '../tune.ts';
 import { overloadShare } from '../wishes.ts';
 import { formatShare } from './figures.ts';
@@ -27,7 +27,10 @@ function aboutRecommendation({ hpa, setup, wishes }: Job, outcome: Outcome, next
   const overload = ((best?.heldOut.secondsOverloaded ?? 0) * SECOND) / heldOutFor;
   const { apiVersion } = hpa.object;
   return [
-    window < Math.min(step, windowOf(hpa, 'scaleDown', settings)) &&
+    step >= COARSE_STEP &&
+      `The load has a value only every ${formatDuration(step)}, so shorter peaks are not in it. Try a finer export before you rely on this.`,
+    step < COARSE_STEP &&
+      window < Math.min(step, windowOf(hpa, 'scaleDown', settings)) &&
       `The load has a value only every ${formatDuration(step)}. If demand swings faster, a ${formatDuration(window)} window will rescale more and be overloaded longer than shown.`,
     overload > budget &&
       `On the later days it is overloaded ${formatShare(overload)} of the time, which is over the budget.`,
