@@ -81,7 +81,7 @@ export function caveatsOf(
   const missing = holeTime(recorded, 0, Infinity);
   const codes = findings.filter(({ severity }) => isAtLeast(severity, 'warning'));
   return [
-    ...unitWarnings(job.hpa, job.setup),
+    ...unitWarnings(job.hpa, { ...job.setup, load: recorded.load }),
     ...capacityWarnings(job.setup),
     missing > NOTABLE_SHARE * recorded.load.duration &&
       `The load has no data for ${formatDuration(missing)}, in which the last demand is held.`,
