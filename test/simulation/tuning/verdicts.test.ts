@@ -146,6 +146,13 @@ test('a load too coarse to show a spike gets a caution, whatever the change', as
   expect(caveats.join()).toContain('only every 15m, so shorter peaks are not in it');
 });
 
+test('overload that stays as it is, is named', async () => {
+  // On day 5 demand is 28 cores for one 5-minute step, which 25 pods cannot serve.
+  const load = loadFile({ cpu: (day) => (Math.round(day * 288) === 5 * 288 ? 28 : 10) });
+  const { summary } = await tuneOne({ max: 25 }, load, '--max=25');
+  expect(summary).toContain('is overloaded for 5m as before');
+});
+
 test.each([
   [['--max-overload=0.5'], 2, 'a share of the time such as 0.5%'],
   [['--max-overload=101%'], 2, 'a share of the time such as 0.5%'],

@@ -18,8 +18,9 @@ function costText(today: Score, other: Score): string {
 
 function overloadText({ secondsOverloaded: today }: Score, other: Score): string {
   const { secondsOverloaded: seconds } = other;
-  if (seconds === today) return today === 0 ? 'is never overloaded' : 'is overloaded no longer';
-  return `is overloaded for ${formatSeconds(seconds)} instead of ${formatSeconds(today)}`;
+  if (seconds === 0 && today === 0) return 'is never overloaded';
+  const [time, before] = [formatSeconds(seconds), formatSeconds(today)];
+  return `is overloaded for ${time} ${time === before ? 'as before' : `instead of ${before}`}`;
 }
 
 const changesText = (changes: FieldChange[]): string =>
