@@ -337,3 +337,26 @@ test('overload that comes from the setup, or hides in it, is pointed out', async
   expect(await notes('--load-factor=1000', '--replicas=2')).toBe('');
   expect(await notes('--capacity=600m')).toContain("above a pod's limit of 500m");
 });
+
+test('with --limits, each container keeps its own request', async () => {
+  const ofContainer = (container) => ({
+    type: 'ContainerResource',
+    containerResource: {
+      name: 'cpu',
+      container,
+      target: { type: 'Utilization', averageUtilization: 50 },
+    },
+  });
+  const scenario = { name: 'web', max: 50, metrics: ['app', 'proxy'].map(ofContainer) };
+  const workload = workloadOf({ ...scenario, replicas: 1 });
+  workload.spec.template.spec.containers = [
+    { name: 'app', resources: { requests: { cpu: '1' } } },
+    { name: 'proxy', resources: { requests: { cpu: '100m' } } },
+  ];
+  const items = [hpaOf(scenario), workload];
+  const file = tempFile('objects.json', { apiVersion: 'v1', kind: 'List', items });
+  const load = csv('time,app/cpu,proxy/cpu', '0,2,100m', '900,2,100m');
+  const result = await simulate('-f', file, '--load', load, '--limits=cpu=0');
+  // 2 cores at 50% of 1 are 4 pods, and 100m at 50% of 100m are 2.
+  expect(result.items[0].finalReplicas).toBe(4);
+});

@@ -15,17 +15,6 @@ export interface PodResources {
   limits?: StringMap;
 }
 
-/** A pod with exactly these resources, in each container that a metric names. */
-function podWith(resources: PodResources, metrics: Metric[]): PodSpec {
-  const names = unique(metrics.flatMap(({ container }) => container ?? []));
-  return {
-    containers: (names.length > 0 ? names : ['app']).map((name) => ({
-      name,
-      resources,
-    })),
-  };
-}
-
 /** A request above the pod's own cpu limit would be refused, so that limit rises with it. */
 function inheritedLimits(
   own: PodSpec | undefined,
@@ -47,6 +36,22 @@ function checkLimit(request = '0', limit = '0'): void {
   );
 }
 
+/** Those of the container that these metrics read: as given, else as they find them today. */
+function resourcesFor(
+  own: PodSpec | undefined,
+  metrics: Metric[],
+  given: PodResources,
+  rules: Rules,
+): PodResources {
+  const inherited = metrics.filter(isResourceMetric).flatMap((metric) => {
+    const request = own && podRequest(own, metric, rules);
+    return typeof request === 'bigint' ? [[metric.name, `${request}m`] as const] : [];
+  });
+  const requests = { ...Object.fromEntries(inherited), ...given.requests };
+  checkLimit(requests.cpu, given.limits?.cpu);
+  return { requests, limits: { ...inheritedLimits(own, metrics, requests), ...given.limits } };
+}
+
 /** Each simulated pod's resources: as given, else as a running pod does, else as the template says. */
 export function podSpecFor(
   subject: Subject,
@@ -56,15 +61,12 @@ export function podSpecFor(
 ): PodSpec {
   const own = ownActivePods(subject).at(-1)?.spec ?? subject.workload?.spec?.template?.spec;
   const shares = metrics.filter(({ targetType }) => targetType === 'Utilization');
-  const inherited = metrics.filter(isResourceMetric).flatMap((metric) => {
-    const request = own && podRequest(own, metric, rules);
-    return typeof request === 'bigint' ? [[metric.name, `${request}m`] as const] : [];
+  const names = unique(metrics.flatMap(({ container }) => container ?? []));
+  const containers = (names.length > 0 ? names : ['app']).map((name) => {
+    const read = metrics.filter(({ container = name }) => container === name);
+    return { name, resources: resourcesFor(own, read, given, rules) };
   });
-  const requests = { ...Object.fromEntries(inherited), ...given.requests };
-  const limits = { ...inheritedLimits(own, metrics, requests), ...given.limits };
-  checkLimit(requests.cpu, given.limits?.cpu);
-  const isAsOwn = own && !given.requests && !given.limits;
-  const spec = isAsOwn ? own : podWith({ requests, limits }, metrics);
+  const spec = own && !given.requests && !given.limits ? own : { containers };
   for (const metric of shares) {
     const request = podRequest(spec, metric, rules);
     if (typeof request === 'bigint' && request > 0n) continue;
