@@ -111,7 +111,7 @@ test('the short cuts change nothing: 600 runs go as with every pod decided at ev
   );
 });
 
-test.each(['podHours', 'secondsOverloaded', 'rescales'])(
+test.each(['secondsOverloaded', 'rescales'])(
   'a run stops early once it is over its budget of %s, and only then',
   (total) => {
     const { hpa, setup } = times(50, randomCase).find((each) => {

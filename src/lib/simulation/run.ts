@@ -29,7 +29,7 @@ interface Steps {
 export type Run = Totals & Steps;
 
 /** The most that a run may use. */
-export type Budget = Partial<Pick<Totals, 'podHours' | 'secondsOverloaded' | 'rescales'>>;
+export type Budget = Partial<Pick<Totals, 'secondsOverloaded' | 'rescales'>>;
 
 /**
  * A closed loop through the controller's decision: each count it sets changes what it reads next.
@@ -46,11 +46,7 @@ function loop(hpa: Hpa, setup: Setup, budget: Budget, steps?: Steps): Totals {
     isShared,
     demand: new Cursor(load, metric),
   }));
-  const {
-    podHours = Infinity,
-    secondsOverloaded = Infinity,
-    rescales: mostRescales = Infinity,
-  } = budget;
+  const { secondsOverloaded = Infinity, rescales: mostRescales = Infinity } = budget;
   let [podTime, overloaded, aboveTarget, rescales, peakReplicas] = [0, 0, 0, 0, pods.replicas];
   let lastMove: number | undefined;
   let isOverloaded = false;
@@ -84,12 +80,7 @@ function loop(hpa: Hpa, setup: Setup, budget: Budget, steps?: Steps): Totals {
       steps.reasons[step] = reason;
     }
     step = next;
-    if (
-      podTime / HOUR > podHours ||
-      overloaded / SECOND > secondsOverloaded ||
-      rescales > mostRescales
-    )
-      break;
+    if (overloaded / SECOND > secondsOverloaded || rescales > mostRescales) break;
   }
   return {
     podHours: podTime / HOUR,
