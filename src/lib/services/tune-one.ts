@@ -3,6 +3,7 @@ import { findingsFor } from '../findings/index.ts';
 import { checkManifest } from '../kube/hpa-validation.ts';
 import { metricWithUnshownTarget } from '../kube/keda/derived-hpa.ts';
 import { idleCountOf } from '../kube/keda/state.ts';
+import { triggerBehind } from '../kube/keda/triggers.ts';
 import { metricLabel, shortName } from '../kube/metric.ts';
 import type { Case } from '../memory/case.ts';
 import { asIfRunning } from '../simulation/keda-notes.ts';
@@ -80,6 +81,9 @@ export async function tuneOne(
     wishes: {
       ...options.wishes,
       keepsMinimum: scaledObject && idleCountOf(scaledObject) === 0 && hpa.minReplicas === 1,
+      keptTargets: hpa.metrics.flatMap((metric, index) =>
+        scaledObject && triggerBehind(metric, scaledObject)?.type === 'cron' ? index : [],
+      ),
     },
   };
   job.wasThrottled = throttledShare(job, recorded, cutOf(demand.load.duration)) >= NOTABLE_SHARE;

@@ -153,6 +153,29 @@ test('overload that stays as it is, is named', async () => {
   expect(summary).toContain('is overloaded for 5m as before');
 });
 
+test("a cron trigger's target, which KEDA fixes at 1, stays in every spec", async () => {
+  const metadata = {
+    timezone: 'UTC',
+    start: '0 6 * * *',
+    end: '0 18 * * *',
+    desiredReplicas: '10',
+  };
+  const file = listFile({
+    apiVersion: 'keda.sh/v1alpha1',
+    kind: 'ScaledObject',
+    metadata: { name: 'web', namespace: 'shop' },
+    spec: {
+      scaleTargetRef: { name: 'web' },
+      minReplicaCount: 2,
+      triggers: [{ type: 'cron', metadata }],
+    },
+  });
+  const load = loadFile({ value: (day) => (Math.abs((day % 1) - 0.5) < 0.25 ? 10 : 1) });
+  const [{ recommended, alternatives }] = (await tuneAll(file, load, '--max-overload=0.01%')).items;
+  for (const { spec } of [recommended, ...alternatives])
+    expect(spec.metrics[0].external.target.averageValue).toBe('1');
+});
+
 test.each([
   [['--max-overload=0.5'], 2, 'a share of the time such as 0.5%'],
   [['--max-overload=101%'], 2, 'a share of the time such as 0.5%'],

@@ -96,8 +96,10 @@ export function spaceOf(
   const caution = wasThrottled ? 'Throttled' : ifIdle;
   const usual = Math.max(1, hpa.minReplicas, quantile(sorted, 0.5));
   const scalesUpAt = (spec: Hpa): number => 1 + toleranceOf(spec, 'scaleUp', settings);
-  const target = (metric: Metric, most: number): Knob =>
-    targetKnob(metric, hpa.metrics.indexOf(metric), setup, most);
+  const target = (metric: Metric, most: number): Knob => {
+    const index = hpa.metrics.indexOf(metric);
+    return targetKnob(metric, index, setup, wishes.keptTargets?.includes(index) ? 0 : most);
+  };
   const others = hpa.metrics.filter((metric) => metric !== leader && fallsWithPods(metric));
   const knobs = [
     target(leader, 1),

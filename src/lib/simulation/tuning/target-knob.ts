@@ -37,7 +37,7 @@ export function fullLevel(metric: Metric, setup: Setup): number {
   return full / perTargetUnit(metric, setup);
 }
 
-/** `most` is the highest target, as a share of the full level. */
+/** `most` is the highest target, as a share of the full level. With 0, today's is the only one. */
 export function targetKnob(metric: Metric, index: number, setup: Setup, most: number): Knob {
   const full = fullLevel(metric, setup);
   return knobOf(

@@ -6,6 +6,8 @@ export interface Wishes {
   max?: number;
   /** The minimum stands for KEDA's zero, which the model leaves out. */
   keepsMinimum?: boolean;
+  /** The places of the metrics whose target nobody can set, as that of KEDA's cron trigger. */
+  keptTargets?: number[];
 }
 
 export function overloadShare({ maxOverload }: Wishes, duration: number): number | undefined {
