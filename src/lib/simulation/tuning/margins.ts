@@ -28,6 +28,9 @@ export const BUDGET = { spent: 0.8, whenRough: 3 };
 /** Pods scale up at the target plus its tolerance, which stays under this share of their capacity. */
 export const FULLEST = 0.95;
 
+/** Pods at their cpu limit ask for limit / target times as many. Any less than this is slow to meet a spike. */
+export const LEAST_STEP_UP = 1.4;
+
 /** A maximum below `least` times the peak count is raised to `raised` times it. */
 export const ROOM = { least: 1.2, raised: 1.5 };
 

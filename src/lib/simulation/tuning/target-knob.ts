@@ -5,6 +5,7 @@ import { cpuLimitOf } from '../gauge.ts';
 import type { Setup } from '../setup.ts';
 import { capacityOf, perTargetUnit } from './demand-profile.ts';
 import { knobOf, type Knob } from './knobs.ts';
+import { LEAST_STEP_UP } from './margins.ts';
 import { roundAmounts } from './round-numbers.ts';
 import type { Spec } from './spec.ts';
 
@@ -40,9 +41,10 @@ export function fullLevel(metric: Metric, setup: Setup): number {
 /** `most` is the highest target, as a share of the full level. With 0, today's is the only one. */
 export function targetKnob(metric: Metric, index: number, setup: Setup, most: number): Knob {
   const full = fullLevel(metric, setup);
+  const underLimit = cpuLimitOf(metric, setup) / perTargetUnit(metric, setup) / LEAST_STEP_UP;
   return knobOf(
     Number(metric.target),
-    roundTargets(metric, full * EMPTIEST, full * most),
+    roundTargets(metric, full * EMPTIEST, Math.min(full * most, underLimit)),
     (value) => value,
     (spec, value) => setTarget(spec, index, metric, value),
   );
