@@ -20,3 +20,14 @@ test('a target stays far enough under a cpu limit to meet a spike', async () => 
   expect(targetIn((await tuneOne({ template }, calm)).recommended)).toBe(70);
   expect(targetIn((await tuneOne({}, calm)).recommended)).toBeGreaterThan(70);
 });
+
+test('a maximum that caps a daily burst is raised, and no pods idle all day for it', async () => {
+  const bursts = loadFile(
+    { cpu: (day) => (day % 1 > 0.5 && day % 1 < 0.521 ? 15 : 0.5) },
+    { step: 60 },
+  );
+  const { reason, recommended } = await tuneOne({ max: 8 }, bursts);
+  expect([reason, recommended.spec.minReplicas]).toEqual(['Uncapped', 2]);
+  // Two days of 2 pods, and twice 30 pods for the burst and its window, are 129 pod-hours.
+  expect(recommended.heldOut.podHours).toBeLessThan(129 * 1.25);
+});

@@ -34,8 +34,9 @@ export const LEAST_STEP_UP = 1.4;
 /** A maximum below `least` times the peak count is raised to `raised` times it. */
 export const ROOM = { least: 1.2, raised: 1.5 };
 
-/** A maximum is the problem if it causes this much of the overload, and of the whole time. */
-export const CAPPED = { ofOverload: 0.25, ofTime: 0.002 };
+/** A maximum is the problem if it causes this much of the overload, and of the whole time.
+ * To rescale as seldom as it did while capped is worth at most this multiple of the pod-hours. */
+export const CAPPED = { ofOverload: 0.25, ofTime: 0.002, calmCosts: 1.25 };
 
 /** A load is evidence for a bolder spec if it is above idle for this share of most stretches. */
 export const BUSY_SHARE = 0.1;

@@ -78,7 +78,10 @@ export function propose(brief: Brief): Proposed {
 
   // A count that sits at a bound hardly moves, which no spec that is free of the bound can match.
   const wasHeld = aim !== 'Cheaper' && startScore.rescales > 2 * todayScore.rescales;
-  const strict = wasHeld ? undefined : searchWithin(limits, movesBound ? today : start);
+  const matching = wasHeld ? undefined : searchWithin(limits, movesBound ? today : start);
+  const isTooDear =
+    aim === 'Uncapped' && (matching?.score.podHours ?? 0) > startScore.podHours * CAPPED.calmCosts;
+  const strict = isTooDear ? undefined : matching;
   const loosened = {
     secondsOverloaded:
       budget === undefined
