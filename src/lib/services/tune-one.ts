@@ -12,7 +12,7 @@ import { NOTABLE_SHARE } from '../simulation/tuning/margins.ts';
 import { accountOf, type Examined } from '../simulation/tuning/report/account.ts';
 import { blockersAmong, pastCrashes } from '../simulation/tuning/report/blockers.ts';
 import { throttledShare } from '../simulation/tuning/report/lower-bounds.ts';
-import { hasTooManyHoles } from '../simulation/tuning/report/recorded.ts';
+import { hasOddUnits, hasTooManyHoles } from '../simulation/tuning/report/recorded.ts';
 import type { Tuning } from '../simulation/tuning/report/tuning.ts';
 import { cutOf } from '../simulation/tuning/stretches.ts';
 import type { Job, Outcome } from '../simulation/tuning/tune.ts';
@@ -89,6 +89,7 @@ export async function tuneOne(
   job.wasThrottled = throttledShare(job, recorded, cutOf(demand.load.duration)) >= NOTABLE_SHARE;
   if (blockers.length > 0) job.stoppedBy = 'Finding';
   else if (hasTooManyHoles(recorded)) job.stoppedBy = 'ShortLoad';
+  else if (hasOddUnits(job, recorded)) job.stoppedBy = 'OddUnits';
   const outcome = await options.search(job);
   return accountOf({ ...examined, blockers }, { job, outcome, provenance, recorded });
 }

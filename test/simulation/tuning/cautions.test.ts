@@ -31,3 +31,9 @@ test('a maximum that caps a daily burst is raised, and no pods idle all day for 
   // Two days of 2 pods, and twice 30 pods for the burst and its window, are 129 pod-hours.
   expect(recommended.heldOut.podHours).toBeLessThan(129 * 1.25);
 });
+
+test('millicores that are read as cores get no advice', async () => {
+  const item = await tuneOne({}, loadFile({ cpu: wave({ low: 4000, high: 20_000 }) }));
+  expect(item).toMatchObject({ verdict: 'NotEnoughData', reason: 'OddUnits', recommended: null });
+  expect(item.caveats[0]).toContain('Check the units');
+});

@@ -21,6 +21,7 @@ const WHY: Partial<Record<TuningReason, string>> = {
   NothingFits: 'no spec fits',
   DidNotHold: 'did not hold on the later days',
   ShortLoad: 'too short a load',
+  OddUnits: 'check the units',
   NeverLeftMinimum: 'never left the minimum',
   ValueDecides: 'a Value target decides',
 };

@@ -22,7 +22,7 @@ export interface Job {
   /** On the searched days, a cpu limit cut the peaks off the load. */
   wasThrottled?: boolean;
   /** A reason not to search that is known beforehand. Today's spec is still measured. */
-  stoppedBy?: 'Finding' | 'ShortLoad';
+  stoppedBy?: 'Finding' | 'ShortLoad' | 'OddUnits';
 }
 
 export type TuningReason =
@@ -33,6 +33,7 @@ export type TuningReason =
   | 'NothingFits'
   | 'DidNotHold'
   | 'ShortLoad'
+  | 'OddUnits'
   | 'Finding'
   | 'NoLoad';
 

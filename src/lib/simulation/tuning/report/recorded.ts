@@ -1,8 +1,11 @@
 // What a source knows of a load besides its demand.
 import type { Load, Series } from '../../../snapshot/load.ts';
 import type { Period } from '../../../util/period.ts';
+import { unitWarnings } from '../../assumptions.ts';
+import { podsAtTarget } from '../demand-profile.ts';
 import { SHORTEST_LOAD } from '../margins.ts';
 import { cutOf } from '../stretches.ts';
+import type { Job } from '../tune.ts';
 
 export interface Recorded {
   /** For people. */
@@ -31,5 +34,15 @@ export function hasTooManyHoles(recorded: Recorded): boolean {
     duration - holeTime(recorded, 0, duration) < SHORTEST_LOAD ||
     holeTime(recorded, 0, cut) > cut / 2 ||
     holeTime(recorded, cut, duration) > (duration - cut) / 2
+  );
+}
+
+/** A file's demand is far too high for its pods. One that is far too low just stays at the minimum. */
+export function hasOddUnits({ hpa, setup }: Job, { load, ran }: Recorded): boolean {
+  const asRead = { ...setup, load };
+  return (
+    !ran &&
+    unitWarnings(hpa, asRead).length > 0 &&
+    podsAtTarget(hpa.metrics, asRead).some((pods) => pods > hpa.maxReplicas)
   );
 }

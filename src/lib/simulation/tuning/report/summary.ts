@@ -68,7 +68,11 @@ export function summaryOf(job: Job, outcome: Outcome, changes: FieldChange[]): s
   switch (reason) {
     case 'ShortLoad':
       return `No advice: it takes ${formatDuration(SHORTEST_LOAD)} of load to search on some days and test on others, and ${setup.load.duration < SHORTEST_LOAD ? `this one has ${formatSeconds(setup.load.duration / SECOND)}` : 'this one has too many holes'}.`;
+    case 'OddUnits':
+      return 'No advice: the load would fill a hundred times the maximum of pods, so a unit is probably wrong.';
     case 'NeverLeftMinimum':
+      if ((wishes.min ?? 0) > hpa.minReplicas)
+        return `No advice: in ${searched} the load never needs more than --min ${wishes.min ?? 0}, so every spec would stay there.`;
       return `No advice: in ${searched} the count never left the minimum of ${wishes.min ?? hpa.minReplicas}, so the load does not show how a spec would scale.`;
     case 'ValueDecides':
       return 'No advice: a metric with a Value target decides the count, and the load does not show how it would answer to more or fewer pods.';

@@ -24,6 +24,7 @@ export const VERDICTS: Record<TuningReason, TuningVerdict> = {
   Finding: 'FixFirst',
   MemoryDecides: 'FixFirst',
   ShortLoad: 'NotEnoughData',
+  OddUnits: 'NotEnoughData',
   NeverLeftMinimum: 'NotEnoughData',
   ValueDecides: 'NotEnoughData',
   NoLoad: 'NotEnoughData',
