@@ -37,3 +37,20 @@ test('millicores that are read as cores get no advice', async () => {
   expect(item).toMatchObject({ verdict: 'NotEnoughData', reason: 'OddUnits', recommended: null });
   expect(item.caveats[0]).toContain('Check the units');
 });
+
+test('a pinned maximum that is too low for the load is named', async () => {
+  // The wave peaks at 20 cores.
+  expect((await tuneOne({}, daily, '--max=6')).summary).toMatch(
+    /--max 6 is too low for this load\.$/,
+  );
+  expect((await tuneOne({}, daily, '--max=6', '--max-overload=0.1%')).summary).toContain(
+    'with at most 6 pods',
+  );
+  expect((await tuneOne({}, daily, '--min=50')).summary).toContain(
+    'never needs more than --min 50',
+  );
+});
+
+test('a fixed count gets a next step', async () => {
+  expect((await tuneOne({ min: 45, max: 45 }, daily)).caveats.join(' ')).toContain('set --min');
+});

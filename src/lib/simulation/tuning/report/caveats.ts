@@ -64,6 +64,10 @@ function aboutToday({ hpa, setup, wishes }: Job, outcome: Outcome): Caveat[] {
     reason === 'SmallGain' &&
       setup.capacity.some(({ source, isShared }) => isShared && source === 'target') &&
       "A pod is taken to be full just above today's target, so no higher one could win. If it can serve more, set --capacity.",
+    reason === 'NeverLeftMinimum' &&
+      hpa.minReplicas === hpa.maxReplicas &&
+      wishes.min === undefined &&
+      'The minimum equals the maximum, so the count is fixed. To see what scaling would save, set --min.',
     lowerMinimum !== false &&
       lowerMinimum < hpa.minReplicas &&
       `At its peak the load needs at most ${lowerMinimum} pods. Unless the minimum of ${hpa.minReplicas} is there for something that this load lacks, try a lower one with --min.`,

@@ -3,7 +3,7 @@ import type { Finding } from '../../../findings/finding.ts';
 import { formatDuration, SECOND } from '../../../util/time.ts';
 import { unique } from '../../../util/lists.ts';
 import { listBy, listOf } from '../../../util/words.ts';
-import { OUTGROWN, SHORTEST_LOAD, WORTH } from '../margins.ts';
+import { NOTABLE_SHARE, OUTGROWN, SHORTEST_LOAD, WORTH } from '../margins.ts';
 import type { Score } from '../score.ts';
 import type { Job, Outcome } from '../tune.ts';
 import { overloadShare } from '../wishes.ts';
@@ -26,12 +26,24 @@ function overloadText({ secondsOverloaded: today }: Score, other: Score): string
 const changesText = (changes: FieldChange[]): string =>
   listBy(changes, ({ field, to }) => `the ${field} to ${to}`, changes.length);
 
+/** What a reader of the first sentence alone would otherwise take for achieved. */
+function missText({ setup, wishes }: Job, { current, heldOutFor }: Outcome, best: Score): string {
+  const share = (best.secondsOverloaded * SECOND) / heldOutFor;
+  const isWorse =
+    best.secondsOverloaded > current.heldOut.secondsOverloaded && share >= NOTABLE_SHARE;
+  if (isWorse && best.peakReplicas === wishes.max)
+    return ` --max ${wishes.max} is too low for this load.`;
+  return share > (overloadShare(wishes, setup.load.duration) ?? Infinity)
+    ? ' That is over the budget.'
+    : '';
+}
+
 function changeSummary(job: Job, outcome: Outcome, best: Score, changes: FieldChange[]): string {
   const today = outcome.current.heldOut;
   const effects = [costText(today, best), overloadText(today, best)];
   if (outcome.reason !== 'Cheaper') effects.reverse();
   const isThrottled = outcome.reason === 'Uncapped' && job.wasThrottled;
-  return `Set ${changesText(changes)}${isThrottled ? ', since the pods ran at their cpu limit' : ''}: on the last ${formatDuration(outcome.heldOutFor)}, which the search did not see, that ${listOf(effects)}.`;
+  return `Set ${changesText(changes)}${isThrottled ? ', since the pods ran at their cpu limit' : ''}: on the last ${formatDuration(outcome.heldOutFor)}, which the search did not see, that ${listOf(effects)}.${missText(job, outcome, best)}`;
 }
 
 function turnedDown({ current, shortfall, heldOutFor }: Outcome, best: Score): string {
@@ -81,7 +93,7 @@ export function summaryOf(job: Job, outcome: Outcome, changes: FieldChange[]): s
     case 'Throttled':
       return `Keep today's spec: in ${searched} the cpu limit cut the peaks off the load, so it is no evidence for a bolder one.`;
     case 'NothingFits':
-      return `Keep today's spec: none of ${tried} others has ${allowed} without more rescales.`;
+      return `Keep today's spec: none of ${tried} others has ${allowed} ${wishes.max === undefined ? 'without more rescales' : `with at most ${wishes.max} pods`}.`;
     default:
       return `Keep today's spec: on ${searched}, none of ${tried} others safely saves ${formatShare(WORTH.change)} of the pod-hours with ${allowed} and no more rescales.`;
   }
