@@ -1,6 +1,7 @@
 // Advice that would meet the goal and still do harm, or mislead.
 import { expect, test } from 'vitest';
 import { cpu } from '../../support/objects.js';
+import { unwrapped } from '../../support/run.js';
 import {
   listFile,
   loadFile,
@@ -35,7 +36,7 @@ test('a maximum that caps a daily burst is raised, and no pods idle all day for 
 test('millicores that are read as cores get no advice', async () => {
   const item = await tuneOne({}, loadFile({ cpu: wave({ low: 4000, high: 20_000 }) }));
   expect(item).toMatchObject({ verdict: 'NotEnoughData', reason: 'OddUnits', recommended: null });
-  expect(item.caveats[0]).toContain('Check the units');
+  expect(item.caveats.join(' ')).toContain('Check the units');
 });
 
 test('a pinned maximum that is too low for the load is named', async () => {
@@ -53,4 +54,14 @@ test('a pinned maximum that is too low for the load is named', async () => {
 
 test('a fixed count gets a next step', async () => {
   expect((await tuneOne({ min: 45, max: 45 }, daily)).caveats.join(' ')).toContain('set --min');
+});
+
+test('a review shows a kept spec that is overloaded, and a load factor', async () => {
+  const review = (scenario, ...flags) =>
+    tuneAs('wide', listFile(service(scenario)), daily, '-A', ...flags);
+  // Pods that are full at 40% are overloaded at any count that a 50% target gives.
+  expect(await review({ metrics: [cpu(50)] }, '--capacity=40%')).toMatch(/Keep .* overloaded \d+%/);
+  expect(unwrapped(await review({}, '--load-factor=2'))).toMatch(
+    /Making every change .* at 2 times the demand/,
+  );
 });

@@ -3,7 +3,7 @@ import { refText } from '../../kube/hpa.ts';
 import type { Tuning } from '../../simulation/tuning/report/tuning.ts';
 import { printable } from '../../util/safe-text.ts';
 import type { TuningList } from '../documents.ts';
-import { changeText } from './fleet.ts';
+import { changeText, overloadToday } from './fleet.ts';
 
 type Cell = string | number | null | undefined;
 
@@ -27,6 +27,7 @@ const COLUMNS: Record<string, (item: Tuning) => Cell> = {
   pod_hours_saved_30d: ({ gain }) => gain?.podHoursSaved,
   overload_seconds_avoided_30d: ({ gain }) => gain?.secondsOverloadAvoided,
   load_is_lower_bound: ({ loadIsLowerBound }) => String(loadIsLowerBound),
+  percent_overloaded: (item) => rounded(overloadToday(item), 100),
   model_agrees: ({ actual }) => actual && String(actual.agrees),
   summary: ({ summary }) => summary,
 };

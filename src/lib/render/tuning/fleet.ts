@@ -1,4 +1,5 @@
 // A line for each HPA, as every format for people shows it.
+import { NOTABLE_SHARE } from '../../simulation/tuning/margins.ts';
 import {
   formatFigure,
   formatSeconds,
@@ -57,6 +58,21 @@ export function gainText(gain: Gain): string {
   return `${verb} ${hoursText(gain)} in 30 days${overload}`;
 }
 
+/** Today's spec on the later days, from 0 to 1. */
+export function overloadToday({ current, load }: Tuning): number | undefined {
+  return current.heldOut && load
+    ? current.heldOut.secondsOverloaded / load.heldOutSeconds
+    : undefined;
+}
+
+/** A spec that is kept may still be bad. */
+function changeCell(item: Tuning): string {
+  const overload = overloadToday(item) ?? 0;
+  return item.verdict === 'Keep' && overload >= NOTABLE_SHARE
+    ? `overloaded ${formatShare(overload)}; try --max-overload`
+    : changeText(item);
+}
+
 export const FLEET_HEADER = ['Name', 'At min', 'At max', 'Rescales', 'Verdict', 'Gain', 'Change'];
 
 export function fleetRow(item: Tuning): string[] {
@@ -68,7 +84,7 @@ export function fleetRow(item: Tuning): string[] {
     today ? `${formatFigure(today.rescalesPerDay)}/day` : NONE,
     `${verdict}${loadIsLowerBound ? '*' : ''}${actual?.agrees === false ? '?' : ''}`,
     gainCell(item),
-    changeText(item),
+    changeCell(item),
   ];
 }
 
@@ -87,7 +103,8 @@ export function totalText({ items, total }: TuningList): string {
     dearer > 0 && dearer < gains.length
       ? ` That is net of the pods added by ${count(dearer, 'change')}.`
       : '';
-  return `${tally} Making every change ${gainText(sum)}.${net}`;
+  const factor = items.find(({ load }) => load?.factor)?.load?.factor;
+  return `${tally} Making every change ${gainText(sum)}${factor ? `, at ${factor} times the demand` : ''}.${net}`;
 }
 
 export function fleetNotes({ items }: TuningList): string[] {

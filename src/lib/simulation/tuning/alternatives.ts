@@ -58,7 +58,7 @@ export function alternativesTo(
     setup,
     neighbours(space, choice, 1),
     ({ podHours }) => podHours <= own.podHours * (1 - WORTH.change),
-    ({ podHours }) => podHours < own.podHours,
+    ({ podHours }) => podHours <= own.podHours * (1 - WORTH.field),
   );
   // Where there is no overload to take away, safer means more pods in hand.
   const safer = nearest(

@@ -114,13 +114,19 @@ export function accountOf(
   const { ran, holes = [], load } = recorded;
   const actual = ran && actualBeside(runLoop(hpa, { ...setup, load }), ran, holes, setup);
   const started = { ...setup, replicas: current.searched.startReplicas };
+  const factor = provenance.loadFactor === 1 ? undefined : provenance.loadFactor;
+  const summary = summaryOf(job, outcome, answer?.changes ?? []);
   return {
-    ...withoutLoad(examined, summaryOf(job, outcome, answer?.changes ?? [])),
+    ...withoutLoad(
+      examined,
+      factor ? `${summary} This is at ${factor} times the demand.` : summary,
+    ),
     verdict,
     reason,
     load: {
       source: recorded.source,
       start: recorded.start === undefined ? undefined : toRfc3339(recorded.start),
+      factor,
       searchedSeconds: outcome.searchedFor / SECOND,
       heldOutSeconds: outcome.heldOutFor / SECOND,
     },

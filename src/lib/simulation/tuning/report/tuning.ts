@@ -74,6 +74,8 @@ export interface TunedLoad {
   source: string;
   /** @format date-time */
   start?: string;
+  /** `--load-factor`, where it is not 1. */
+  factor?: number;
   searchedSeconds: number;
   heldOutSeconds: number;
 }
