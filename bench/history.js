@@ -66,7 +66,13 @@ export async function historyWeek(env) {
     const web = { name: 'web', namespace: 'shop', cores: dailyLoad(8, 1) };
     const command = historyOf(await write(store, [web], { start }, profile), start, 'web');
     const what = `7 days, ${profile} profile`;
-    const { ratio, megabytes } = await beside(what, command, store, env, 9);
+    const { ratio, megabytes } = await beside(
+      what,
+      command,
+      store,
+      env,
+      profile === 'full' ? 9 : 3,
+    );
     check(`${what}, times the plain client`, ratio, 1.5);
     check(`${what}, MB`, megabytes, 300);
     await store.stop();
