@@ -6,7 +6,7 @@ import { SOURCE_FIELDS, type MetricSpec } from '../kube/objects/hpa.ts';
 import { isManifest } from '../kube/target.ts';
 import { admit } from '../snapshot/collections.ts';
 import { UsageError } from '../util/errors.ts';
-import { isRecord, type Fields } from '../util/json.ts';
+import { isRecord, jsonCopy, type Fields } from '../util/json.ts';
 import { InvalidField } from '../util/schema.ts';
 import { valuesByMetric } from './named-values.ts';
 
@@ -17,8 +17,6 @@ export interface SpecEdits {
   /** Each is `60`, `60%`, `cpu=60` or `queue=30`. */
   targets?: string[];
 }
-
-const plain = <T>(value: T): T => JSON.parse(JSON.stringify(value)) as T;
 
 function retarget(spec: MetricSpec, metric: Metric, value: string): void {
   const source = spec[SOURCE_FIELDS[spec.type]];
@@ -38,7 +36,9 @@ function retarget(spec: MetricSpec, metric: Metric, value: string): void {
 
 /** A merge patch replaces a list whole, so a new target means writing out every metric. */
 function retargeted(hpa: Hpa, targets: string[]): MetricSpec[] {
-  const specs = plain(hpa.object.spec.metrics?.length ? hpa.object.spec.metrics : [DEFAULT_METRIC]);
+  const specs = jsonCopy(
+    hpa.object.spec.metrics?.length ? hpa.object.spec.metrics : [DEFAULT_METRIC],
+  );
   for (const [metric, value] of valuesByMetric('--target', targets, hpa.metrics)) {
     retarget(specs[hpa.metrics.indexOf(metric)] as MetricSpec, metric, value);
   }
@@ -64,8 +64,8 @@ function patched(hpa: Hpa, patch: Fields): Hpa {
   if (stray)
     throw new InvalidField([stray], 'is not a field of an HPA; a patch starts with "spec"');
   const spec: unknown = mergePatch.apply(
-    plain(hpa.object.spec),
-    plain('spec' in patch ? patch.spec : {}),
+    jsonCopy(hpa.object.spec),
+    jsonCopy('spec' in patch ? patch.spec : {}),
   );
   const object = admit('hpas', { ...hpa.object, spec });
   refuseUnknown(patch.spec, object.spec, ['spec']);
@@ -86,7 +86,7 @@ export function candidateOf(
 ) {
   try {
     const spec = isRecord(patch?.spec) ? patch.spec : {};
-    const bounds = plain({ minReplicas: min, maxReplicas: max });
+    const bounds = jsonCopy({ minReplicas: min, maxReplicas: max });
     let hpa = patched(
       base,
       Object.keys(bounds).length > 0 ? { ...patch, spec: { ...spec, ...bounds } } : (patch ?? {}),
@@ -99,7 +99,7 @@ export function candidateOf(
     );
     return {
       hpa,
-      patch: mergePatch.generate(plain(current.object.spec), plain(hpa.object.spec)) as
+      patch: mergePatch.generate(jsonCopy(current.object.spec), jsonCopy(hpa.object.spec)) as
         Fields | undefined,
     };
   } catch (error) {

@@ -18,3 +18,6 @@ export function parseJsonOrSkip(json: string | undefined): unknown {
     return undefined;
   }
 }
+
+/** A deep copy without the fields that are undefined. */
+export const jsonCopy = <T>(value: T): T => JSON.parse(JSON.stringify(value)) as T;

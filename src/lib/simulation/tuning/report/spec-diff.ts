@@ -4,11 +4,9 @@ import yaml from 'js-yaml';
 import mergePatch from 'json-merge-patch';
 import { scaledObjectPatch, triggerEdits } from '../../../findings/keda/scaled-object-change.ts';
 import type { Subject } from '../../../snapshot/subject.ts';
-import type { Fields } from '../../../util/json.ts';
+import { jsonCopy, type Fields } from '../../../util/json.ts';
 import { printable } from '../../../util/safe-text.ts';
 import { specOf, type Spec } from '../spec.ts';
-
-const plain = <T>(value: T): T => JSON.parse(JSON.stringify(value)) as T;
 
 /** The merge patch that turns today's spec into this one. */
 export function patchTo({ hpa }: Subject, spec: Spec): Fields {
@@ -37,9 +35,12 @@ function scaledObjectDiff(subject: Subject, patch: Fields): string | undefined {
   const edits = patch.metrics === undefined ? [] : triggerEdits(subject, patch.metrics);
   if (!scaledObject?.spec.triggers || !edits) return undefined;
   const { metadata, spec } = scaledObject;
-  const changed = mergePatch.apply(plain(spec), plain(scaledObjectPatch(subject, patch))) as Fields;
+  const changed = mergePatch.apply(
+    jsonCopy(spec),
+    jsonCopy(scaledObjectPatch(subject, patch)),
+  ) as Fields;
   for (const { path, value } of edits) setAt(changed, path, value);
-  return unified(`scaledobject/${metadata.name}`, { spec: plain(spec) }, { spec: changed });
+  return unified(`scaledobject/${metadata.name}`, { spec: jsonCopy(spec) }, { spec: changed });
 }
 
 export function specDiff(subject: Subject, spec: Spec): string {
