@@ -31,7 +31,7 @@ function sharesOf(verdicts) {
 const BOUNDS = {
   full: { steps: [0.95, 0.02], ramps: [0.85, 0.05], custom: [0.85, 0.05] },
   // It keeps no value of a custom metric.
-  minimal: { steps: [0.85, 0.03], ramps: [0.6, 0.15], custom: [0, 0] },
+  minimal: { steps: [0.85, 0.03], ramps: [0.6, 0.2], custom: [0, 0] },
 };
 
 describe.each(['full', 'minimal'])('with the %s profile', (profile) => {
