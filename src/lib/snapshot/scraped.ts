@@ -35,9 +35,8 @@ export interface Scraped {
   able?: Column;
   limited?: Column;
   active?: Column;
-  /** The workload's `spec.replicas`, `status.replicas` and Ready pods. */
+  /** The workload's `spec.replicas` and Ready pods. */
   replicas?: Column;
-  statusReplicas?: Column;
   ready?: Column;
   metrics: ScrapedMetric[];
   /** Other workloads that it scaled for part of the time. Their counts are not among these. */

@@ -34,7 +34,7 @@ export async function readFormerTargets(archive: Archive, entries: Entry[]): Pro
       const wasOther = columnOf(others, scraped.times, step, step);
       if (!wasOther) continue;
       scraped.formerTargets = unique(others.map(targetIn));
-      for (const count of ['replicas', 'statusReplicas', 'ready'] as const)
+      for (const count of ['replicas', 'ready'] as const)
         scraped[count] = scraped[count]?.map((value, index) => (wasOther[index] ? NaN : value));
     }
   };

@@ -1,6 +1,5 @@
 // The columns that come from the series of the HPAs and their workloads.
 import { hpaKey } from '../../kube/hpa.ts';
-import { isSharedTotal } from '../../kube/metric.ts';
 import type { Scraped } from '../../snapshot/scraped.ts';
 import { HPA, type Archive } from './archive.ts';
 import { noteMissing, type Reading } from './entry.ts';
@@ -66,15 +65,9 @@ export async function readStates(
       if (levels.length === 0) noteMissing(scraped, REPORTED);
     }
   };
-  const fillCount = async (count: Count, some = entries) => {
-    const rowsOf = await readCount(
-      archive,
-      read,
-      some.map(({ hpa }) => hpa),
-      count,
-      probeAt,
-    );
-    for (const { hpa, scraped } of some) {
+  const fillCount = async (count: Count) => {
+    const rowsOf = await readCount(archive, read, hpas, count, probeAt);
+    for (const { hpa, scraped } of entries) {
       const rows = rowsOf(hpa);
       scraped[count] =
         count === 'replicas' ? steadyColumnOf(rows, scraped.times) : ofSameScrape(scraped)(rows);
@@ -89,9 +82,5 @@ export async function readStates(
     fillCount('replicas'),
     fillMetrics(),
     fillCount('ready'),
-    fillCount(
-      'statusReplicas',
-      entries.filter(({ hpa }) => !isLoad && hpa.metrics.some(isSharedTotal)),
-    ),
   ]);
 }

@@ -6,17 +6,16 @@ import type { FamilyReader } from './hpa-series.ts';
 import { isOneOf } from './promql.ts';
 import { labelOf, type Row } from './rows.ts';
 
-export type Count = 'replicas' | 'statusReplicas' | 'ready';
+export type Count = 'replicas' | 'ready';
 
 /** `label` holds the workload's name. */
 type Families = Record<Count, string> & { label: string };
 
-function families(label: string, prefix: string, suffixes: [string, string, string]): Families {
-  const [replicas, statusReplicas, ready] = suffixes;
+function families(label: string, prefix: string, suffixes: [string, string]): Families {
+  const [replicas, ready] = suffixes;
   return {
     label,
     replicas: prefix + replicas,
-    statusReplicas: prefix + statusReplicas,
     ready: prefix + ready,
   };
 }
@@ -24,30 +23,22 @@ function families(label: string, prefix: string, suffixes: [string, string, stri
 const FAMILIES: Partial<Record<string, Families>> = {
   Deployment: families('deployment', 'kube_deployment_', [
     'spec_replicas',
-    'status_replicas',
     'status_replicas_ready',
   ]),
-  StatefulSet: families('statefulset', 'kube_statefulset_', [
-    'replicas',
-    'status_replicas',
-    'status_replicas_ready',
-  ]),
+  StatefulSet: families('statefulset', 'kube_statefulset_', ['replicas', 'status_replicas_ready']),
   ReplicaSet: families('replicaset', 'kube_replicaset_', [
     'spec_replicas',
-    'status_replicas',
     'status_ready_replicas',
   ]),
   ReplicationController: families('replicationcontroller', 'kube_replicationcontroller_', [
     'spec_replicas',
-    'status_replicas',
     'status_ready_replicas',
   ]),
   DeploymentConfig: families('deploymentconfig', 'openshift_deploymentconfig_', [
     'spec_replicas',
-    'status_replicas',
     'status_replicas_available',
   ]),
-  Rollout: families('name', 'rollout_info_replicas_', ['desired', 'desired', 'available']),
+  Rollout: families('name', 'rollout_info_replicas_', ['desired', 'available']),
 };
 
 export function familyOf({ target }: Hpa, count: Count): string | undefined {

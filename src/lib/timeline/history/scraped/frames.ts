@@ -28,7 +28,6 @@ export interface Frame {
   desired: number;
   /** The workload's own counts. */
   replicas?: number;
-  statusReplicas?: number;
   ready?: number;
   isLimited?: boolean;
   isActive?: boolean;
@@ -135,7 +134,6 @@ export function framesOf(today: Hpa, scraped: Scraped): Frame[] {
       current,
       desired,
       replicas: valueAt(scraped.replicas, index),
-      statusReplicas: valueAt(scraped.statusReplicas, index),
       ready: valueAt(scraped.ready, index),
       isLimited: flagAt(scraped.limited, index),
       isActive,
