@@ -27,7 +27,7 @@ export function wakesFromZero(hpa: Hpa, rules: Rules): boolean {
   return rules.scalesFromZero && parkedItself && hasReason;
 }
 
-function largestProposal(metrics: MetricResult[]): Leader | undefined {
+export function largestProposal(metrics: MetricResult[]): Leader | undefined {
   let leader: Leader | undefined;
   for (const result of metrics) {
     if (result.proposal && (!leader || result.proposal.replicas > leader.proposal.replicas)) {

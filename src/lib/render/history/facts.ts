@@ -59,6 +59,8 @@ export function rescaleRows(
   ]);
 }
 
+/** A report folds a longer table away. */
+export const MOST_OPEN_ROWS = 30;
 export const EPISODE_HEADER = ['From', 'For', 'Episode', 'What happened'];
 export const RESCALE_HEADER = ['Time', 'Replicas', 'Cause'];
 export const LIST_HEADER = ['Namespace', 'Name', 'Peak', 'Rescales', 'Pod-hours', 'What happened'];

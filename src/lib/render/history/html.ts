@@ -11,6 +11,7 @@ import {
   groundsOf,
   LIST_HEADER,
   listRow,
+  MOST_OPEN_ROWS,
   periodIn,
   RESCALE_HEADER,
   rescaleRows,
@@ -18,7 +19,6 @@ import {
   type Charted,
 } from './facts.ts';
 
-const MOST_OPEN_ROWS = 30;
 const HOW_TO_USE =
   "Point at the chart for each decision. Drag to zoom, and double-click to zoom out. Its times are in this browser's zone.";
 

@@ -10,6 +10,7 @@ import {
   groundsOf,
   LIST_HEADER,
   listRow,
+  MOST_OPEN_ROWS,
   periodIn,
   RESCALE_HEADER,
   rescaleRows,
@@ -18,7 +19,6 @@ import {
 } from './facts.ts';
 
 const CHART_WIDTH = 80;
-const MOST_OPEN_ROWS = 30;
 
 function section(title: string, header: string[], rows: string[][]): string[] {
   if (rows.length === 0) return [];

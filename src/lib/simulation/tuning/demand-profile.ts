@@ -3,6 +3,7 @@ import { podRequest } from '../../decision/requests.ts';
 import type { Hpa } from '../../kube/hpa.ts';
 import type { Metric } from '../../kube/metric.ts';
 import { demandKey, type Load } from '../../snapshot/load.ts';
+import { highestBy } from '../../util/lists.ts';
 import { MINUTE } from '../../util/time.ts';
 import { Cursor } from '../cursor.ts';
 import { isPerPodDemand } from '../demand.ts';
@@ -42,11 +43,9 @@ export function quantile(sorted: ArrayLike<number>, share: number): number {
 
 /** The metric that asks for the most pods over the load. */
 export function leadingMetric({ metrics }: Hpa, setup: Setup): Metric | undefined {
-  const asked = metrics.filter(fallsWithPods).map((metric) => ({
-    metric,
-    pods: podsAtTarget([metric], setup).reduce((total, pods) => total + pods, 0),
-  }));
-  return asked.sort((a, b) => b.pods - a.pods)[0]?.metric;
+  return highestBy(metrics.filter(fallsWithPods), (metric) =>
+    podsAtTarget([metric], setup).reduce((total, pods) => total + pods, 0),
+  );
 }
 
 /** How close a metric's values are where they are close, since one that repeats may be left out. */

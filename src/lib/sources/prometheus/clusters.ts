@@ -69,8 +69,8 @@ function overlapOf(one: Row, other: Row, interval: number) {
 /** Clusters can also go by a region, an environment or a job. An exporter that was replaced does not live on beside the new one. */
 export function checkOneCluster(copies: Row[], interval: number): void {
   const [first, ...others] = copies.toSorted((a, b) => b.times.length - a.times.length);
+  if (!first) return;
   for (const other of others) {
-    if (!first) return;
     const { shared, different } = overlapOf(first, other, interval);
     if (shared < LEAST_OVERLAP) continue;
     const isOtherJob =

@@ -61,7 +61,7 @@ function runsOf(
   return runs;
 }
 
-export function rescalesWithin({ rescales }: Past, { start, end }: Period): Rescale[] {
+function rescalesWithin({ rescales }: Past, { start, end }: Period): Rescale[] {
   const from = countLeading(rescales, ({ time }) => time < start);
   return rescales.slice(
     from,
@@ -96,19 +96,23 @@ function windowHolds(past: Past): Stretch[] {
   );
 }
 
+/** Those that more than one look saw. */
+const lasting = (runs: Stretch[], { interval }: Past): Stretch[] =>
+  runs.filter((run) => lengthOf(run) > 1.5 * interval);
+
 function rateLimits(past: Past): Stretch[] {
   const runs = [
     ...heldBy(past, 'RateLimited', 'ScaleUpLimit'),
     ...heldBy(past, 'RateLimited', 'ScaleDownLimit'),
   ];
-  return runs.filter((run) => lengthOf(run) > 1.5 * past.interval);
+  return lasting(runs, past);
 }
 
-function failures({ moments, interval }: Past): Stretch[] {
+function failures(past: Past): Stretch[] {
   const fails = ({ reason, failing = [], replicas }: Moment) =>
     reason === 'MetricFailed' ||
     (failing.length > 0 && replicas > 0 && !reason.endsWith('Replicas'));
-  return runsOf('MetricFailing', moments, fails).filter((run) => lengthOf(run) > 1.5 * interval);
+  return lasting(runsOf('MetricFailing', past.moments, fails), past);
 }
 
 /** On a long climb some pods are always starting. Here they lack those that were asked for a while before. */
@@ -200,9 +204,7 @@ export function stretchesOf(past: Past): Stretch[] {
     ...flaps(past),
     ...fights(past),
     ...failures(past),
-    ...heldBy(past, 'UnableToScale', 'FailedGetScale').filter(
-      (run) => lengthOf(run) > 1.5 * past.interval,
-    ),
+    ...lasting(heldBy(past, 'UnableToScale', 'FailedGetScale'), past),
     ...shortages(past),
     ...edits,
     ...holes(past),

@@ -1,4 +1,5 @@
 // Scraped pods as the objects that a decision reads.
+import { runningContainers } from '../../../decision/requests.ts';
 import type { MetricResult } from '../../../decision/trace.ts';
 import { isResourceMetric } from '../../../kube/metric.ts';
 import type { Container, Pod, PodMetrics, PodSpec } from '../../../kube/objects/pod.ts';
@@ -33,11 +34,9 @@ export const lacksRequests = (pods: ScrapedPod[]): boolean =>
 /** Where Prometheus keeps no requests, today's template has the likeliest. */
 export function withTemplate(pods: ScrapedPod[], template: PodSpec | undefined): ScrapedPod[] {
   if (!template || !lacksRequests(pods)) return pods;
-  const sidecars =
-    template.initContainers?.filter(({ restartPolicy }) => restartPolicy === 'Always') ?? [];
   return pods.map((pod) => ({
     ...pod,
-    containers: [...template.containers, ...sidecars].map(({ name, resources }) => ({
+    containers: runningContainers(template).map(({ name, resources }) => ({
       name,
       requests: amountsOf(resources?.requests),
       limits: amountsOf(resources?.limits),

@@ -1,4 +1,5 @@
 // The readings of a scrape that its own status allows.
+import { largestProposal } from '../../../decision/decide.ts';
 import { windowOf, type Settings } from '../../../decision/settings.ts';
 import type { MetricResult } from '../../../decision/trace.ts';
 import { isExact, type Bounds } from '../../../util/bounds.ts';
@@ -6,10 +7,8 @@ import type { Frame } from './frames.ts';
 import { MIDDLE, podCountsAt, proposalsOf, sharingPods, type View } from './proposals.ts';
 
 export function wantedBy(results: MetricResult[]): number | undefined {
-  let wanted: number | undefined;
-  for (const { proposal } of results)
-    if (proposal) wanted = Math.max(wanted ?? 0, proposal.replicas);
-  return wanted;
+  const leader = largestProposal(results);
+  return leader && Math.max(0, leader.proposal.replicas);
 }
 
 /** No pod came or went while its levels were measured. */
