@@ -1,5 +1,5 @@
 // A stand-in Prometheus, for the faults that a real one cannot be made to show. It knows one
-// series for each set of labels: shop/web has wanted 3 replicas for ever.
+// series: shop/web has wanted 3 replicas for ever.
 import { fakeServer } from './fake-server.js';
 import { hpaOf, workloadOf } from './objects.js';
 import { plugin, tempFile } from './run.js';
@@ -7,7 +7,7 @@ import { plugin, tempFile } from './run.js';
 const WEB = { name: 'web', namespace: 'shop', replicas: 3 };
 export const OBJECTS = [hpaOf(WEB), workloadOf(WEB)];
 
-function resultFor(parameters, copies) {
+function resultFor(parameters) {
   const [query, time] = [parameters.get('query'), Number(parameters.get('time'))];
   if (!query.includes('status_desired_replicas')) return [];
   const length = Number(/\[(\d+)s]/.exec(query)[1]);
@@ -16,20 +16,22 @@ function resultFor(parameters, copies) {
     first + 30 * index,
     '3',
   ]);
-  return copies.map((labels) => ({
-    metric: { namespace: 'shop', horizontalpodautoscaler: 'web', ...labels },
-    ...(query.startsWith('count_over_time') ? { value: [time, '20'] } : { values }),
-  }));
+  return [
+    {
+      metric: { namespace: 'shop', horizontalpodautoscaler: 'web' },
+      ...(query.startsWith('count_over_time') ? { value: [time, '20'] } : { values }),
+    },
+  ];
 }
 
 /** An `intercept` for `fakeServer`, which answers queries under any prefix. */
 export const answering =
-  ({ copies = [{}], ...more } = {}) =>
+  (more = {}) =>
   ({ pathname, searchParams }, response) =>
     /\/api\/v1\/query(_range)?$/.test(pathname) &&
     response.json({
       status: 'success',
-      data: { result: resultFor(searchParams, copies) },
+      data: { result: resultFor(searchParams) },
       ...more,
     });
 
