@@ -238,6 +238,10 @@ test('on a load that differs at every sync, what the scrapes missed is unexplain
     ),
   );
   expect(verdicts.length).toBeGreaterThan(50);
+  // Half of the syncs are scraped, and the status of those has the very value that decided.
+  expect(verdicts.filter((verdict) => verdict === 'right').length).toBeGreaterThan(
+    verdicts.length / 2,
+  );
   expect(verdicts.filter((verdict) => verdict.includes(' for '))).toEqual([]);
 });
 

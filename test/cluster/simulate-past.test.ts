@@ -49,6 +49,8 @@ test('the load and the start-up time come from Prometheus, and the model agrees 
   for (const each of [actual, items[0]])
     expect(Math.abs(each.podHours / podHours - 1)).toBeLessThan(0.03);
   expect(actual.rescales).toBeLessThanOrEqual(rescales.length);
+  // The load climbs three times, and drops five times.
+  expect(actual.rescales).toBeGreaterThanOrEqual(8);
   expect(items[1].peakReplicas).toBe(16);
   expect(assumptions.join(' ')).toMatch(/Ready after 20s \(measured on \d+ pods\)/);
 });
