@@ -36,6 +36,7 @@ export class Tune extends HpaCommand {
     const options = { ...tuningOptions(flags), ...searchThreads() };
     const tuned = await tuneHpas(inquiryOf(names, flags), options, reporter);
     const { document } = tuned;
+    // A review keeps its form in a month when the fleet has only one HPA.
     const inFull = tuned.inFull && (names.length > 0 || !flags['all-namespaces']);
     if (output === 'markdown' || output === 'html' || output === 'csv')
       print(render[output](document, inFull));

@@ -6,7 +6,7 @@ import type { ExplanationList } from '../render/documents.ts';
 import type { PrometheusOptions } from '../sources/prometheus/options.ts';
 import { UsageError } from '../util/errors.ts';
 import type { NamedTime } from '../util/named-time.ts';
-import type { Inquiry, Reporter } from './inquiry.ts';
+import { isInFull, type Inquiry, type Reporter } from './inquiry.ts';
 import { load, type Loaded } from './load.ts';
 
 export interface Explained {
@@ -60,8 +60,8 @@ export async function explainHpas(
   reporter: Reporter,
 ): Promise<Explained> {
   const { subjects, decide, selection, rescales } = await loadMoment(inquiry, past, reporter);
-  const { kubectlFlags, files } = inquiry;
-  const inFull = selection.names.length > 0 || (files !== undefined && subjects.length === 1);
+  const { kubectlFlags } = inquiry;
+  const inFull = isInFull(inquiry, subjects.length);
   const brief = asText && !inFull;
   const items = subjects.map((subject) => ({
     ...explain(decide(subject), { brief, kubectlFlags }),

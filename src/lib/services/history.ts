@@ -6,7 +6,7 @@ import { historyOf } from '../timeline/history/history.ts';
 import { trendsOf } from '../timeline/history/trends.ts';
 import { compareText } from '../util/lists.ts';
 import { readPasts } from './history-sources.ts';
-import type { Inquiry, Reporter } from './inquiry.ts';
+import { isInFull, type Inquiry, type Reporter } from './inquiry.ts';
 import type { PastOptions } from './past.ts';
 
 /** A list's report has charts of this many, the most eventful. */
@@ -38,7 +38,7 @@ export async function historiesOf(
   reporter: Reporter,
 ): Promise<Histories> {
   const { pasts, selection } = await readPasts(inquiry, options, reporter);
-  const inFull = selection.names.length > 0 || (inquiry.files !== undefined && pasts.length === 1);
+  const inFull = isInFull(inquiry, pasts.length);
   const ranked = pasts.map((make) => {
     // Made one at a time, since a fleet's moments would not fit in memory together.
     const past = make();

@@ -17,6 +17,11 @@ export interface Inquiry {
   kubectlFlags: string[];
 }
 
+/** Named HPAs each get the full account, and so does the only one in a file. Others get a line. */
+export function isInFull({ selection, files }: Inquiry, hpasFound: number): boolean {
+  return selection.names.length > 0 || (files !== undefined && hpasFound === 1);
+}
+
 /** How a service speaks to the user while it works. */
 export interface Reporter {
   note: (message: string) => void;

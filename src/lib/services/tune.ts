@@ -8,7 +8,7 @@ import type { Tuning } from '../simulation/tuning/report/tuning.ts';
 import { messageOf, UserError } from '../util/errors.ts';
 import { unique } from '../util/lists.ts';
 import { capitalize, count, withoutPeriod } from '../util/words.ts';
-import type { Inquiry, Reporter } from './inquiry.ts';
+import { isInFull, type Inquiry, type Reporter } from './inquiry.ts';
 import { load } from './load.ts';
 import type { Reader, WantedDemand } from './past-load.ts';
 import { withDemands, type Demand } from './simulation-demand.ts';
@@ -128,6 +128,6 @@ export async function tuneHpas(
       ...listDocument('TuningList', isNamed ? items : largestFirst(items)),
       total: totalGain(items),
     },
-    inFull: isNamed || (inquiry.files !== undefined && items.length === 1),
+    inFull: isInFull(inquiry, items.length),
   };
 }
