@@ -52,11 +52,13 @@ function gainCell({ gain }: Tuning): string {
 }
 
 /** `gain` is for 30 days. */
-export function gainText(gain: Gain): string {
+function gainText(gain: Gain): string {
   const verb = (gain.coreHoursSaved ?? gain.podHoursSaved) < 0 ? 'costs' : 'saves';
   const overload = gain.secondsOverloadAvoided === 0 ? '' : `, with ${overloadText(gain)}`;
   return `${verb} ${hoursText(gain)} in 30 days${overload}`;
 }
+
+export const gainSentence = (gain: Gain): string => `At this rate it ${gainText(gain)}.`;
 
 /** Today's spec on the later days, from 0 to 1. */
 export function overloadToday({ current, load }: Tuning): number | undefined {

@@ -10,7 +10,7 @@ import {
   subtitleOf,
   type Compared,
 } from './comparison.ts';
-import { gainText } from './fleet.ts';
+import { gainSentence } from './fleet.ts';
 
 export type Block =
   | { type: 'heading' | 'lead' | 'text' | 'aside'; text: string }
@@ -37,7 +37,7 @@ export function outlineOf(item: Tuning): Block[] {
   const specs = specsOf(item);
   const sections = sectionsOf(item);
   const blocks: Block[] = [{ type: 'lead', text: summary }];
-  if (gain) blocks.push({ type: 'text', text: `At this rate it ${gainText(gain)}.` });
+  if (gain) blocks.push({ type: 'text', text: gainSentence(gain) });
   for (const finding of findings) {
     blocks.push(
       { type: 'heading', text: finding.code },

@@ -17,7 +17,7 @@ import {
   type Style,
 } from '../layout.ts';
 import { assumedText, habitsText, sectionsOf, specsOf, subtitleOf, titleOf } from './comparison.ts';
-import { FLEET_HEADER, fleetNotes, fleetRow, gainText, NONE, totalText } from './fleet.ts';
+import { FLEET_HEADER, fleetNotes, fleetRow, gainSentence, NONE, totalText } from './fleet.ts';
 import { TRADE_OFF_TITLE, tradeOffText } from './trade-off.ts';
 
 const COLUMN = 9;
@@ -62,7 +62,7 @@ function account(tuning: Tuning, style: Style): string[] {
     diffLines(tuning.diff, style),
     [
       ...labelled('Apply', COLUMN - 2, apply),
-      ...field('Gain', COLUMN, gain ? `At this rate it ${gainText(gain)}.` : [], style),
+      ...field('Gain', COLUMN, gain ? gainSentence(gain) : [], style),
       ...field('Caution', COLUMN, caveats, style),
       ...field('Today', COLUMN, habitsText(item), style),
       ...field('Assumed', COLUMN, assumedText(item, wide), style),
