@@ -7,7 +7,7 @@ import { MetricStore } from '../test/cluster/harness/prometheus.js';
 import { minimalProfile } from '../test/cluster/harness/scrape-traps.js';
 import { listen } from '../test/support/certificates.js';
 import { seeded, times } from '../test/support/random.js';
-import { PLUGIN, run, succeed, tempFile } from '../test/support/run.js';
+import { listFile, PLUGIN, run, succeed, tempFile } from '../test/support/run.js';
 import { check, compare } from './measure.js';
 
 const DAY = 24 * HOUR;
@@ -33,7 +33,7 @@ async function write(store, scenarios, span, profile) {
 }
 
 function historyOf(items, start, ...names) {
-  const file = tempFile('hpas.json', { apiVersion: 'v1', kind: 'List', items });
+  const file = listFile(items);
   const period = ['--since', new Date(start).toISOString(), '--until', new Date(END).toISOString()];
   return (url) => [PLUGIN, 'history', ...names, '-f', file, ...period, '--prometheus', url];
 }

@@ -5,8 +5,8 @@ import { readdir, readFile } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { cpu } from '../test/support/objects.js';
 import { times } from '../test/support/random.js';
-import { PLUGIN } from '../test/support/run.js';
-import { listFile, loadFile, service, wave } from '../test/support/tuning.js';
+import { listFile, PLUGIN } from '../test/support/run.js';
+import { loadFile, service, wave } from '../test/support/tuning.js';
 import { baseline } from './baseline.js';
 import { check, compare, cpuOf } from './measure.js';
 

@@ -12,7 +12,15 @@ import {
   resource,
   workloadOf,
 } from '../support/objects.js';
-import { plugin, succeed, tempDirectory, tempFile, until, unwrapped } from '../support/run.js';
+import {
+  listFile,
+  plugin,
+  succeed,
+  tempDirectory,
+  tempFile,
+  until,
+  unwrapped,
+} from '../support/run.js';
 import { ControlPlane } from './harness/control-plane.js';
 import { firstOutcomes, stage } from './harness/stage.js';
 
@@ -85,13 +93,7 @@ beforeAll(async () => {
   const { status, ...deployment } = workloadOf(web);
   const hpa = hpaOf(web);
   delete hpa.spec.minReplicas;
-  await succeed(
-    plane.kubectl([
-      'apply',
-      '-f',
-      tempFile('web.json', { kind: 'List', apiVersion: 'v1', items: [deployment, hpa] }),
-    ]),
-  );
+  await succeed(plane.kubectl(['apply', '-f', listFile([deployment, hpa])]));
   await plane.api.patch(deployment, { status }, '/status');
   await firstOutcomes(plane, [web, rich, typo], { 'sync-period': '1s' });
   await until(

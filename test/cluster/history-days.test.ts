@@ -3,7 +3,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { seeded, times } from '../support/random.js';
 import { succeed, unwrapped } from '../support/run.js';
 import { HOUR, MINUTE, steps } from './harness/filled-days.js';
-import { END, pastService } from './harness/past-service.js';
+import { END, pastService, stepsOf } from './harness/past-service.js';
 import { MetricStore } from './harness/prometheus.js';
 import * as trap from './harness/scrape-traps.js';
 
@@ -22,8 +22,6 @@ let store;
 beforeAll(async () => (store = await MetricStore.prometheus()));
 afterAll(() => store.stop());
 
-const stepsOf = ({ rescales }) =>
-  rescales.map(({ from, to, by, reason }) => `${from}>${to} ${by} ${reason}`);
 const kindsOf = ({ episodes }) => episodes.map(({ kind }) => kind);
 const ofKind = ({ episodes }, kind) => episodes.filter((episode) => episode.kind === kind);
 const minutesOf = ({ start, end }) => (Date.parse(end) - Date.parse(start)) / MINUTE;

@@ -1,6 +1,7 @@
 // Each kind of episode, metric and workload, from scrapes that are written out by hand.
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { containerResource, cpu, external, podsMetric, resource } from '../support/objects.js';
+import { stepsOf } from './harness/past-service.js';
 import { MetricStore } from './harness/prometheus.js';
 import { minimalProfile } from './harness/scrape-traps.js';
 import { scripted, scriptedService } from './harness/scripted.js';
@@ -9,8 +10,6 @@ let store;
 beforeAll(async () => (store = await MetricStore.prometheus()));
 afterAll(() => store.stop());
 
-const stepsOf = ({ rescales }) =>
-  rescales.map(({ from, to, by, reason }) => `${from}>${to} ${by} ${reason}`);
 const episodesOf = ({ episodes }) =>
   episodes.map(
     ({ kind, start, end }) =>

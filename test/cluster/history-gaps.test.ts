@@ -2,7 +2,7 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { containerResource } from '../support/objects.js';
 import { MINUTE } from './harness/filled-days.js';
-import { END } from './harness/past-service.js';
+import { END, stepsOf } from './harness/past-service.js';
 import { MetricStore } from './harness/prometheus.js';
 import { keeping, minimalProfile } from './harness/scrape-traps.js';
 import { scripted } from './harness/scripted.js';
@@ -12,8 +12,6 @@ beforeAll(async () => (store = await MetricStore.prometheus()));
 afterAll(() => store.stop());
 
 const ON_APP = { metrics: [containerResource('cpu', 'app', 50)] };
-const stepsOf = ({ rescales }) =>
-  rescales.map(({ from, to, by, reason }) => `${from}>${to} ${by} ${reason}`);
 /** Keeps only those samples of some families. */
 const thinned = (families, keeps) => (all) =>
   all

@@ -3,11 +3,11 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { ControlPlane } from './harness/control-plane.js';
 import { judge } from './harness/history-judge.js';
+import { iso } from './harness/past-service.js';
 import { scenariosFor, scrapedRun, SETTINGS } from './harness/scraped-run.js';
 
 const SEED = Number(process.env.KUBECTL_HPA_TEST_SEED ?? 1);
 const SECONDS = 100;
-const iso = (time) => new Date(time).toISOString();
 let plane, run;
 
 beforeAll(async () => {

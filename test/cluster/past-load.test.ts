@@ -4,7 +4,7 @@ import { inquiryOf } from '../../src/lib/cli/options.ts';
 import { pastOptions } from '../../src/lib/cli/past-flags.ts';
 import { load } from '../../src/lib/services/load.ts';
 import { withPastLoads } from '../../src/lib/services/past-load.ts';
-import { tempFile } from '../support/run.js';
+import { listFile } from '../support/run.js';
 import { fill, HOUR, MINUTE, steps } from './harness/filled-days.js';
 import { MetricStore } from './harness/prometheus.js';
 import { outage } from './harness/scrape-traps.js';
@@ -28,7 +28,7 @@ async function loadOf(namespace, keeps, { trap = (all) => all, ...more } = {}) {
   await store.write(
     trap([...series, ...neighbour.series].filter(({ labels }) => keeps(labels.__name__))),
   );
-  const filename = [tempFile('web.json', { apiVersion: 'v1', kind: 'List', items: manifests })];
+  const filename = [listFile(manifests)];
   const inquiry = inquiryOf(['web'], { filename });
   const [subject] = (await load(inquiry, 'demand', quiet)).subjects;
   const options = pastOptions({ prometheus: store.url, since: () => start, until: () => end });

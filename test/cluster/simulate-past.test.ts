@@ -1,6 +1,6 @@
 // simulate --since, on a real Prometheus. The service that fills it shares no code with the product.
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { plugin, succeed, tempFile, unwrapped } from '../support/run.js';
+import { listFile, plugin, succeed, unwrapped } from '../support/run.js';
 import { validated } from '../support/schema.js';
 import { fill, HOUR, MINUTE, steps } from './harness/filled-days.js';
 import { MetricStore } from './harness/prometheus.js';
@@ -32,7 +32,7 @@ async function filled(namespace, more = {}, isScraped = () => true) {
       }))
       .filter(({ times }) => times.length > 0),
   );
-  const file = tempFile('web.json', { apiVersion: 'v1', kind: 'List', items: manifests });
+  const file = listFile(manifests);
   const until = new Date(end).toISOString();
   const args = ['simulate', '-f', file, '--prometheus', store.url, '--since=6h', '--until', until];
   return { args, rescales };

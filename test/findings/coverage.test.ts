@@ -6,14 +6,12 @@ import { ago, casesOf, NOW, scenarioSnapshot, statusOf } from '../support/analys
 import { fakeServer } from '../support/fake-server.js';
 import { object, rescaled } from '../support/findings.js';
 import { busy, dumpOf, hpaOf } from '../support/objects.js';
-import { plugin, succeed, tempFile } from '../support/run.js';
+import { listFile, plugin, succeed, tempFile } from '../support/run.js';
 
 const PODS = 'pods: selector, requests, scheduling';
 const NEED_THE_TARGET = ['who writes the count', 'the target', PODS, 'metrics', 'quotas'];
 const healthy = { pods: busy(4, '50m'), status: statusOf(4, 4, 50) };
 const objects = (more?: object) => dumpOf({ ...healthy, ...more }, NOW).items;
-const listOf = (items: object[]) =>
-  tempFile('dump.json', { apiVersion: 'v1', kind: 'List', items });
 
 const answering = (path: RegExp, code: number) => (url, response) =>
   path.test(url.pathname) && response.json({ message: 'it broke' }, code);
@@ -122,7 +120,7 @@ describe('no failure', () => {
   });
 
   test('a target that is not in the files is not checked, with exit 0', async () => {
-    const file = listOf(withoutTarget());
+    const file = listFile(withoutTarget());
     const { code, checked } = await report(plugin(['conflicts', '-ojson', '-f', file]));
     expect(code).toBe(0);
     expect(checked).not.toContain('the target');
@@ -185,7 +183,7 @@ describe('metrics', () => {
 describe('a dump', () => {
   const status = { ...healthy.status, lastScaleTime: ago(60) };
   const checkedIn = async (items, ...names: string[]) =>
-    (await report(plugin(['conflicts', ...names, '-ojson', '-f', listOf(items)]))).checked;
+    (await report(plugin(['conflicts', ...names, '-ojson', '-f', listFile(items)]))).checked;
 
   test('has its events and quotas checked only if it holds some', async () => {
     const others = [rescaled(4, 1, 60, 60), object('v1', 'ResourceQuota', 'team', {})];

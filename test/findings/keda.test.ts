@@ -3,13 +3,12 @@ import { redactEntry } from '../../src/lib/snapshot/redact.ts';
 import { ago, explainAll, explained, snapshotOf, statusOf } from '../support/analyse.js';
 import { allFixes, kinds, object } from '../support/findings.js';
 import { busy, external, hpaOf, workloadOf } from '../support/objects.js';
-import { plugin, succeed, tempFile, unwrapped } from '../support/run.js';
+import { listFile, plugin, succeed, tempFile, unwrapped } from '../support/run.js';
 import { validated } from '../support/schema.js';
 
 const fixtureOf = (name) => `test/fixtures/keda/${name}`;
 const json = async (...args) => validated(JSON.parse(await succeed(plugin([...args, '-ojson']))));
-const list = (...items) => tempFile('list.json', { apiVersion: 'v1', kind: 'List', items });
-const snapshotText = (...items) => succeed(plugin(['snapshot', '-f', list(...items)]));
+const snapshotText = (...items) => succeed(plugin(['snapshot', '-f', listFile(...items)]));
 
 const ownedBy = (kind, name) => ({ ownerReferences: [{ apiVersion: 'v1', kind, name }] });
 const condition = (type, status, more) => ({ type, status, ...more });
@@ -235,7 +234,7 @@ describe('a ScaledObject with no HPA', () => {
       { type: 'kafka', metadata: { topic: 'orders' } },
       { type: 'prometheus', name: 'rps', metricType: 'Value', metadata: { threshold: '2.5' } },
     ];
-    const { items } = await json('describe', 'so/jobs', '-f', list(scaledObject({ triggers })));
+    const { items } = await json('describe', 'so/jobs', '-f', listFile(scaledObject({ triggers })));
     expect(items).toMatchObject([{ name: 'keda-hpa-jobs', minReplicas: 1, maxReplicas: 100 }]);
     expect(items[0].metrics.map((m) => `${m.label}, ${m.targetType} ${m.target.text}`)).toEqual([
       'memory, AverageValue 1Gi',
@@ -247,7 +246,7 @@ describe('a ScaledObject with no HPA', () => {
 
   test("is simulated on a column and a target that have its trigger's name", async () => {
     const load = tempFile('load.csv', 'time,orders\n0,80\n600,80\n');
-    const file = list(scaledObject(), stored('web', 4));
+    const file = listFile(scaledObject(), stored('web', 4));
     const { items, fix } = await json('simulate', '-f', file, '--load', load, '--target=orders=20');
     // 80 / 10 and 80 / 20
     expect(items.map(({ peakReplicas }) => peakReplicas)).toEqual([8, 4]);
@@ -263,7 +262,7 @@ describe('a ScaledObject with no HPA', () => {
   });
 
   describe('beside an HPA on its target', () => {
-    const beside = (owner) => list(hpaOf({ name: 'web', namespace: 'shop' }), owner);
+    const beside = (owner) => listFile(hpaOf({ name: 'web', namespace: 'shop' }), owner);
     const named = { advanced: { horizontalPodAutoscalerConfig: { name: 'web' } } };
 
     test.each([
@@ -314,7 +313,7 @@ describe('a ScaledObject with no HPA', () => {
       /scaleUp.stabilizationWindowSeconds is 7200/,
     ],
   ])('with %j will be refused', async (spec, says) => {
-    const { items } = await json('conflicts', '-f', list(manifest(spec)));
+    const { items } = await json('conflicts', '-f', listFile(manifest(spec)));
     expect(items).toMatchObject([{ code: 'ScalerFailing', message: expect.stringMatching(says) }]);
   });
 
@@ -322,20 +321,20 @@ describe('a ScaledObject with no HPA', () => {
     { minReplicaCount: 0, idleReplicaCount: 0 },
     { minReplicaCount: 0, maxReplicaCount: 1 },
   ])('with the counts %j is sound', async (spec) => {
-    expect((await json('conflicts', '-f', list(scaledObject(spec)))).items).toEqual([]);
+    expect((await json('conflicts', '-f', listFile(scaledObject(spec)))).items).toEqual([]);
   });
 
   test.each([
     [{ maxReplicas: 5 }, 'did you mean maxReplicaCount?'],
     [{ minReplicaCount: 'two' }, 'must be a whole number'],
   ])('with %j is an error in a named file', async (spec, says) => {
-    const { code, stderr } = await plugin(['conflicts', '-f', list(manifest(spec))]);
+    const { code, stderr } = await plugin(['conflicts', '-f', listFile(manifest(spec))]);
     expect([code, stderr]).toEqual([1, expect.stringContaining(says)]);
   });
 
   test('with no triggers, or no threshold, does not pass in silence', async () => {
     const check = (triggers) =>
-      json('conflicts', '-f', list(manifest({ minReplicaCount: 1, triggers })));
+      json('conflicts', '-f', listFile(manifest({ minReplicaCount: 1, triggers })));
     expect(kinds((await check(undefined)).items)).toEqual(['warning DefaultMetric']);
     const { unchecked } = await check([{ type: 'cpu', metadata: { value: 'sixty' } }]);
     expect(unchecked.map(({ check }) => check).join()).toContain("KEDA's thresholds");
@@ -346,7 +345,7 @@ describe('a ScaledObject with no HPA', () => {
     const { items } = await json(
       'conflicts',
       '-f',
-      list(manifest({}, { name: 'prod-jobs' }), workload),
+      listFile(manifest({}, { name: 'prod-jobs' }), workload),
     );
     expect(kinds(items)).toEqual(['warning TargetNotFound']);
     expect(items[0].fix).toContain('nameReference');
@@ -357,7 +356,7 @@ describe('a ScaledObject with no HPA', () => {
     const workload = stored('web', 2);
     // A dump's clock is the newest time in it.
     workload.metadata.creationTimestamp = ago(0);
-    const { items } = await json('explain', '-f', list(silent, workload));
+    const { items } = await json('explain', '-f', listFile(silent, workload));
     expect(items).toMatchObject([
       { trouble: true, summary: expect.stringContaining('no status for ScaledObject/jobs in 10m') },
     ]);
@@ -366,7 +365,7 @@ describe('a ScaledObject with no HPA', () => {
   test('with a missing target has that one finding', async () => {
     const message = "ScaledObject doesn't have correct scaleTargetRef specification";
     const owner = scaledObject({}, { conditions: [condition('Ready', 'False', { message })] });
-    const { items } = await json('explain', '-f', list(owner, stored('wbe', 2)));
+    const { items } = await json('explain', '-f', listFile(owner, stored('wbe', 2)));
     expect(kinds(items[0].findings)).toEqual(['error TargetNotFound']);
   });
 
@@ -378,7 +377,7 @@ describe('a ScaledObject with no HPA', () => {
       ...ownedBy('Canary', 'web'),
     });
     const original = scaledObject({}, undefined, { annotations });
-    const file = list(original, primary, stored('web', 0), stored('web-primary', 0));
+    const file = listFile(original, primary, stored('web', 0), stored('web-primary', 0));
     const { items } = await json('explain', '-f', file);
     expect(items.map((item) => [item.scaledObject.name, item.trouble])).toEqual([
       ['jobs-primary', true],
@@ -404,7 +403,7 @@ test("a snapshot keeps a trigger's numbers, and none of its addresses, queries o
     advanced: { scalingModifiers: { formula: 'PRIVATE * 2', target: '5' } },
   };
   const message = 'failed to ensure HPA: host=PRIVATE password=PRIVATE';
-  const file = list(
+  const file = listFile(
     scaledObject(
       spec,
       {

@@ -6,7 +6,7 @@ import { fakeServer } from '../support/fake-server.js';
 import { found, object, rescaled } from '../support/findings.js';
 import { busy, cpu, dumpOf, hpaOf, resource, workloadOf } from '../support/objects.js';
 import { times } from '../support/random.js';
-import { plugin, tempFile, unwrapped } from '../support/run.js';
+import { listFile, plugin, unwrapped } from '../support/run.js';
 
 const fleet = (size: number, change: (n: number) => object = () => ({})) =>
   times(size, (n) => {
@@ -18,10 +18,8 @@ const overlapping = (size: number, pod?: object) =>
     selects: 'shared',
     pods: busy(2, '50m', { labels: { app: 'shared' }, ...pod }),
   }));
-const fileOf = (items: object[]) =>
-  tempFile('list.json', { apiVersion: 'v1', kind: 'List', items });
 const findingsByHpa = async (items: object[]) =>
-  casesOf(await snapshotOf(fileOf(items))).map((each) => findingsFor(each, 'all'));
+  casesOf(await snapshotOf(listFile(items))).map((each) => findingsFor(each, 'all'));
 const occurrences = (text: string, part: string) => unwrapped(text).split(part).length - 1;
 
 describe('overlap', () => {
@@ -54,7 +52,7 @@ describe('overlap', () => {
     items.find(({ kind }) => kind === 'Deployment').spec.selector = {
       matchExpressions: [{ key: 'app', operator: 'Exists' }],
     };
-    const cases = casesOf(await snapshotOf(fileOf(items)));
+    const cases = casesOf(await snapshotOf(listFile(items)));
     expect(
       cases.map(({ rivals }) => rivals.map(({ hpa, sharedPods }) => `${hpa.name} ${sharedPods}`)),
     ).toEqual([['app-1 2', 'app-2 3'], ['app-0 2'], ['app-0 3']]);
@@ -132,7 +130,7 @@ describe('one cause of many HPAs', () => {
       data: { status: JSON.stringify({ autoscalerStatus: 'Running', nodeGroups }) },
     });
     const pods = [...busy(1, '50m'), { phase: 'Pending', unschedulable: 'Insufficient cpu' }];
-    const file = fileOf([...fleet(5, () => ({ pods })), status]);
+    const file = listFile([...fleet(5, () => ({ pods })), status]);
     const { stdout } = await plugin(['conflicts', '-f', file]);
     const parts = [
       'NodeGroupAtMax node group east',

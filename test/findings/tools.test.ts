@@ -11,7 +11,7 @@ import { trimSnapshot } from '../../src/lib/snapshot/trim.ts';
 import { ago, casesOf, explainAll, scenarioSnapshot, snapshotOf } from '../support/analyse.js';
 import { brief, event, found, object, scaledBy, wrote } from '../support/findings.js';
 import { busy, hpaOf, workloadOf } from '../support/objects.js';
-import { tempFile } from '../support/run.js';
+import { listFile } from '../support/run.js';
 
 const read = (name) => snapshotOf(`test/fixtures/tools/${name}.yaml`);
 const findingsIn = (snapshot) => casesOf(snapshot).flatMap((each) => findingsFor(each, 'all'));
@@ -380,9 +380,7 @@ test.each([
         { namespace: 'argocd', uid: undefined },
       ),
     ];
-    const [subject] = casesOf(
-      await snapshotOf(tempFile('all.json', { apiVersion: 'v1', kind: 'List', items })),
-    );
+    const [subject] = casesOf(await snapshotOf(listFile(items)));
     expect(findingsFor(subject, 'all')).toMatchObject([{ code: 'ReplicasPinned', severity }]);
   },
 );

@@ -8,8 +8,8 @@ import { expect, test } from 'vitest';
 import { renderText } from '../../src/lib/render/tuning/text.ts';
 import { VERDICTS } from '../../src/lib/simulation/tuning/report/tuning.ts';
 import { cpu, external } from '../support/objects.js';
-import { plugin, succeed, unwrapped } from '../support/run.js';
-import { listFile, loadFile, service, tuneAll, tuneAs, tuneOne, wave } from '../support/tuning.js';
+import { listFile, plugin, succeed, unwrapped } from '../support/run.js';
+import { loadFile, service, tuneAll, tuneAs, tuneOne, wave } from '../support/tuning.js';
 
 const daily = loadFile({ cpu: wave() });
 const steady = loadFile({ cpu: () => 17 });

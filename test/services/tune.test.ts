@@ -4,7 +4,8 @@ import { inquiryOf } from '../../src/lib/cli/options.ts';
 import { tuneHpas } from '../../src/lib/services/tune.ts';
 import { tune } from '../../src/lib/simulation/tuning/tune.ts';
 import { times } from '../support/random.js';
-import { listFile, loadFile, service } from '../support/tuning.js';
+import { listFile } from '../support/run.js';
+import { loadFile, service } from '../support/tuning.js';
 
 /** A review of 40 HPAs, in which `before` runs ahead of each search. */
 async function review(threads, before = () => {}) {

@@ -2,7 +2,7 @@ import yaml from 'js-yaml';
 import { expect, test } from 'vitest';
 import { NOW } from '../support/analyse.js';
 import { busy, cpu, dumpOf, external, hpaOf, resource, workloadOf } from '../support/objects.js';
-import { plugin, succeed, tempFile, unwrapped } from '../support/run.js';
+import { listFile, plugin, succeed, tempFile, unwrapped } from '../support/run.js';
 import { validated } from '../support/schema.js';
 
 const manifest = (scenario) => tempFile('hpa.json', hpaOf({ name: 'web', ...scenario }));
@@ -354,7 +354,7 @@ test('with --limits, each container keeps its own request', async () => {
     { name: 'proxy', resources: { requests: { cpu: '100m' } } },
   ];
   const items = [hpaOf(scenario), workload];
-  const file = tempFile('objects.json', { apiVersion: 'v1', kind: 'List', items });
+  const file = listFile(items);
   const load = csv('time,app/cpu,proxy/cpu', '0,2,100m', '900,2,100m');
   const result = await simulate('-f', file, '--load', load, '--limits=cpu=0');
   // 2 cores at 50% of 1 are 4 pods, and 100m at 50% of 100m are 2.

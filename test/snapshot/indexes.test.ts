@@ -9,7 +9,7 @@ import { nearNamesAmong } from '../../src/lib/util/words.ts';
 import { SHAPES } from '../../bench/shapes.js';
 import { casesOf, snapshotOf } from '../support/analyse.js';
 import { times } from '../support/random.js';
-import { tempFile } from '../support/run.js';
+import { listFile } from '../support/run.js';
 
 const distances = vi.hoisted(() => ({ measured: 0 }));
 vi.mock('fastest-levenshtein', async (original) => {
@@ -18,9 +18,7 @@ vi.mock('fastest-levenshtein', async (original) => {
 });
 
 const snapshotOfShape = (shape: string, size: number) =>
-  snapshotOf(
-    tempFile('list.json', { apiVersion: 'v1', kind: 'List', items: SHAPES[shape].objects(size) }),
-  );
+  snapshotOf(listFile(SHAPES[shape].objects(size)));
 
 describe('the label index', () => {
   test('selects what testing every object would, in the same order', () => {

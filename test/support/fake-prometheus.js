@@ -2,7 +2,7 @@
 // series: shop/web has wanted 3 replicas for ever.
 import { fakeServer } from './fake-server.js';
 import { hpaOf, workloadOf } from './objects.js';
-import { plugin, tempFile } from './run.js';
+import { listFile, plugin } from './run.js';
 
 const WEB = { name: 'web', namespace: 'shop', replicas: 3 };
 export const OBJECTS = [hpaOf(WEB), workloadOf(WEB)];
@@ -43,7 +43,7 @@ export async function fakePrometheus({ intercept, identity, ...answers } = {}) {
     async (...call) => (await intercept?.(...call)) || usual(...call),
     identity,
   );
-  const file = tempFile('web.json', { apiVersion: 'v1', kind: 'List', items: OBJECTS });
+  const file = listFile(OBJECTS);
   return {
     ...server,
     queries: () => server.requests.map(({ url }) => url.searchParams.get('query')),

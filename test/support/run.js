@@ -27,6 +27,10 @@ export function tempFile(name, content, directory = tempDirectory()) {
   return file;
 }
 
+/** A file of these objects, or lists of them, as `kubectl get -o json` prints it. */
+export const listFile = (...items) =>
+  tempFile('list.json', { apiVersion: 'v1', kind: 'List', items: items.flat() });
+
 /** Starts a program with nothing of this machine's kubeconfig, proxies or colour settings. */
 export function start(command, args, { env, input, cwd = ROOT } = {}) {
   const home = (start.home ??= tempDirectory());

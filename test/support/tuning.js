@@ -1,7 +1,7 @@
 // Made-up days of load, and tune run on them.
 import { hpaOf, workloadOf } from './objects.js';
 import { seeded, times } from './random.js';
-import { plugin, succeed, tempFile } from './run.js';
+import { listFile, plugin, succeed, tempFile } from './run.js';
 import { validated } from './schema.js';
 
 const START = Date.parse('2026-01-05T00:00:00Z') / 1000;
@@ -31,9 +31,6 @@ export function service(given = {}) {
   const scenario = { name: 'web', namespace: 'shop', min: 2, max: 100, replicas: 2, ...given };
   return [hpaOf(scenario), workloadOf({ ...scenario, template })];
 }
-
-export const listFile = (...items) =>
-  tempFile('objects.json', { apiVersion: 'v1', kind: 'List', items: items.flat() });
 
 export const tuneAs = (format, file, load, ...flags) =>
   succeed(

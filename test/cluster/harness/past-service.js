@@ -1,11 +1,15 @@
-import { plugin, succeed, tempFile } from '../../support/run.js';
+import { listFile, plugin, succeed } from '../../support/run.js';
 import { validated } from '../../support/schema.js';
 import { fill, HOUR } from './filled-days.js';
 
 /** Noon yesterday, so that a test's clock times do not depend on when it runs. */
 export const END = new Date().setUTCHours(12, 0, 0, 0) - 24 * HOUR;
-const iso = (time) => new Date(time).toISOString();
+export const iso = (time) => new Date(time).toISOString();
 let made = 0;
+
+/** A history's rescales, each as "2>4 hpa AboveTarget". */
+export const stepsOf = ({ rescales }) =>
+  rescales.map(({ from, to, by, reason }) => `${from}>${to} ${by} ${reason}`);
 
 /** Fills a store with one service's past, in a namespace of its own, and runs the plugin on that. */
 export async function pastService(
@@ -25,12 +29,7 @@ export async function pastService(
     ),
   );
   const items = [own, ...others].flatMap(({ manifests }) => manifests);
-  const source = [
-    '-f',
-    tempFile('web.json', { apiVersion: 'v1', kind: 'List', items }),
-    '--prometheus',
-    store.url,
-  ];
+  const source = ['-f', listFile(items), '--prometheus', store.url];
   const period = ['--since', iso(span.start), '--until', iso(END)];
   const run = (...args) => plugin([...args, ...source], { env: { TZ: 'UTC' } });
   const first = async (...args) =>

@@ -1,11 +1,11 @@
 // Scrapes that a test writes out, with no autoscaler behind them.
 import { cpu, hpaOf, workloadOf } from '../../support/objects.js';
 import { times } from '../../support/random.js';
-import { plugin, succeed, tempFile } from '../../support/run.js';
+import { listFile, plugin, succeed } from '../../support/run.js';
 import { validated } from '../../support/schema.js';
 import { cadvisor, kubeStateMetrics } from './exporters.js';
 import { MINUTE, Scraper } from './filled-days.js';
-import { END } from './past-service.js';
+import { END, iso } from './past-service.js';
 
 const INTERVAL = 30_000;
 const REQUESTS = { cpu: '1', memory: '1Gi' };
@@ -82,12 +82,11 @@ export async function scriptedService(store, given, script, traps = []) {
   });
   await store.write(traps.reduce((series, trap) => trap(series), [...scraper.series.values()]));
   const items = [hpaOf(scenario), workloadOf(scenario)];
-  const file = tempFile('web.json', { apiVersion: 'v1', kind: 'List', items });
+  const file = listFile(items);
   const ask = async (command, ...flags) => {
     const args = [command, 'web', '-f', file, '--prometheus', store.url, '-o', 'json', ...flags];
     return validated(JSON.parse(await succeed(plugin(args)))).items[0];
   };
-  const iso = (time) => new Date(time).toISOString();
   return {
     history: () => ask('history', '--since', iso(start), '--until', iso(END)),
     explain: (minutes) => ask('explain', '--at', iso(start + minutes * MINUTE)),

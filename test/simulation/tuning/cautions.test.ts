@@ -1,16 +1,8 @@
 // Advice that would meet the goal and still do harm, or mislead.
 import { expect, test } from 'vitest';
 import { cpu } from '../../support/objects.js';
-import { unwrapped } from '../../support/run.js';
-import {
-  listFile,
-  loadFile,
-  service,
-  targetIn,
-  tuneAs,
-  tuneOne,
-  wave,
-} from '../../support/tuning.js';
+import { listFile, unwrapped } from '../../support/run.js';
+import { loadFile, service, targetIn, tuneAs, tuneOne, wave } from '../../support/tuning.js';
 
 const daily = loadFile({ cpu: wave() });
 

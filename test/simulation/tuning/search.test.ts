@@ -1,16 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { expect, it, vi } from 'vitest';
 import { cpu, external, hpaOf } from '../../support/objects.js';
-import { plugin, succeed, tempFile } from '../../support/run.js';
-import {
-  listFile,
-  loadFile,
-  service,
-  targetIn,
-  tuneAs,
-  tuneOne,
-  wave,
-} from '../../support/tuning.js';
+import { listFile, plugin, succeed, tempFile } from '../../support/run.js';
+import { loadFile, service, targetIn, tuneAs, tuneOne, wave } from '../../support/tuning.js';
 
 // A search takes one core, in a process of its own, so two tests can run side by side.
 vi.setConfig({ maxConcurrency: 2 });

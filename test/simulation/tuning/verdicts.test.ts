@@ -1,16 +1,8 @@
 import { expect, it, vi } from 'vitest';
 import { NOW } from '../../support/analyse.js';
 import { busy, cpu, dumpOf, external, resource } from '../../support/objects.js';
-import { plugin, tempFile } from '../../support/run.js';
-import {
-  listFile,
-  loadFile,
-  service,
-  targetIn,
-  tuneAll,
-  tuneOne,
-  wave,
-} from '../../support/tuning.js';
+import { listFile, plugin, tempFile } from '../../support/run.js';
+import { loadFile, service, targetIn, tuneAll, tuneOne, wave } from '../../support/tuning.js';
 
 // A search takes one core, in a process of its own, so two tests can run side by side.
 vi.setConfig({ maxConcurrency: 2 });
