@@ -48,20 +48,25 @@ function nearest(
   return second;
 }
 
-export function alternativesTo(
-  { choice, score: own }: Pick<Trial, 'choice' | 'score'>,
+export type Origin = Pick<Trial, 'choice' | 'score'>;
+
+function cheaperThan(
+  { choice, score: own }: Origin,
   space: Space,
   setup: Setup,
-): (Trial & { role: Role })[] {
-  const cheaper = nearest(
+): Trial | undefined {
+  return nearest(
     space,
     setup,
     neighbours(space, choice, 1),
     ({ podHours }) => podHours <= own.podHours * (1 - WORTH.change),
     ({ podHours }) => podHours <= own.podHours * (1 - WORTH.field),
   );
-  // Where there is no overload to take away, safer means more pods in hand.
-  const safer = nearest(
+}
+
+/** Where there is no overload to take away, safer means more pods in hand. */
+function saferThan({ choice, score: own }: Origin, space: Space, setup: Setup): Trial | undefined {
+  return nearest(
     space,
     setup,
     neighbours(space, choice, -1),
@@ -69,8 +74,13 @@ export function alternativesTo(
       secondsOverloaded <= own.secondsOverloaded * MUCH_SAFER && podHours > own.podHours,
     ({ secondsOverloaded }) => secondsOverloaded < own.secondsOverloaded,
   );
-  return [
-    ...(cheaper ? [{ ...cheaper, role: 'cheaper' as const }] : []),
-    ...(safer ? [{ ...safer, role: 'safer' as const }] : []),
-  ];
+}
+
+export function alternativeTo(
+  origin: Origin,
+  role: Role,
+  space: Space,
+  setup: Setup,
+): Trial | undefined {
+  return (role === 'cheaper' ? cheaperThan : saferThan)(origin, space, setup);
 }

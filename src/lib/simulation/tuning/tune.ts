@@ -1,7 +1,7 @@
 // From a spec and a load to a verdict. Both ends are plain data, so it can run on any thread.
 import type { Hpa } from '../../kube/hpa.ts';
 import { runLoop } from '../run.ts';
-import { alternativesTo, type Role } from './alternatives.ts';
+import { alternativeTo, type Origin, type Role } from './alternatives.ts';
 import { leadingMetric } from './demand-profile.ts';
 import { simulatedHabits, type Habits } from './habits.ts';
 import { isOutgrown, shortfallOf, type Shortfall } from './later-days.ts';
@@ -83,8 +83,11 @@ function advise(job: Job, { searched, heldOut }: Parts, current: Tried): Advice 
     searched: trial.score,
     heldOut: scoreOf(trial.hpa, heldOut),
   });
-  const around = (trial: Pick<Trial, 'choice' | 'score'>) =>
-    alternativesTo(trial, space, searched).map((each) => ({ ...tested(each), role: each.role }));
+  const around = (origin: Origin, roles: Role[] = ['cheaper', 'safer']) =>
+    roles.flatMap((role) => {
+      const trial = alternativeTo(origin, role, space, searched);
+      return trial ? { ...tested(trial), role } : [];
+    });
   const kept = { choice: space.today, score: current.searched };
 
   if (!proposal) {
@@ -98,8 +101,7 @@ function advise(job: Job, { searched, heldOut }: Parts, current: Tried): Advice 
     (isBolder && isOutgrown(hpa, { searched, heldOut }) ? 'Outgrown' : undefined);
   if (!shortfall) return { reason: proposal.aim, best, alternatives: around(proposal), tried };
   // Something bolder has just failed, so nothing bolder is offered.
-  const safer = around(kept).filter(({ role }) => role === 'safer');
-  return { reason: 'DidNotHold', best, shortfall, alternatives: safer, tried };
+  return { reason: 'DidNotHold', best, shortfall, alternatives: around(kept, ['safer']), tried };
 }
 
 export function tune(job: Job): Outcome {
