@@ -1,4 +1,5 @@
 // From the series of an answer to columns. Copies of a series are chosen among, and never added up.
+import { isDeepStrictEqual } from 'node:util';
 import { HOLE_INTERVALS, type Column } from '../../snapshot/scraped.ts';
 import { compareText, groupBy } from '../../util/lists.ts';
 import type { Period } from '../../util/period.ts';
@@ -54,9 +55,9 @@ export function intervalOf(rows: Row[]): number | undefined {
 }
 
 /** The times of one copy, with its silences filled from the others. Mixing an HA pair would mix their clocks. */
-export function scrapeTimes(copies: Row[], interval: number): Float64Array {
+export function scrapeTimes([first, ...others]: Row[], interval: number): Float64Array {
   const apart = interval * 0.9;
-  return copies.reduce<Float64Array>((kept, { times }) => {
+  return others.reduce<Float64Array>((kept, { times }) => {
     let next = 0;
     const fillers = times.filter((time) => {
       while ((kept[next] ?? Infinity) < time) next++;
@@ -65,7 +66,14 @@ export function scrapeTimes(copies: Row[], interval: number): Float64Array {
       );
     });
     return concatenated([kept, fillers]).sort();
-  }, new Float64Array());
+  }, first?.times ?? new Float64Array());
+}
+
+/** The usual case: one copy, which has a sample at each of these times and at no other. */
+function alreadyAligned([only, ...others]: Row[], times: Float64Array): Column | undefined {
+  return only && others.length === 0 && isDeepStrictEqual(only.times, times)
+    ? only.values
+    : undefined;
 }
 
 /** For each time, the latest sample of any copy from `behind` before it to `ahead` after it. */
@@ -76,6 +84,8 @@ export function columnOf(
   ahead = 0,
 ): Column | undefined {
   if (copies.length === 0) return undefined;
+  const aligned = ahead === 0 && alreadyAligned(copies, times);
+  if (aligned) return aligned;
   const column = new Float64Array(times.length).fill(NaN);
   const sampledAt = new Float64Array(times.length).fill(-Infinity);
   for (const row of copies) {
@@ -94,6 +104,8 @@ export function columnOf(
 
 /** The same for a series that may be scraped at other moments: between two samples that differ, its value is unknown. */
 export function steadyColumnOf(copies: Row[], times: Float64Array): Column | undefined {
+  const aligned = alreadyAligned(copies, times);
+  if (aligned) return aligned;
   const reach = HOLE_INTERVALS * (intervalOf(copies) ?? 0);
   const column = columnOf(copies, times, 0);
   for (const row of column ? copies : []) {

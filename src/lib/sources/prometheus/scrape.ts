@@ -24,10 +24,9 @@ async function readScrapes(archive: Archive, read: FamilyReader, hpas: Hpa[]): P
   const desired = await readHpaFamily(archive, read, hpas, DESIRED);
   const all = hpas.flatMap((hpa) => desired.get(hpaKey(hpa)) ?? []);
   clusterOf(all);
-  const usual = intervalOf(all) ?? MINUTE;
   return hpas.flatMap((hpa) => {
     const copies = desired.get(hpaKey(hpa)) ?? [];
-    const interval = intervalOf(copies) ?? usual;
+    const interval = intervalOf(copies) ?? intervalOf(all) ?? MINUTE;
     checkOneCluster(copies, interval);
     const times = scrapeTimes(copies, interval);
     const column = columnOf(copies, times, 0);

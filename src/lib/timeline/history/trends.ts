@@ -2,7 +2,7 @@
 import type { Reason } from '../../decision/trace.ts';
 import { metricLabel, type Metric } from '../../kube/metric.ts';
 import { remembered } from '../../util/lists.ts';
-import type { Past } from './past.ts';
+import type { Moment, Past } from './past.ts';
 
 /** NaN where there is no value. */
 type Values = Float64Array;
@@ -25,14 +25,11 @@ export interface Trends {
 }
 
 export function trendsOf({ moments }: Past): Trends {
-  const rows = moments.flatMap((moment, index) =>
-    moments[index + 1]?.start === moment.end
-      ? { time: moment.start, moment }
-      : [
-          { time: moment.start, moment },
-          { time: moment.end, moment: undefined },
-        ],
-  );
+  const rows: { time: number; moment?: Moment }[] = [];
+  moments.forEach((moment, index) => {
+    rows.push({ time: moment.start, moment });
+    if (moments[index + 1]?.start !== moment.end) rows.push({ time: moment.end, moment: undefined });
+  });
   const empty = () => new Float64Array(rows.length).fill(NaN);
   const [replicas, ready, wanted, max] = [empty(), empty(), empty(), empty()];
   const metrics = new Map<string, MetricTrend>();

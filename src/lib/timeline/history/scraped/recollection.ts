@@ -54,7 +54,7 @@ export class Recollection {
         replicas,
       })),
       scaleUp: rescales.filter(({ pods }) => pods > 0),
-      scaleDown: rescales.flatMap(({ at, pods }) => (pods < 0 ? { at, pods: -pods } : [])),
+      scaleDown: rescales.filter(({ pods }) => pods < 0).map(({ at, pods }) => ({ at, pods: -pods })),
     };
   }
 }
