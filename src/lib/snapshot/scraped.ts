@@ -65,13 +65,15 @@ export function showsFailures({ active, metrics }: Scraped, index: number): bool
 
 type Timing = Pick<Scraped, 'times' | 'interval'>;
 
+const gapBefore = (times: Float64Array, index: number): number =>
+  (times[index] ?? NaN) - (times[index - 1] ?? NaN);
+
 /** The interval may have been another for part of the time, so a silence is also held against those beside it. */
 export function isAfterHole({ times, interval }: Timing, index: number): boolean {
-  const gapBefore = (place: number) => (times[place] ?? NaN) - (times[place - 1] ?? NaN);
-  const gap = gapBefore(index);
+  const gap = gapBefore(times, index);
   if (!(gap > HOLE_INTERVALS * interval)) return false;
   const isUsual = (way: number) =>
-    [1, 2].every((steps) => gap <= HOLE_INTERVALS * gapBefore(index + way * steps));
+    [1, 2].every((steps) => gap <= HOLE_INTERVALS * gapBefore(times, index + way * steps));
   return gap > LONGEST_INTERVAL || !(isUsual(-1) || isUsual(1));
 }
 

@@ -75,14 +75,14 @@ export function pastFromScrapes(
     notes: [],
   };
   if (!scraped) return past;
-  for (const { moment, rescales } of walk(hpa, scraped, settings)) {
+  walk(hpa, scraped, settings, ({ moment, rescales }) => {
     const before = past.moments.at(-1)?.hpa ?? moment.hpa;
     const edits = before === moment.hpa ? [] : specChanges(before, moment.hpa);
     if (edits.length > 0)
       past.edits.push({ time: moment.start, text: `Changed ${edits.join('; ')}.` });
     past.moments.push(moment);
     for (const { rescale } of rescales) past.rescales.push(rescale);
-  }
+  });
   const missesSyncs = scraped.interval > 1.1 * settings.syncPeriod;
   past.notes = [
     `Scraped every ${formatDuration(scraped.interval)}, so a time can be that much late${missesSyncs ? ', and one line can stand for several steps' : ''}.`,

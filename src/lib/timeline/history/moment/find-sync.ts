@@ -40,7 +40,7 @@ export function findSync(
   const made: Omit<FoundSync, 'rescales'>[] = [];
   const mayBeWithin = ({ time, after = time }: Rescale) => time >= named.start && after < named.end;
   let hold: Omit<FoundSync, 'rescales'> | undefined;
-  for (const { frame, moment, rescales, around, index } of walk(hpa, scraped, settings)) {
+  walk(hpa, scraped, settings, ({ frame, moment, rescales, around, index }) => {
     for (const {
       rescale,
       cause: { trial, isReproduced },
@@ -72,7 +72,7 @@ export function findSync(
         lastChange: all.at(-1),
       };
     }
-  }
+  });
   // The time that history lists for a rescale is that of its scrape.
   const isListed = ({ time }: { time: number }) => time >= named.start && time < named.end;
   const meant = all.some(isListed) ? made.find(({ frame }) => isListed(frame)) : made[0];

@@ -1,6 +1,6 @@
 // Why the count was what it was at one scrape.
 import { weigh } from '../../../decision/decide.ts';
-import type { Reason, Trace } from '../../../decision/trace.ts';
+import type { MetricResult, Reason, Trace } from '../../../decision/trace.ts';
 import { remembered } from '../../../util/lists.ts';
 import { leaderOf, rateLimitIn } from '../trace-facts.ts';
 import type { Moment } from '../past.ts';
@@ -12,14 +12,29 @@ import { isSettled, viewsOf } from './views.ts';
 
 export type Hold = Pick<Moment, 'reason' | 'wanted' | 'leader' | 'rateLimit'>;
 
-/** The sync that would keep `count`. An entry of the memory may be up to an interval younger than it seems. */
+/** An entry of the memory may be up to an interval younger than it seems, if only that keeps the count. */
+function weighedToKeep(
+  count: number,
+  metrics: MetricResult[],
+  { hpa, time: now }: Frame,
+  { interval, settings, recollection }: Surroundings,
+): Pick<Trial, 'history' | 'trace'> {
+  const under = (later: number) => {
+    const history = recollection.historyAt(now, later);
+    return { history, trace: weigh(metrics, { hpa, current: count, history, settings, now }) };
+  };
+  const asItSeems = under(0);
+  return asItSeems.trace.desired === count ? asItSeems : under(1.5 * interval);
+}
+
+/** The sync that would keep `count`. */
 export function holdingTrial(
   index: number,
   frame: Frame,
   count: number,
   around: Surroundings,
 ): Trial | undefined {
-  const { frames, interval, settings, recollection } = around;
+  const { frames, settings } = around;
   const { hpa, time: now } = frame;
   const witness = isSettled(frames, index)
     ? index
@@ -27,18 +42,8 @@ export function holdingTrial(
   const [view] = viewsOf(frames, witness ?? index, settings);
   if (!view) return undefined;
   const metrics = proposalsOf(view, count, hpa, settings);
-  const under = (later: number): Trial => {
-    const history = recollection.historyAt(now, later);
-    return {
-      view,
-      hpa,
-      history,
-      now,
-      trace: weigh(metrics, { hpa, current: count, history, settings, now }),
-    };
-  };
-  const trial = under(0);
-  return trial.trace.desired === count ? trial : under(1.5 * interval);
+  const { history, trace } = weighedToKeep(count, metrics, frame, around);
+  return { view, hpa, history, now, trace };
 }
 
 /** By the ScalingLimited condition, which does not say which limit. */
@@ -95,7 +100,7 @@ function restingKey(
   return levels.length === frame.hpa.metrics.length ? key : undefined;
 }
 
-/** Most scrapes repeat the values of an earlier one and ask for the count that there is, which no memory changes. */
+/** Most scrapes repeat the values of an earlier one, and so its proposals. */
 function traceAt(
   index: number,
   frame: Frame,
@@ -105,8 +110,13 @@ function traceAt(
   const key = restingKey(index, frame, count, around);
   if (key === undefined) return holdingTrial(index, frame, count, around)?.trace;
   const known = remembered(around.restingTraces, frame.hpa, () => new Map<string, Trace>());
-  const trace = known.get(key) ?? holdingTrial(index, frame, count, around)?.trace;
-  if (trace?.desired === count && trace.settlement?.recommended === count) known.set(key, trace);
+  const earlier = known.get(key);
+  // The metrics asked for the count that there is, so no memory is needed to explain it.
+  if (earlier?.desired === count && earlier.settlement?.recommended === count) return earlier;
+  const trace = earlier
+    ? weighedToKeep(count, earlier.metrics, frame, around).trace
+    : holdingTrial(index, frame, count, around)?.trace;
+  if (trace) known.set(key, trace);
   return trace;
 }
 

@@ -65,7 +65,12 @@ function rescaleOf(
   return { rescale, cause };
 }
 
-export function* walk(today: Hpa, scraped: Scraped, settings: Settings): Generator<Stop> {
+export function walk(
+  today: Hpa,
+  scraped: Scraped,
+  settings: Settings,
+  visit: (stop: Stop) => void,
+): void {
   const { interval } = scraped;
   const usageInterval = Math.max(interval, scraped.usageInterval ?? 0);
   const frames = framesOf(today, scraped);
@@ -81,7 +86,7 @@ export function* walk(today: Hpa, scraped: Scraped, settings: Settings): Generat
   };
   let place = 0;
   let hold: Hold | undefined;
-  for (const [index, frame] of frames.entries()) {
+  frames.forEach((frame, index) => {
     const rescales: Stop['rescales'] = [];
     let ofLastSync: Rescale | undefined;
     for (let change = changes[place]; change?.index === index; change = changes[++place]) {
@@ -97,10 +102,11 @@ export function* walk(today: Hpa, scraped: Scraped, settings: Settings): Generat
       if (change.seen === 'inStatus') ofLastSync = made.rescale;
     }
     const { time, hpa, ready, levels, failing } = frame;
-    const [count, next] = [replicas[index], frames[index + 1]];
-    if (count === undefined) continue;
+    const count = replicas[index];
+    if (count === undefined) return;
     hold = ofLastSync ?? holdAt(index, frame, count, hold?.reason, around);
     const { reason, wanted, leader, rateLimit } = hold;
+    const next = frames[index + 1];
     const end = next && !next.isAfterHole ? next.time : time + interval;
     const isContested = contested[index];
     const moment = {
@@ -118,7 +124,7 @@ export function* walk(today: Hpa, scraped: Scraped, settings: Settings): Generat
       failing,
       isContested,
     };
-    yield { frame, moment, rescales, around, index };
+    visit({ frame, moment, rescales, around, index });
     // A rate by cAdvisor is of the interval before its last sample.
     const age = sharingPods(frames, index)
       ? usageInterval
@@ -128,5 +134,5 @@ export function* walk(today: Hpa, scraped: Scraped, settings: Settings): Generat
         reason === 'Undetermined' ? Math.min(wanted, count) : wanted,
         time - age,
       );
-  }
+  });
 }
