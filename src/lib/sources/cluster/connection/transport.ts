@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import http from 'node:http';
-import http2 from 'node:http2';
+import type { ClientHttp2Session } from 'node:http2';
 import https from 'node:https';
 import type { Readable } from 'node:stream';
 import tls from 'node:tls';
@@ -21,7 +21,7 @@ const hungUp = () => Object.assign(new Error('the connection closed'), { code: '
 
 /** GET requests to one server: over one HTTP/2 connection where it can, else kept-alive HTTP/1.1. */
 export class Transport {
-  private session?: Promise<http2.ClientHttp2Session | undefined>;
+  private session?: Promise<ClientHttp2Session | undefined>;
   private socket?: tls.TLSSocket;
   private certificate?: string;
 
@@ -78,6 +78,8 @@ export class Transport {
   }
 
   private async open(credentials: Credentials, signal: AbortSignal) {
+    // Slow to load, and of no use through a proxy or a port-forward.
+    const http2 = await import('node:http2');
     const socket = tls.connect({
       ...credentials.tls,
       host: hostOf(this.server),
