@@ -18,6 +18,7 @@ const USUAL_UNREPORTED_SCRAPES = 10;
 
 /** The controller's values were kept for only part of the time, or not at all. */
 function lacksReports(scraped: Scraped): boolean {
+  if (scraped.metrics.some(({ reported }) => reported && !reported.includes(NaN))) return false;
   const unreported = scraped.times.filter(
     (_, index) => scraped.able?.[index] !== 0 && !showsFailures(scraped, index),
   );
