@@ -1,11 +1,11 @@
 // The reason for one change. It is given only if every trial that ends at the new count agrees on it.
-import { rateLimitOf } from '../../../decision/settle.ts';
 import type { Reason } from '../../../decision/trace.ts';
 import type { Hpa } from '../../../kube/hpa.ts';
 import { unique } from '../../../util/lists.ts';
 import type { Doubt } from '../past.ts';
 import type { Change } from './changes.ts';
 import { isPartial, type Frame } from './frames.ts';
+import { mayBeAtLimit, wantedMore } from './ties.ts';
 import { specsAround, trialsOf, type Surroundings, type Trial } from './trials.ts';
 
 export interface Cause {
@@ -36,14 +36,6 @@ function limitAt({ from, to }: Change, { minReplicas, maxReplicas }: Hpa): Reaso
 function correction({ from, to }: Change, { minReplicas, maxReplicas }: Hpa): Reason | undefined {
   if (from > maxReplicas && to === maxReplicas) return 'AboveMaxReplicas';
   return from > 0 && from < minReplicas && to === minReplicas ? 'BelowMinReplicas' : undefined;
-}
-
-function mayBeAtLimit({ from, to }: Change, trials: Trial[], { settings }: Surroundings): boolean {
-  return trials.some(({ hpa, history, now, trace: { current = from } }) => {
-    const sync = { hpa, current, history, settings, now };
-    const bound = to > from ? hpa.maxReplicas : hpa.minReplicas;
-    return to === bound || to === rateLimitOf(to > from ? 'scaleUp' : 'scaleDown', sync)?.allows;
-  });
 }
 
 const asksThatWay = ({ from, to }: Change, { trace }: Trial): boolean =>
@@ -92,14 +84,6 @@ function limitedCause(change: Change, specs: Hpa[], matches: Trial[], trials: Tr
   return reason && reasons.length === 1
     ? { reason, ...shown }
     : { ...undetermined({ kind: 'EitherReason', reasons }), ...shown };
-}
-
-/** The very next sync went further that way, or was kept from it. Metrics that were content would have had to jump. */
-function wantedMore(change: Change, next: Change | undefined, frame: Frame): boolean {
-  const { from, to, seen, index } = change;
-  if (next && next.index - index <= Number(seen !== 'beforeSync'))
-    return (next.to - to) * (to - from) > 0;
-  return seen === 'beforeSync' && frame.isLimited === true;
 }
 
 export function causeOf(
