@@ -209,6 +209,25 @@ test('a writer that sets the count back is named as one, and gets no reason of t
   expect(kindsOf(history)).toEqual(['Overwritten', 'Overwritten']);
 });
 
+test('on a climb, a step that ends on a limit by chance is not put down to the limit', async () => {
+  // 3.9 cores ask for 8 pods, as many as doubling allows. The 4.3 that follow would have asked for 9.
+  const climb = steps([
+    [19, 1.9],
+    [1, 2.1],
+    [0.5, 3.9],
+    [39.5, 4.3],
+  ]);
+  const web = await pastService(
+    store,
+    { cores: climb, replicas: 4, max: 20 },
+    { hours: 1, traps: [trap.minimalProfile] },
+  );
+  const history = await web.history();
+  expect(web.rescales).toMatchObject([{ from: 4, to: 8, reason: 'AboveTarget' }]);
+  expect(stepsOf(history)).toEqual(['4>8 hpa Undetermined']);
+  expect(history.rescales[0].summary).toContain('the metric alone or a rate limit may have set');
+});
+
 test('on a load that differs at every sync, what the scrapes missed is unexplained', async () => {
   const { int } = seeded(7);
   const noise = times(24 * 240, () => int(85, 115) / 100);

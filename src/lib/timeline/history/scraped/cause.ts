@@ -5,7 +5,7 @@ import { unique } from '../../../util/lists.ts';
 import type { Doubt } from '../past.ts';
 import type { Change } from './changes.ts';
 import { isPartial, type Frame } from './frames.ts';
-import { mayBeAtLimit, wantedMore } from './ties.ts';
+import { mayBeAtLimit, mayHaveGrownSince, wantedMore } from './ties.ts';
 import { specsAround, trialsOf, type Surroundings, type Trial } from './trials.ts';
 
 export interface Cause {
@@ -25,6 +25,7 @@ const LIMITS: Reason[] = ['TooManyReplicas', 'TooFewReplicas', 'ScaleUpLimit', '
 
 export const isLimit = (reason: Reason): boolean => LIMITS.includes(reason);
 const undetermined = (doubt: Doubt): Cause => ({ reason: 'Undetermined', doubt });
+const eitherOf = (reasons: Reason[]): Cause => undetermined({ kind: 'EitherReason', reasons });
 const byMetric = ({ from, to }: Change): Reason => (to > from ? 'AboveTarget' : 'BelowTarget');
 
 function limitAt({ from, to }: Change, { minReplicas, maxReplicas }: Hpa): Reason {
@@ -52,7 +53,7 @@ function agreedBy(matches: [Trial, ...Trial[]], change: Change, hasOwnValues: bo
   if (plain && !isWindowSure && !reasons.some(isLimit))
     return { reason: byMetric(change), trial: plain, isReproduced: true };
   if (reasons.length === 1) return { reason: first.trace.reason, trial: first, isReproduced: true };
-  return { ...undetermined({ kind: 'EitherReason', reasons }), trial: first, isReproduced: true };
+  return { ...eitherOf(reasons), trial: first, isReproduced: true };
 }
 
 /** A trial whose metrics ask for a move that way, if the trials end around the new count. */
@@ -81,9 +82,7 @@ function limitedCause(change: Change, specs: Hpa[], matches: Trial[], trials: Tr
   const [reason] = reasons;
   const trial = matches[0] ?? trials[0];
   const shown = { trial, isReproduced: matches.length > 0 };
-  return reason && reasons.length === 1
-    ? { reason, ...shown }
-    : { ...undetermined({ kind: 'EitherReason', reasons }), ...shown };
+  return reason && reasons.length === 1 ? { reason, ...shown } : { ...eitherOf(reasons), ...shown };
 }
 
 export function causeOf(
@@ -115,6 +114,8 @@ export function causeOf(
     const isCutShort = isLimit(first.trace.reason) && wantedMore(change, next, frame);
     const others = more.filter(({ trace }) => !isCutShort || trace.reason !== byMetric(change));
     const cause = agreedBy([first, ...others], change, hasOwnValues);
+    if (isLimit(cause.reason) && !isCutShort && mayHaveGrownSince(change, first, around.frames))
+      return { ...cause, ...eitherOf([byMetric(change), cause.reason]) };
     // A metric without series can only have asked for more, and that would change these reasons.
     const mayBeOther = change.to > change.from ? !isLimit(cause.reason) : isLimit(cause.reason);
     return isPartial(frame) && isInDoubt && mayBeOther ? undetermined({ kind: 'NoValues' }) : cause;
@@ -122,14 +123,7 @@ export function causeOf(
   const near = nearMiss(change, trials);
   if (near && !isInDoubt && !(isLimited === undefined && isLimit(near.trace.reason)))
     return { reason: byMetric(change), trial: near };
-  if (near)
-    return {
-      ...undetermined({
-        kind: 'EitherReason',
-        reasons: [byMetric(change), limitAt(change, frame.hpa)],
-      }),
-      trial: near,
-    };
+  if (near) return { ...eitherOf([byMetric(change), limitAt(change, frame.hpa)]), trial: near };
   if (isPartial(frame)) return undetermined({ kind: 'NoValues' });
   return {
     ...undetermined({ kind: hasOwnValues ? 'AgainstRules' : 'NotSeen' }),
