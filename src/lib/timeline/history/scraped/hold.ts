@@ -2,7 +2,7 @@
 import { weigh } from '../../../decision/decide.ts';
 import type { MetricResult, Reason, Trace } from '../../../decision/trace.ts';
 import { remembered } from '../../../util/lists.ts';
-import { leaderOf, rateLimitIn } from '../trace-facts.ts';
+import { rateLimitIn } from '../trace-facts.ts';
 import type { Moment } from '../past.ts';
 import { isLimit } from './cause.ts';
 import { isPartial, neighbours, type Frame } from './frames.ts';
@@ -129,11 +129,10 @@ export function holdAt(
 ): Hold {
   const trace = traceAt(index, frame, count, around);
   const reason = reasonAt(frame, count, trace, before);
-  const leader = trace && leaderOf(trace);
   return {
     reason,
     wanted: reason === 'ScalingDisabled' ? undefined : trace?.settlement?.recommended,
-    leader: frame.levels.find(({ metric }) => metric === leader?.metric),
+    leader: frame.levels.find(({ metric }) => metric === trace?.leader?.metric),
     rateLimit: reason === trace?.reason ? rateLimitIn(trace) : undefined,
   };
 }
