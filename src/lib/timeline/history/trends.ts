@@ -28,7 +28,8 @@ export function trendsOf({ moments }: Past): Trends {
   const rows: { time: number; moment?: Moment }[] = [];
   moments.forEach((moment, index) => {
     rows.push({ time: moment.start, moment });
-    if (moments[index + 1]?.start !== moment.end) rows.push({ time: moment.end, moment: undefined });
+    if (moments[index + 1]?.start !== moment.end)
+      rows.push({ time: moment.end, moment: undefined });
   });
   const empty = () => new Float64Array(rows.length).fill(NaN);
   const [replicas, ready, wanted, max] = [empty(), empty(), empty(), empty()];

@@ -54,7 +54,9 @@ export class Recollection {
         replicas,
       })),
       scaleUp: rescales.filter(({ pods }) => pods > 0),
-      scaleDown: rescales.filter(({ pods }) => pods < 0).map(({ at, pods }) => ({ at, pods: -pods })),
+      scaleDown: rescales
+        .filter(({ pods }) => pods < 0)
+        .map(({ at, pods }) => ({ at, pods: -pods })),
     };
   }
 }
