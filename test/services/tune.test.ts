@@ -5,7 +5,7 @@ import { tuneHpas } from '../../src/lib/services/tune.ts';
 import { tune } from '../../src/lib/simulation/tuning/tune.ts';
 import { times } from '../support/random.js';
 import { listFile } from '../support/run.js';
-import { loadFile, service } from '../support/tuning.js';
+import { loadFile, service, tuneAll, wave } from '../support/tuning.js';
 
 /** A review of 40 HPAs, in which `before` runs ahead of each search. */
 async function review(threads, before = () => {}) {
@@ -48,4 +48,14 @@ test('a search that crashes is reported, and stops no other', async () => {
   expect(faults).toEqual(['shop/app-7: out of memory']);
   expect(items.filter(({ verdict }) => verdict === 'Change')).toHaveLength(39);
   expect(items.at(-1)).toMatchObject({ name: 'app-7', summary: 'No advice: out of memory.' });
+});
+
+test("in a review, one workload's pods are no load for another", async () => {
+  const fleet = listFile(service({ name: 'web' }), service({ name: 'billing' }));
+  const load = loadFile({ 'web-7d9f8b6c5-x2k4p': wave(), 'web-7d9f8b6c5-q9z7m': wave() });
+  const { items } = await tuneAll(fleet, load);
+  expect(items).toMatchObject([
+    { name: 'web', verdict: 'Change' },
+    { name: 'billing', reason: 'NoLoad', summary: expect.stringContaining('is of web') },
+  ]);
 });

@@ -48,7 +48,7 @@ async function orItsError<T>(work: () => T | Promise<T>): Promise<T | UserError>
 }
 
 /** Opens the file once, however many HPAs take their load from it. */
-async function readerOf(file: string, reporter: Reporter) {
+async function readerOf(file: string, isOneOfMany: boolean, reporter: Reporter) {
   if (isRecording(file)) {
     return async ({ subject, metrics }: WantedDemand): Promise<Given> => {
       const recorded = await recordedLoad(file, subject, metrics, reporter);
@@ -60,7 +60,11 @@ async function readerOf(file: string, reporter: Reporter) {
     throw new UserError('a recording cannot be read from a pipe here', 'Give its file to --load.');
   return ({ subject: { hpa }, metrics }: WantedDemand): Given => {
     const workload = { namespace: hpa.namespace, name: hpa.target.name };
-    const { load, notes } = readLoad(text, file === '-' ? 'stdin' : file, { metrics, workload });
+    const { load, notes } = readLoad(text, file === '-' ? 'stdin' : file, {
+      metrics,
+      workload,
+      isOneOfMany,
+    });
     return { load, holes: holesOf(load), notes: [...notes, ...gapNotes(load)] };
   };
 }
@@ -72,7 +76,7 @@ async function withGivenLoads<T>(
   use: (read: Reader<Given>) => Promise<T>,
 ): Promise<T> {
   if (loadFile !== undefined) {
-    const read = await readerOf(loadFile, reporter);
+    const read = await readerOf(loadFile, wanted.length > 1, reporter);
     return use(async (some) => {
       const loads = [];
       for (const each of some) loads.push(await orItsError(() => read(each)));

@@ -105,6 +105,29 @@ test('pods of one workload with another name are taken, and it is said', () =>
     note: "The file's cpu is the sum of 2 pods of prod-web.",
   }));
 
+test.each(['web-migrate-x7k2p', 'web-db-x7k2p'])(
+  "the Job's pod %s is not the workload's",
+  (job) => {
+    const { values, note } = read(
+      `Time,web-5f6b8c-x2x9k,web-bcdfghjk-24567,${job}\n0,1,2,6\n60,1,1,6`,
+    );
+    expect(values).toEqual([3000, 2000]);
+    expect(note).toContain(`without "${job}"`);
+  },
+);
+
+test.each([
+  ['time,pod,cpu\n0,api-5f6b8c-x2x9k,1\n60,api-5f6b8c-x2x9k,2', / of api\.$/],
+  [answer([{ namespace: 'test', pod: 'web-0' }, 1, 2]), / of web in namespace test\.$/],
+])('%s is taken for lack of any other, and it is said whose it is', (text, note) =>
+  expect(read(text)).toMatchObject({ values: [1000, 2000], note: expect.stringMatching(note) }),
+);
+
+test("a metric whose name looks like a pod's is of no other workload", () => {
+  const name = 's0-rabbitmq-mails';
+  expect(read(`time,${name}\n0,1\n60,2`, [external(name, 'AverageValue', '5')]).note).toBe('');
+});
+
 test('the same pods of another namespace are left out', () => {
   const pod = 'web-0';
   const text = answer([{ namespace: 'test', pod }, 4, 4], [{ namespace: 'shop', pod }, 1, 2]);

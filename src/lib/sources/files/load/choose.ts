@@ -7,23 +7,25 @@ import {
   type Metric,
 } from '../../../kube/metric.ts';
 import { UserError } from '../../../util/errors.ts';
-import { count, listBy, listOf } from '../../../util/words.ts';
+import { count, listBy } from '../../../util/words.ts';
 import { shortened } from '../../text.ts';
 import { isUnit, looksLikeAmount } from './amounts.ts';
 import { namedAfter, wordsOf } from './heading.ts';
-import { columnsByPod, ownerOf, type WorkloadName } from './pod-columns.ts';
+import { columnsByPod, otherOwnerOf, type WorkloadName } from './pod-columns.ts';
 import type { Column } from './table.ts';
 
 export interface Wanted {
   /** One for each demand. */
   metrics: Metric[];
   workload: WorkloadName;
+  /** Other workloads take their load from the same file, so pods of another name will not do. */
+  isOneOfMany?: boolean;
 }
 
 export interface Choice {
   /** A list for each pod, or one for the whole workload. */
   byPod: Column[][];
-  /** Absent where one column has the metric's name. */
+  /** Absent where one column has the metric's name, and is of no other workload. */
   note?: string;
 }
 
@@ -82,20 +84,16 @@ function withKnownUnit(column: Column, { unit }: Metric): Column {
 /** A sum in Prometheus has no name and no labels. */
 const nameOf = (one: Column[]): string => (one[0]?.text === '{}' ? 'its only series' : quoted(one));
 
-function noteOn(metric: Metric, byPod: Column[][], all: Column[], workload: WorkloadName): string {
+function noteOn(metric: Metric, byPod: Column[][], all: Column[], owner?: string): string {
   const used = new Set(byPod.flat());
   const others = all.filter((column) => !used.has(column));
-  const owners = new Set([...used].map((column) => ownerOf(column, workload) ?? workload.name));
-  const whose = owners.has(workload.name) ? '' : ` of ${listOf([...owners])}`;
   const parts =
-    byPod.length > 1
-      ? `${count(byPod.length, 'pod')}${whose}`
-      : count(used.size, 'series', 'series');
+    byPod.length > 1 ? count(byPod.length, 'pod') : count(used.size, 'series', 'series');
   const how =
     used.size > 1
       ? `the ${isMemory(metric) && byPod.length > 1 ? 'average' : 'sum'} of ${parts}`
       : nameOf([...used]);
-  return `The file's ${metricLabel(metric)} is ${how}${others.length > 0 ? `, without ${quoted(others)}` : ''}.`;
+  return `The file's ${metricLabel(metric)} is ${how}${owner ? ` of ${owner}` : ''}${others.length > 0 ? `, without ${quoted(others)}` : ''}.`;
 }
 
 /** Undefined if the file has nothing for the metric. */
@@ -106,7 +104,6 @@ export function chooseFor(
   file: string,
 ): Choice | undefined {
   const named = namedAfter(metric, columns);
-  if (named.length === 1) return { byPod: [named] };
   const pool =
     named.length > 0
       ? named
@@ -122,5 +119,15 @@ export function chooseFor(
     );
   }
   if (named.length === 0) for (const column of byPod.flat()) checkIsDemand(column, metric, file);
-  return { byPod, note: noteOn(metric, byPod, pool, wanted.workload) };
+  // The name of a lone column is that of a metric, though it may look like a pod's.
+  const telling = pool.length > 1 ? byPod.flat() : pool.map((column) => ({ ...column, names: [] }));
+  const owner = otherOwnerOf(telling, wanted.workload);
+  if (owner && wanted.isOneOfMany) {
+    throw new UserError(
+      `the ${metricLabel(metric)} in ${file} is of ${owner}`,
+      'To use it all the same, give only this HPA by name.',
+    );
+  }
+  const isPlain = named.length === 1 && !owner;
+  return { byPod, note: isPlain ? undefined : noteOn(metric, byPod, pool, owner) };
 }

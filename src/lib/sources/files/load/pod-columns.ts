@@ -1,6 +1,7 @@
 // Of an export with a series for each pod or container: which are the workload's.
 import type { Metric } from '../../../kube/metric.ts';
 import { groupBy, unique } from '../../../util/lists.ts';
+import { listOf } from '../../../util/words.ts';
 import type { Column } from './table.ts';
 
 export interface WorkloadName {
@@ -10,6 +11,11 @@ export interface WorkloadName {
 
 /** A Deployment's pod, or a StatefulSet's. */
 const GENERATED_NAME = /^([a-z\d.-]{1,253}?)-([a-z\d]{6,10}-[a-z\d]{5}|\d+)$/;
+
+/** A Job's pod or a DaemonSet's has a word where a Deployment's has its hash. */
+const WORD_AND_SUFFIX = /^([a-z\d.-]{1,253}-([a-z]{1,63}))-[^aeiou-]{5}$/;
+/** Kubernetes keeps vowels out of a hash, as out of a suffix. */
+const HASH_OF_LETTERS = /^[^aeiou]{6,10}$/;
 
 const NUMBERED_POD = /^pod[-_ ]?([a-z]|\d+)$/;
 
@@ -31,9 +37,20 @@ function podOf({ labels, names }: Column, workload: WorkloadName): string | unde
 }
 
 /** The workload that the name of a column's pod shows, if it shows one. */
-export function ownerOf(column: Column, workload: WorkloadName): string | undefined {
+function ownerOf(column: Column, workload: WorkloadName): string | undefined {
   const pod = podOf(column, workload) ?? '';
-  return pod === column.labels.instance ? undefined : GENERATED_NAME.exec(pod)?.[1];
+  if (pod === column.labels.instance) return undefined;
+  const [, owner, word] = WORD_AND_SUFFIX.exec(pod) ?? [];
+  return word && !HASH_OF_LETTERS.test(word) ? owner : GENERATED_NAME.exec(pod)?.[1];
+}
+
+/** Whose these columns are, if their names or labels show that none is the workload's. */
+export function otherOwnerOf(columns: Column[], workload: WorkloadName): string | undefined {
+  const names = unique(columns.map((column) => ownerOf(column, workload) ?? workload.name));
+  const namespaces = unique(columns.map(({ labels }) => labels.namespace ?? workload.namespace));
+  const isHere = namespaces.includes(workload.namespace);
+  if (names.includes(workload.name) && isHere) return undefined;
+  return isHere ? listOf(names) : `${listOf(names)} in namespace ${listOf(namespaces)}`;
 }
 
 /** Pods of another name will do, as a release may add a prefix, but not those of several workloads. */
