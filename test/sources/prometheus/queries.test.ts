@@ -1,6 +1,7 @@
 // How gently Prometheus is asked, and what is made of its faults.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
+import { clusterOf } from '../../../src/lib/sources/prometheus/clusters.ts';
 import { isOneOf, parseMatchers } from '../../../src/lib/sources/prometheus/promql.ts';
 import { expectRefusal } from '../../support/connecting.js';
 import { fakePrometheus } from '../../support/fake-prometheus.js';
@@ -88,10 +89,18 @@ test('names are escaped, in a string and in a pattern', () => {
   expect(isOneOf('name', ['web.v1', 'a|b'])).toEqual([String.raw`name=~"web\\.v1|a\\|b"`]);
 });
 
+test("a label's name from the server is quoted where PromQL needs that", () => {
+  expect(clusterOf([{ labels: { 'k8s.cluster.name': 'prod' } }])).toEqual([
+    '"k8s.cluster.name"=~"prod|"',
+  ]);
+});
+
 test.each([
   ['cluster=prod', ['cluster="prod"']],
   ['{cluster="a,b", region=~\'eu-.*\'}', ['cluster="a,b"', 'region=~"eu-.*"']],
   ['a="b"} or up{c="d"', undefined],
+  ['k8s.cluster.name=prod', ['"k8s.cluster.name"="prod"']],
+  ['{"k8s.cluster.name"="prod"}', ['"k8s.cluster.name"="prod"']],
   ['prod', undefined],
 ])('the selector %s gives %j', (text, matchers) => {
   expect(parseMatchers(text)).toEqual(matchers);

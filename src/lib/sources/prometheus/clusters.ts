@@ -52,7 +52,9 @@ export function clusterText(rows: Row[]): string {
 /** A label in which two copies of a series differ, and two scrapes of one cluster would not. */
 export function foreignLabelOf(copies: Row[]): string | undefined {
   const differs = (label: string) => unique(copies.map(({ labels }) => labels[label])).length > 1;
-  return labelsIn(copies).find((label) => !COPY_LABEL.test(label) && differs(label));
+  return labelsIn(copies).find(
+    (label) => !COPY_LABEL.test(label.replaceAll('.', '_')) && differs(label),
+  );
 }
 
 /** At how many scrapes of one the other has a sample, and at how many a different one. */

@@ -7,13 +7,17 @@ const MOST_NAMED = 20;
 /** JSON's escapes are all PromQL's too. */
 const quoted = (text: string): string => JSON.stringify(text);
 
+/** Since Prometheus 3 a label can have any name, such as OpenTelemetry's k8s.cluster.name. */
+const labelName = (label: string): string => (/^[a-z_]\w*$/i.test(label) ? label : quoted(label));
+
 export const escapeRegex = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
-export const equals = (label: string, value: string): string => `${label}=${quoted(value)}`;
+export const equals = (label: string, value: string): string =>
+  `${labelName(label)}=${quoted(value)}`;
 
 export function matchesAny(label: string, patterns: string[]): string[] {
   const distinct = unique(patterns);
-  return distinct.length > MOST_NAMED ? [] : [`${label}=~${quoted(distinct.join('|'))}`];
+  return distinct.length > MOST_NAMED ? [] : [`${labelName(label)}=~${quoted(distinct.join('|'))}`];
 }
 
 export function isOneOf(label: string, values: string[]): string[] {
@@ -32,7 +36,7 @@ export function duration(milliseconds: number): string {
 }
 
 const MATCHER =
-  /\s*([a-zA-Z_]\w*)\s*(=~|!~|!=|==?)\s*(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|([^\s,"'{}]+))\s*(?:,|$)/y;
+  /\s*"?([a-zA-Z_][\w.]*)"?\s*(=~|!~|!=|==?)\s*(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|([^\s,"'{}]+))\s*(?:,|$)/y;
 
 /** `cluster="prod"`, with or without braces and quotes. Each is written anew, so it can hold nothing else. */
 export function parseMatchers(text: string): string[] | undefined {
@@ -42,7 +46,7 @@ export function parseMatchers(text: string): string[] | undefined {
     const [, label, operator = '', inDouble, inSingle, bare] = MATCHER.exec(list) ?? [];
     if (label === undefined) return undefined;
     const value = inDouble?.replace(/\\(["\\])/g, '$1') ?? inSingle ?? bare ?? '';
-    matchers.push(`${label}${operator.replace('==', '=')}${quoted(value)}`);
+    matchers.push(`${labelName(label)}${operator.replace('==', '=')}${quoted(value)}`);
   }
   return matchers.length > 0 ? matchers : undefined;
 }
