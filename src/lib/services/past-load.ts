@@ -15,7 +15,7 @@ import { listOf } from '../util/words.ts';
 import type { Inquiry, Reporter } from './inquiry.ts';
 import { presentTime, readPast, type PastOptions } from './past.ts';
 
-export const USUAL_LOAD_LENGTH = 14 * DAY;
+const USUAL_LOAD_LENGTH = 14 * DAY;
 /** Up to this length a load has every scrape. A longer one has a value for each minute. */
 const FINE_UP_TO = 2 * DAY;
 

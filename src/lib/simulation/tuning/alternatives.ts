@@ -48,13 +48,9 @@ function nearest(
   return second;
 }
 
-export type Origin = Pick<Trial, 'choice' | 'score'>;
+export type Base = Pick<Trial, 'choice' | 'score'>;
 
-function cheaperThan(
-  { choice, score: own }: Origin,
-  space: Space,
-  setup: Setup,
-): Trial | undefined {
+function cheaperThan({ choice, score: own }: Base, space: Space, setup: Setup): Trial | undefined {
   return nearest(
     space,
     setup,
@@ -65,7 +61,7 @@ function cheaperThan(
 }
 
 /** Where there is no overload to take away, safer means more pods in hand. */
-function saferThan({ choice, score: own }: Origin, space: Space, setup: Setup): Trial | undefined {
+function saferThan({ choice, score: own }: Base, space: Space, setup: Setup): Trial | undefined {
   return nearest(
     space,
     setup,
@@ -77,10 +73,10 @@ function saferThan({ choice, score: own }: Origin, space: Space, setup: Setup): 
 }
 
 export function alternativeTo(
-  origin: Origin,
+  base: Base,
   role: Role,
   space: Space,
   setup: Setup,
 ): Trial | undefined {
-  return (role === 'cheaper' ? cheaperThan : saferThan)(origin, space, setup);
+  return (role === 'cheaper' ? cheaperThan : saferThan)(base, space, setup);
 }

@@ -1,7 +1,7 @@
 // From a spec and a load to a verdict. Both ends are plain data, so it can run on any thread.
 import type { Hpa } from '../../kube/hpa.ts';
 import { runLoop } from '../run.ts';
-import { alternativeTo, type Origin, type Role } from './alternatives.ts';
+import { alternativeTo, type Base, type Role } from './alternatives.ts';
 import { leadingMetric } from './demand-profile.ts';
 import { simulatedHabits, type Habits } from './habits.ts';
 import { isOutgrown, shortfallOf, type Shortfall } from './later-days.ts';
@@ -83,9 +83,9 @@ function advise(job: Job, { searched, heldOut }: Parts, current: Tried): Advice 
     searched: trial.score,
     heldOut: scoreOf(trial.hpa, heldOut),
   });
-  const around = (origin: Origin, roles: Role[] = ['cheaper', 'safer']) =>
+  const around = (base: Base, roles: Role[] = ['cheaper', 'safer']) =>
     roles.flatMap((role) => {
-      const trial = alternativeTo(origin, role, space, searched);
+      const trial = alternativeTo(base, role, space, searched);
       return trial ? { ...tested(trial), role } : [];
     });
   const kept = { choice: space.today, score: current.searched };
