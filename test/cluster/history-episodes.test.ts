@@ -119,6 +119,43 @@ test('a slow way down is a window, and then a policy', async () => {
   );
 });
 
+test("a wait that is longer than today's window is not put down to the metrics", async () => {
+  // 10% on 20 pods is the work of 4.
+  const script = [
+    [20, { current: 20, level: 50 }],
+    [30, { current: 20, level: 10 }],
+    [0.5, { current: 20, desired: 4, level: 10 }],
+    [20, { current: 4, level: 50 }],
+  ];
+  const history = await scripted(store, { max: 30 }, script);
+  expect(history.episodes.map(({ kind }) => kind)).toEqual(['HeldByWindow', 'StayedHigh']);
+  expect(history.summary).toMatch(
+    /The way down to 4 took 30m: the 5m window, then 2[45]m that today's behavior does not explain/,
+  );
+  expect(history.trouble).toBe(false);
+});
+
+test.each([
+  ['full', []],
+  ['minimal', [minimalProfile]],
+])('a count that stays under a high load is trouble, in the %s profile', async (_, traps) => {
+  // 200% on 4 pods asks for 16, and one step can double the count.
+  const steady = [20, { current: 4, level: 50 }];
+  const script = [steady, [60, { current: 4, level: 200 }], steady];
+  const scenario = { max: 30, metrics: [METRICS['cpu of container app'][0]] };
+  const history = await scripted(store, scenario, script, traps);
+  expect(episodesOf(history)).toEqual([expect.stringMatching(/^StayedLow 6[01]m$/)]);
+  expect(history.summary).toMatch(/it stayed at 4, unexplained: .* lead to 8\.$/);
+  expect(history).toMatchObject({
+    trouble: true,
+    headline: expect.stringContaining('did not scale up for 1h'),
+  });
+});
+
+test('a level just past the tolerance is no episode, since scrapes cannot be sure of it', async () => {
+  expect((await scripted(store, {}, [[60, { current: 4, level: 57 }]])).episodes).toEqual([]);
+});
+
 test('a metric that fails is an episode, and not a level of zero', async () => {
   const steady = [10, { current: 4, level: 50 }];
   const history = await scripted(store, {}, [steady, [12, { current: 4, active: false }], steady]);

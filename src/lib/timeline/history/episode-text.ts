@@ -65,6 +65,11 @@ export function shortageText({ moments }: Stretch): string {
   return `as few as ${worst?.ready ?? 0} of ${count(worst?.replicas ?? 0, 'pod')} were Ready`;
 }
 
+export function stayText(stretch: Stretch): string {
+  const { replicas = 0, due = 0 } = stretch.moments[stretch.moments.length >> 1] ?? {};
+  return `it stayed at ${replicas}, unexplained: the scraped values and today's behavior lead to ${due}`;
+}
+
 function holeText({ start, end }: Stretch, { source, hpa, moments }: Past): string {
   const created = timeOf(hpa.object.metadata.creationTimestamp) ?? 0;
   if (source === 'recording') return 'Nothing was recorded.';
@@ -90,6 +95,8 @@ const TEXTS: Record<EpisodeKind, (stretch: Stretch, past: Past) => string> = {
   },
   RateLimited: (stretch, past) =>
     `${capitalize(limitOf(stretch, past))} held back the way ${directionOf(stretch) === 'scaleUp' ? 'up' : 'down'}${askedFor(stretch)}.`,
+  StayedLow: (stretch) => `${capitalize(stayText(stretch))}.`,
+  StayedHigh: (stretch) => `${capitalize(stayText(stretch))}.`,
   Flapping: (stretch) => {
     const counts = stretch.rescales.map(({ to }) => to).sort((a, b) => a - b);
     return `It changed direction ${reversalsIn(stretch.rescales.map(isUp))} times in ${lengthText(lengthOf(stretch))}, between ${counts[0] ?? 0} and ${counts.at(-1) ?? 0} replicas.`;

@@ -45,7 +45,7 @@ export interface History extends HpaIdentity {
   summary: string;
   /** What stands out, in a few words, for lists. */
   headline: string;
-  /** It was capped, fought over, flapping, or without a metric, its target or its pods. */
+  /** It was capped, fought over, flapping, overdue to scale up, or without a metric, its target or its pods. */
   trouble: boolean;
   /** Over the time that has data. */
   podHours: number;

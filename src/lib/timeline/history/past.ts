@@ -32,6 +32,8 @@ export interface Moment extends Period {
   isRough?: boolean;
   /** Why the count was what it was. */
   reason: Reason;
+  /** The count that the rules lead to, where nothing that was scraped says why it stayed. */
+  due?: number;
   /** The rate limit that held it, if we know which. */
   rateLimit?: RateLimit;
   /** The metrics that the controller could not get. */

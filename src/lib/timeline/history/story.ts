@@ -11,6 +11,7 @@ import {
   limitOf,
   mostWanted,
   shortageText,
+  stayText,
   UNABLE,
 } from './episode-text.ts';
 import type { EpisodeKind, Stretch } from './episodes.ts';
@@ -121,6 +122,8 @@ function capText(stretches: Stretch[]): string | undefined {
 function delayText(stretch: Stretch, past: Past): string {
   const length = lengthOf(stretch);
   if (stretch.kind === 'MetricFailing') return `${lengthText(length)} without a metric`;
+  if (stretch.kind === 'StayedHigh')
+    return `${lengthText(length)} that today's behavior does not explain`;
   if (stretch.kind === 'RateLimited')
     return `${lengthText(length)} under ${limitOf(stretch, past)}`;
   const hpa = stretch.moments[0]?.hpa ?? past.hpa;
@@ -132,9 +135,13 @@ function delayText(stretch: Stretch, past: Past): string {
 
 /** The holds that follow one another without a break, around a time. */
 function delaysAround(time: number, stretches: Stretch[], { interval }: Past): Stretch[] {
-  const holds = ofKind(stretches, 'HeldByWindow', 'RateLimited', 'MetricFailing').filter(
-    ({ moments }) => !moments[0]?.reason.startsWith('ScaleUp'),
-  );
+  const holds = ofKind(
+    stretches,
+    'HeldByWindow',
+    'RateLimited',
+    'MetricFailing',
+    'StayedHigh',
+  ).filter(({ moments }) => !moments[0]?.reason.startsWith('ScaleUp'));
   const near = ({ start, end }: Period) => ({
     start: start - 2 * interval,
     end: end + 2 * interval,
@@ -210,14 +217,25 @@ function troubleText(past: Past, stretches: Stretch[]): string | undefined {
     lengthOf(stretch) === 0
       ? `at ${clock(stretch.start)}`
       : `for ${lengthText(lengthOf(stretch))} from ${clock(stretch.start)}`;
-  const [stuck, fight, failure, shortage, flap] = (
-    ['UnableToScale', 'Overwritten', 'MetricFailing', 'PodsNotReady', 'Flapping'] as const
+  const [stuck, fight, failure, low, shortage, flap, high] = (
+    [
+      'UnableToScale',
+      'Overwritten',
+      'MetricFailing',
+      'StayedLow',
+      'PodsNotReady',
+      'Flapping',
+      'StayedHigh',
+    ] as const
   ).map(longest);
   if (stuck) return `${during(stuck)}, ${UNABLE}`;
   if (fight) return `${during(fight)}, ${fightText(fight)}`;
   if (failure) return `${during(failure)}, ${failureText(failure)}`;
+  if (low) return `${during(low)}, ${stayText(low)}`;
   if (shortage) return `${during(shortage)}, ${shortageText(shortage)}`;
   if (flap) return `it flapped ${during(flap)}`;
+  // After a rescale, the way down tells of it.
+  if (high && past.rescales.length === 0) return `${during(high)}, ${stayText(high)}`;
   const unseen = totalLength(ofKind(stretches, 'NoData'));
   return unseen > lengthOf(past) / 50
     ? `there is no data for ${lengthText(unseen)} of this time`

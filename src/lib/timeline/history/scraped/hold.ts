@@ -10,7 +10,7 @@ import { measuredAfter, proposalsOf } from './proposals.ts';
 import type { Surroundings, Trial } from './trials.ts';
 import { isSettled, viewsOf } from './views.ts';
 
-export type Hold = Pick<Moment, 'reason' | 'wanted' | 'leader' | 'rateLimit'>;
+export type Hold = Pick<Moment, 'reason' | 'wanted' | 'leader' | 'rateLimit' | 'due'>;
 
 /** An entry of the memory may be up to an interval younger than it seems, if only that keeps the count. */
 function weighedToKeep(
@@ -120,6 +120,11 @@ function traceAt(
   return trace;
 }
 
+function dueAt(frame: Frame, count: number, { desired = count }: Trace): number | undefined {
+  // A metric without series may have kept it up.
+  return desired > count || (desired < count && !isPartial(frame)) ? desired : undefined;
+}
+
 export function holdAt(
   index: number,
   frame: Frame,
@@ -134,5 +139,6 @@ export function holdAt(
     wanted: reason === 'ScalingDisabled' ? undefined : trace?.settlement?.recommended,
     leader: frame.levels.find(({ metric }) => metric === trace?.leader?.metric),
     rateLimit: reason === trace?.reason ? rateLimitIn(trace) : undefined,
+    due: trace && reason === 'Undetermined' ? dueAt(frame, count, trace) : undefined,
   };
 }

@@ -105,7 +105,7 @@ export function walk(
     const count = replicas[index];
     if (count === undefined) return;
     hold = ofLastSync ?? holdAt(index, frame, count, hold?.reason, around);
-    const { reason, wanted, leader, rateLimit } = hold;
+    const { reason, wanted, leader, rateLimit, due } = hold;
     const next = frames[index + 1];
     const end = next && !next.isAfterHole ? next.time : time + interval;
     const isContested = contested[index];
@@ -120,6 +120,7 @@ export function walk(
       leader,
       isRough: !isSettled(frames, index),
       reason,
+      due,
       rateLimit,
       failing,
       isContested,
