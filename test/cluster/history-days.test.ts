@@ -209,6 +209,24 @@ test('a writer that sets the count back is named as one, and gets no reason of t
   expect(kindsOf(history)).toEqual(['Overwritten', 'Overwritten']);
 });
 
+test('a line for several steps has the level on the count that it starts from', async () => {
+  // 7.9 cores are 395% on 2 pods. Between two scrapes they go to 4, 8 and 16, at 98% on 8.
+  const spike = steps([
+    [20.25, 0.9],
+    [39.75, 7.9],
+  ]);
+  const web = await pastService(
+    store,
+    { cores: spike, max: 20, startup: 0 },
+    { hours: 1, interval: 60_000 },
+  );
+  const { rescales, summary } = await web.history();
+  expect(web.rescales.map(({ to }) => to)).toEqual([4, 8, 16]);
+  expect(rescales).toMatchObject([{ from: 2, to: 16, reason: 'AboveTarget' }]);
+  expect(rescales[0].summary).toMatch(/^cpu read about 39\d% .* \(in several steps\)$/);
+  expect(summary).toMatch(/up from 2: cpu read about 39\d%/);
+});
+
 test('on a climb, a step that ends on a limit by chance is not put down to the limit', async () => {
   // 3.9 cores ask for 8 pods, as many as doubling allows. The 4.3 that follow would have asked for 9.
   const climb = steps([

@@ -64,6 +64,8 @@ export interface Rescale {
   leader?: Level;
   /** The leader's level is not the one that the controller reported for that sync. */
   isEstimate?: boolean;
+  /** Between two scrapes. The leader's level is then of the first step, and the reason of the last. */
+  hasSeveralSteps?: boolean;
   wanted?: number;
   rateLimit?: RateLimit;
   /** What its event says, where that is all there is. */

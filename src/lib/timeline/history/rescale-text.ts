@@ -76,6 +76,7 @@ export function causeText(rescale: Rescale, settings: Settings): string {
       obstacle ??
       (isUp(rescale) ? 'a metric was above its target' : 'all metrics were below target')
     );
-  if (!obstacle) return level;
-  return `${level}${wanted === undefined || wanted === to ? '' : ` and asked for ${wanted}`}, but ${obstacle}`;
+  const steps = rescale.hasSeveralSteps ? ' (in several steps)' : '';
+  if (!obstacle) return level + steps;
+  return `${level}${wanted === undefined || wanted === to ? '' : ` and asked for ${wanted}`}, but ${obstacle}${steps}`;
 }

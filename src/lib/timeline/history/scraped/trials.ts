@@ -30,6 +30,8 @@ export interface Trial {
   history: History;
   now: number;
   trace: Trace;
+  /** Of the first, where there were several. */
+  firstTrace?: Trace;
 }
 
 /** In scrape intervals. */
@@ -74,6 +76,7 @@ function run(
   const { view, hpa } = start;
   const mostSyncs = seen !== 'beforeSync' ? 1 : Math.ceil(interval / settings.syncPeriod);
   let { history, now } = start;
+  let firstTrace: Trace | undefined;
   for (let [current, syncs] = [from, 1]; ; syncs++) {
     const trace = weigh(proposalsOf(view, current, hpa, settings), {
       hpa,
@@ -84,7 +87,8 @@ function run(
     });
     const { desired = current } = trace;
     const isOnTheWay = (desired - current) * (to - desired) > 0;
-    if (!isOnTheWay || syncs === mostSyncs) return { view, hpa, history, now, trace };
+    if (!isOnTheWay || syncs === mostSyncs) return { view, hpa, history, now, trace, firstTrace };
+    firstTrace ??= trace;
     history = remember(history, trace, hpa, settings, now);
     now += settings.syncPeriod;
     current = desired;

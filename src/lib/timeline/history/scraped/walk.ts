@@ -46,7 +46,7 @@ function rescaleOf(
     return { rescale: { ...facts, reason: 'Undetermined', doubt: cause.doubt }, cause };
 
   const { reason, trial, doubt, isReproduced } = cause;
-  const estimate = trial && leaderOf(trial.trace);
+  const estimate = trial && leaderOf(trial.firstTrace ?? trial.trace);
   const reported =
     seen === 'inStatus'
       ? frame.levels.find(({ metric, isReported }) => isReported && metric === estimate?.metric)
@@ -59,6 +59,7 @@ function rescaleOf(
     basis: reason === 'Undetermined' ? 'Unexplained' : 'Reconstructed',
     leader: reported ?? estimate,
     isEstimate: !reported,
+    hasSeveralSteps: isReproduced && trial?.firstTrace !== undefined,
     wanted: trial?.trace.settlement?.recommended,
     rateLimit: trial && isReproduced ? rateLimitIn(trial.trace) : undefined,
   };
