@@ -163,6 +163,15 @@ test('a metric that fails is an episode, and not a level of zero', async () => {
   expect(history.summary).toMatch(/For 12m from .*, the controller had no value for cpu/);
 });
 
+test('the story says so where the trouble that it tells came again', async () => {
+  const steady = [10, { current: 4, level: 50 }];
+  const failing = (minutes) => [minutes, { current: 4, active: false }];
+  const { summary } = await scripted(store, {}, [steady, failing(5), steady, failing(12), steady]);
+  expect(summary).toMatch(
+    /For 12m from \S+ \(one of 2 such episodes\), the controller had no value/,
+  );
+});
+
 test('pods that were not Ready before the climb are part of its cause', async () => {
   const script = [
     [10, { current: 4, level: 25 }],

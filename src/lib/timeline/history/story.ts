@@ -213,10 +213,14 @@ function troubleText(past: Past, stretches: Stretch[]): string | undefined {
   const clock = clockFor(past);
   const longest = (kind: EpisodeKind) =>
     highestBy(ofKind(stretches, kind), (each) => lengthOf(each));
-  const during = (stretch: Stretch) =>
-    lengthOf(stretch) === 0
-      ? `at ${clock(stretch.start)}`
-      : `for ${lengthText(lengthOf(stretch))} from ${clock(stretch.start)}`;
+  const during = (stretch: Stretch) => {
+    const { length: times } = ofKind(stretches, stretch.kind);
+    const when =
+      lengthOf(stretch) === 0
+        ? `at ${clock(stretch.start)}`
+        : `for ${lengthText(lengthOf(stretch))} from ${clock(stretch.start)}`;
+    return times > 1 ? `${when} (one of ${times} such episodes)` : when;
+  };
   const [stuck, fight, failure, low, shortage, flap, high] = (
     [
       'UnableToScale',
