@@ -5,7 +5,7 @@ import { highestBy, unique } from '../../util/lists.ts';
 import { timeOf } from '../../util/time.ts';
 import { capitalize, count, listOf } from '../../util/words.ts';
 import { reversalsIn } from '../patterns.ts';
-import type { EpisodeKind, Stretch } from './episodes.ts';
+import type { EpisodeKind, Stretch } from './stretch.ts';
 import { isOverwrite, isUp, lengthOf, OTHER, type Moment, type Past } from './past.ts';
 import { lengthText, rateLimitText, windowText } from './phrases.ts';
 

@@ -17,28 +17,7 @@ import {
   type Past,
   type Rescale,
 } from './past.ts';
-
-export type EpisodeKind =
-  | 'AtMax'
-  | 'HeldByWindow'
-  | 'RateLimited'
-  | 'StayedLow'
-  | 'StayedHigh'
-  | 'Flapping'
-  | 'Overwritten'
-  | 'MetricFailing'
-  | 'UnableToScale'
-  | 'PodsNotReady'
-  | 'SpecChanged'
-  | 'NoData';
-
-/** An episode, with the facts that it is made of. */
-export interface Stretch extends Period {
-  kind: EpisodeKind;
-  moments: Moment[];
-  rescales: Rescale[];
-  edit?: string;
-}
+import { runsOf, type EpisodeKind, type Stretch } from './stretch.ts';
 
 /** Pods that are not Ready after this many syncs are not simply starting. */
 const SYNCS_TO_START = 8;
@@ -50,31 +29,6 @@ const LOOKS_TO_MOVE = 6;
 const INGESTION_DELAY = 30 * SECOND;
 /** A fight goes on for as long as its rounds are no further apart. */
 const LONGEST_TRUCE = 30 * MINUTE;
-
-/** Runs of moments that pass a test. One look that does not pass is no break, but a hole is. */
-function runsOf(
-  kind: EpisodeKind,
-  moments: Moment[],
-  passes: (moment: Moment) => boolean,
-): Stretch[] {
-  const runs: Stretch[] = [];
-  let lastIndex = -Infinity;
-  moments.forEach((moment, index) => {
-    if (!passes(moment)) return;
-    const [run, before] = [runs.at(-1), moments[index - 1]];
-    const goesOn =
-      index - lastIndex <= 2 &&
-      before?.end === moment.start &&
-      [before.start, before.end].includes(run?.end ?? NaN);
-    if (run && goesOn) {
-      run.end = moment.end;
-      run.moments.push(moment);
-    } else
-      runs.push({ kind, start: moment.start, end: moment.end, moments: [moment], rescales: [] });
-    lastIndex = index;
-  });
-  return runs;
-}
 
 function rescalesWithin({ rescales }: Past, { start, end }: Period): Rescale[] {
   const from = countLeading(rescales, ({ time }) => time < start);

@@ -5,11 +5,12 @@ import { settingsAccount } from '../../explain/settings-account.ts';
 import { identityOf, type HpaIdentity } from '../../kube/hpa.ts';
 import { HOUR, SECOND, toRfc3339 } from '../../util/time.ts';
 import { episodeText } from './episode-text.ts';
-import { stretchesOf, type EpisodeKind } from './episodes.ts';
+import { stretchesOf } from './episodes.ts';
 import { eventfulnessOf, headlineOf, isTrouble } from './overview.ts';
 import { lengthOf, totalLength, type HistorySource, type Past } from './past.ts';
 import { causeText } from './rescale-text.ts';
 import { peakOf, storyOf } from './story.ts';
+import type { EpisodeKind } from './stretch.ts';
 
 export interface HistoryRescale {
   /** From Prometheus, the scrape that first shows it. */

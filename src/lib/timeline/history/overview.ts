@@ -3,7 +3,7 @@ import { groupBy } from '../../util/lists.ts';
 import { MINUTE } from '../../util/time.ts';
 import { count } from '../../util/words.ts';
 import { mostWanted } from './episode-text.ts';
-import type { EpisodeKind, Stretch } from './episodes.ts';
+import type { EpisodeKind, Stretch } from './stretch.ts';
 import { isOverwrite, isUnexplained, totalLength, type Past } from './past.ts';
 import { lengthText } from './phrases.ts';
 

@@ -14,7 +14,7 @@ import {
   stayText,
   UNABLE,
 } from './episode-text.ts';
-import type { EpisodeKind, Stretch } from './episodes.ts';
+import type { EpisodeKind, Stretch } from './stretch.ts';
 import { isTrouble } from './overview.ts';
 import {
   HPA,
