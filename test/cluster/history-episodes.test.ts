@@ -152,6 +152,15 @@ test.each([
   });
 });
 
+test('a controller that has just started may hold the count for one window', async () => {
+  const script = [
+    [5, { current: 20, level: 10 }],
+    [0.5, { current: 20, desired: 4, level: 10 }],
+    [10, { current: 4, level: 50 }],
+  ];
+  expect((await scripted(store, { max: 30 }, script)).episodes).toEqual([]);
+});
+
 test('a level just past the tolerance is no episode, since scrapes cannot be sure of it', async () => {
   expect((await scripted(store, {}, [[60, { current: 4, level: 57 }]])).episodes).toEqual([]);
 });

@@ -35,19 +35,12 @@ const BOUNDS = {
 };
 
 describe.each(['full', 'minimal'])('with the %s profile', (profile) => {
-  let judged;
+  let histories, judged;
   const ask = (...args) =>
     plane.items([...args, '--prometheus', run.stores[profile].url], SETTINGS);
 
   beforeAll(async () => {
-    const histories = await ask(
-      'history',
-      '-A',
-      '--since',
-      iso(run.start),
-      '--until',
-      iso(run.end),
-    );
+    histories = await ask('history', '-A', '--since', iso(run.start), '--until', iso(run.end));
     judged = histories.map((history) => {
       const truth = run.truth[history.namespace];
       return { ...judge(history, truth, profile), group: truth.scenario.group };
@@ -60,6 +53,13 @@ describe.each(['full', 'minimal'])('with the %s profile', (profile) => {
     const verdicts = judged.flatMap((each) => each.verdicts);
     expect(verdicts.filter(({ verdict }) => verdict === 'invented')).toEqual([]);
     expect(verdicts.filter(({ rescale }) => rescale.certainty !== 'Inferred')).toEqual([]);
+  });
+
+  test('no wait of a working controller is called unexplained', () => {
+    const waits = histories.flatMap(({ episodes }) =>
+      episodes.filter(({ kind }) => /^Stayed/.test(kind)),
+    );
+    expect(waits).toEqual([]);
   });
 
   test.each(['steps', 'ramps', 'custom'])("%s get the controller's reason", (group) => {

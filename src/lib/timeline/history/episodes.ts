@@ -7,24 +7,12 @@ import { countLeading } from '../../util/lists.ts';
 import type { Period } from '../../util/period.ts';
 import { MINUTE, SECOND } from '../../util/time.ts';
 import { MEMORY, reversalsIn } from '../patterns.ts';
-import {
-  HPA,
-  isOverwrite,
-  isUp,
-  lengthOf,
-  ratioOf,
-  type Moment,
-  type Past,
-  type Rescale,
-} from './past.ts';
+import { HPA, isOverwrite, isUp, lengthOf, type Moment, type Past, type Rescale } from './past.ts';
 import { runsOf, type EpisodeKind, type Stretch } from './stretch.ts';
+import { unexplainedHolds } from './unexplained-holds.ts';
 
 /** Pods that are not Ready after this many syncs are not simply starting. */
 const SYNCS_TO_START = 8;
-/** A level that is this far from its target is beyond any usual tolerance, and any error of a scrape. */
-const CLEARLY_OFF = 0.25;
-/** A move that is due shows within this many scrapes or syncs, whichever are further apart. */
-const LOOKS_TO_MOVE = 6;
 /** The newest samples may still be on their way. */
 const INGESTION_DELAY = 30 * SECOND;
 /** A fight goes on for as long as its rounds are no further apart. */
@@ -75,19 +63,6 @@ function rateLimits(past: Past): Stretch[] {
     ...heldBy(past, 'RateLimited', 'ScaleDownLimit'),
   ];
   return lasting(runs, past);
-}
-
-/** The rules move the count, and it stayed: under another `behavior` than today's, say, or a controller that was down. */
-function unexplainedHolds({ moments, interval, settings }: Past): Stretch[] {
-  const wayDue = ({ due, replicas, leader, isContested }: Moment): number =>
-    due !== undefined && leader && !isContested && Math.abs(ratioOf(leader) - 1) > CLEARLY_OFF
-      ? Math.sign(due - replicas)
-      : 0;
-  const patience = LOOKS_TO_MOVE * Math.max(interval, settings.syncPeriod);
-  return [
-    ...runsOf('StayedLow', moments, (moment) => wayDue(moment) > 0),
-    ...runsOf('StayedHigh', moments, (moment) => wayDue(moment) < 0),
-  ].filter((run) => lengthOf(run) >= patience);
 }
 
 function failures(past: Past): Stretch[] {
