@@ -162,6 +162,7 @@ test('rows may name their metric', () => {
 });
 
 test.each([
+  ['time,sum(rate(a{job=x})),sum(rate(b{job=x}))\n0,1,2\n60,1,2', /could be any of/],
   ['time,p50,p99\n0,1,2\n60,1,2', /cpu could be any of "p50" and "p99"/],
   ['time,api-5f6b8c-x2x9k,db-0\n0,1,2\n60,1,2', /could be any of "api-5f6b8c-x2x9k" and "db-0"/],
   ['time,Memory usage\n0,1\n60,1', /no column named cpu; it has "Memory usage"/],
@@ -184,4 +185,48 @@ test('with two metrics, a column of any name is for neither', () => {
   expect(() => read('time,value\n0,1\n60,1', [cpu(50), MEMORY])).toThrow(
     /no column named cpu or memory/,
   );
+});
+
+const APP = { pod: 'web-0', container: 'app' };
+
+// The higher of the copies in each minute, and the one that is there in the last: 1, 3, 2.
+test.each([
+  ['an HA pair', { ...APP, prometheus_replica: 'a' }, { ...APP, prometheus_replica: 'b' }],
+  ["an HA pair's total", { replica: '0' }, { replica: '1' }],
+  ['a doubled kubelet', { ...APP, job: 'kubelet', service: 'a' }, { ...APP, job: 'cadvisor' }],
+  ['a restarted container', { ...APP, id: '/1', name: 'x' }, { ...APP, id: '/2', name: 'y' }],
+])('the copies of %s are not added', (_, one, other) => {
+  const heading = (labels) => `cpu{${Object.entries(labels).map((pair) => pair.join('='))}}`;
+  const csv = `time;${heading(one)};${heading(other)}\n0;1;1\n60;2;3\n120;;2`;
+  for (const text of [answer([one, 1, 2], [other, 1, 3, 2]), csv]) {
+    const { values, note } = read(text);
+    expect(values).toEqual([1000, 3000, 2000]);
+    expect(note).toContain('the highest counts');
+  }
+});
+
+test('pods and containers are added once their copies are chosen among', () => {
+  const rows = ['web-0,app,a,1', 'web-0,app,b,1', 'web-0,proxy,a,2', 'web-1,app,b,4'];
+  const lines = [0, 60].flatMap((time) => rows.map((row) => `${time},${row}`));
+  const { values } = read(`time,pod,container,prometheus_replica,cpu\n${lines.join('\n')}`);
+  expect(values).toEqual([1000 + 2000 + 4000, 7000]);
+});
+
+test("a pod's requests are added over their codes", () => {
+  const text = answer([{ pod: 'a', code: '200' }, 5, 6], [{ pod: 'a', code: '500' }, 1, 2]);
+  expect(read(text, [external('hits', 'AverageValue', '5')]).values).toEqual([6000, 8000]);
+});
+
+test.each([
+  answer([{ pod: 'web-0', cluster: 'prod' }, 1, 2], [{ pod: 'web-1', cluster: 'stage' }, 1, 2]),
+  answer([{ cluster: 'prod' }, 1, 2], [{ cluster: 'stage' }, 1, 2]),
+  'time;cpu{pod=a,cluster=prod};cpu{pod=a,cluster=stage}\n0;1;1\n60;2;2',
+  'time,cluster,pod,cpu\n0,prod,a,1\n0,stage,b,1\n60,prod,a,1',
+])('the clusters of %s are refused', (text) =>
+  expect(() => read(text)).toThrow('several clusters: cluster is prod or stage'),
+);
+
+test("one pod's cpu under two values of an unknown label is refused", () => {
+  const text = answer([{ ...APP, region: 'eu' }, 1, 2], [{ ...APP, region: 'us' }, 1, 2]);
+  expect(() => read(text)).toThrow('one pod more than once: region is eu or us');
 });

@@ -10,8 +10,9 @@ import { UserError } from '../../../util/errors.ts';
 import { count, listBy } from '../../../util/words.ts';
 import { shortened } from '../../text.ts';
 import { isUnit, looksLikeAmount } from './amounts.ts';
+import { areCopies, checkOneCluster, partsOf } from './copies.ts';
 import { namedAfter, wordsOf } from './heading.ts';
-import { columnsByPod, otherOwnerOf, type WorkloadName } from './pod-columns.ts';
+import { columnsByPod, namesPod, otherOwnerOf, type WorkloadName } from './pod-columns.ts';
 import type { Column } from './table.ts';
 
 export interface Wanted {
@@ -23,8 +24,8 @@ export interface Wanted {
 }
 
 export interface Choice {
-  /** A list for each pod, or one for the whole workload. */
-  byPod: Column[][];
+  /** For each pod, or for the whole workload: the parts that add up, each as its copies. */
+  byPod: Column[][][];
   /** Absent where one column has the metric's name, and is of no other workload. */
   note?: string;
 }
@@ -84,16 +85,18 @@ function withKnownUnit(column: Column, { unit }: Metric): Column {
 /** A sum in Prometheus has no name and no labels. */
 const nameOf = (one: Column[]): string => (one[0]?.text === '{}' ? 'its only series' : quoted(one));
 
-function noteOn(metric: Metric, byPod: Column[][], all: Column[], owner?: string): string {
-  const used = new Set(byPod.flat());
+function noteOn(metric: Metric, byPod: Choice['byPod'], all: Column[], owner?: string): string {
+  const parts = byPod.flat();
+  const used = new Set(parts.flat());
   const others = all.filter((column) => !used.has(column));
-  const parts =
-    byPod.length > 1 ? count(byPod.length, 'pod') : count(used.size, 'series', 'series');
+  const whole =
+    byPod.length > 1 ? count(byPod.length, 'pod') : count(parts.length, 'series', 'series');
   const how =
-    used.size > 1
-      ? `the ${isMemory(metric) && byPod.length > 1 ? 'average' : 'sum'} of ${parts}`
-      : nameOf([...used]);
-  return `The file's ${metricLabel(metric)} is ${how}${owner ? ` of ${owner}` : ''}${others.length > 0 ? `, without ${quoted(others)}` : ''}.`;
+    parts.length > 1
+      ? `the ${isMemory(metric) && byPod.length > 1 ? 'average' : 'sum'} of ${whole}`
+      : nameOf([...used].slice(0, 1));
+  const copies = used.size > parts.length ? ' Of the copies of a series, the highest counts.' : '';
+  return `The file's ${metricLabel(metric)} is ${how}${owner ? ` of ${owner}` : ''}${others.length > 0 ? `, without ${quoted(others)}` : ''}.${copies}`;
 }
 
 /** Undefined if the file has nothing for the metric. */
@@ -109,8 +112,10 @@ export function chooseFor(
       ? named
       : likelyFor(metric, columns, wanted).map((column) => withKnownUnit(column, metric));
   if (pool.length === 0) return undefined;
-  const byPod = pool.length > 1 ? columnsByPod(pool, metric, wanted.workload) : [pool];
-  if (byPod.length === 0) {
+  const isOne = areCopies(pool);
+  const pods = isOne ? [pool] : columnsByPod(pool, metric, wanted.workload);
+  checkOneCluster(pods.length > 0 ? pods.flat() : pool, file);
+  if (pods.length === 0) {
     throw new UserError(
       named.length > 0
         ? `${file}: more than one column is named ${shortName(metric)}`
@@ -118,9 +123,9 @@ export function chooseFor(
       `Keep one with the whole workload's total, named ${shortName(metric)}, or one for each of its pods.`,
     );
   }
-  if (named.length === 0) for (const column of byPod.flat()) checkIsDemand(column, metric, file);
+  if (named.length === 0) for (const column of pods.flat()) checkIsDemand(column, metric, file);
   // The name of a lone column is that of a metric, though it may look like a pod's.
-  const telling = pool.length > 1 ? byPod.flat() : pool.map((column) => ({ ...column, names: [] }));
+  const telling = isOne ? pool.map((column) => ({ ...column, names: [] })) : pods.flat();
   const owner = otherOwnerOf(telling, wanted.workload);
   if (owner && wanted.isOneOfMany) {
     throw new UserError(
@@ -128,6 +133,8 @@ export function chooseFor(
       'To use it all the same, give only this HPA by name.',
     );
   }
+  const isOfPod = (column: Column): boolean => namesPod(column, wanted.workload);
+  const byPod = pods.map((ofPod) => partsOf(ofPod, ofPod.every(isOfPod), metric, file));
   const isPlain = named.length === 1 && !owner;
   return { byPod, note: isPlain ? undefined : noteOn(metric, byPod, pool, owner) };
 }

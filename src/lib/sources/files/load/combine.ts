@@ -17,30 +17,58 @@ export function usualStep(parts: Series[]): number {
   return sorted[(sorted.length - 1) >> 1] ?? 1;
 }
 
-/** At each time that any part has a sample: the sum or the average of the parts that exist then. */
-export function combined(parts: Series[], how: 'sum' | 'average', step: number): Series {
-  const [first, another] = parts;
-  if (first && !another) return first;
-  const times = unique(parts.flatMap((part) => part.times)).sort((a, b) => a - b);
+const timesOf = (parts: Series[]): number[] =>
+  unique(parts.flatMap((part) => part.times)).sort((a, b) => a - b);
+
+/** Each value of the parts, with the places in `times` from which and before which it holds. */
+function forEachValue(
+  parts: Series[],
+  times: number[],
+  step: number,
+  take: (value: number, from: number, to: number) => void,
+): void {
   const start = times[0] ?? 0;
   const placeOf = (time: number): number => countLeading(times, (each) => each < time);
-  // What each time adds to the total and to the number of parts, so that the work is one pass.
-  const changes = Array.from({ length: times.length + 1 }, () => ({ amount: 0, parts: 0 }));
-  const change = (time: number, amount: number, sign: number): void => {
-    const entry = changes[placeOf(time)] ?? { amount, parts: 0 };
-    entry.amount += sign * amount;
-    entry.parts += sign;
-  };
   const longestHold = Math.max(STALE_AFTER, MOST_STEPS_HELD * step);
   for (const part of parts) {
     part.times.forEach((time, index) => {
       const next = part.times[index + 1] ?? Infinity;
       // A pod that the first round of samples reached late was there from the start.
       const from = index === 0 && time - start < step ? start : time;
-      change(from, part.values[index] ?? 0, 1);
-      change(next - time <= longestHold ? next : time + step, part.values[index] ?? 0, -1);
+      const to = next - time <= longestHold ? next : time + step;
+      take(part.values[index] ?? 0, placeOf(from), placeOf(to));
     });
   }
+}
+
+/** At each time that any copy of a series has a sample: the highest of those that exist then. */
+export function highest(copies: Series[], step: number): Series {
+  const [first, another] = copies;
+  if (first && !another) return first;
+  const times = timesOf(copies);
+  const values = times.map(() => 0);
+  forEachValue(copies, times, step, (value, from, to) => {
+    for (let place = from; place < to; place++) values[place] = Math.max(values[place] ?? 0, value);
+  });
+  return { times, values };
+}
+
+/** At each time that any part has a sample: the sum or the average of the parts that exist then. */
+export function combined(parts: Series[], how: 'sum' | 'average', step: number): Series {
+  const [first, another] = parts;
+  if (first && !another) return first;
+  const times = timesOf(parts);
+  // What each time adds to the total and to the number of parts, so that the work is one pass.
+  const changes = Array.from({ length: times.length + 1 }, () => ({ amount: 0, parts: 0 }));
+  const change = (place: number, amount: number, sign: number): void => {
+    const entry = changes[place] ?? { amount, parts: 0 };
+    entry.amount += sign * amount;
+    entry.parts += sign;
+  };
+  forEachValue(parts, times, step, (value, from, to) => {
+    change(from, value, 1);
+    change(to, value, -1);
+  });
   let [total, present] = [0, 0];
   const values = times.map((_, index) => {
     total += changes[index]?.amount ?? 0;

@@ -7,7 +7,8 @@ import { looksLikeTime } from './times.ts';
 
 const TIME_NAME = /^[_@]?(time|timestamp|date ?time|date|ts|t|epoch|seconds|elapsed)\b/;
 /** Columns that say whose row it is. */
-const LABEL_NAME = /^(pod([ _]?name)?|name|instance|container|namespace|series|metric)$/;
+const LABEL_NAME =
+  /^(pod([ _]?name)?|name|instance|container|namespace|cluster([ _]?(name|id))?|prometheus_replica|series|metric)$/;
 /** The row numbers that pandas writes, InfluxDB's table numbers, and counts of pods. */
 const NOT_DEMAND = /^(unnamed: 0|index|table|replicas|pods)?$/;
 const DELIMITERS = [',', ';', '\t', '|'];

@@ -10,7 +10,7 @@ export interface Heading {
   labels: Partial<Record<string, string>>;
 }
 
-const LABEL = /(\w{1,100}) ?= ?"?([^",}]*)/g;
+const LABEL = /([\w.]{1,100}) ?= ?"?([^",}]*)/g;
 
 /** "CPU (cores)" and `cpu{pod="x"}` both name cpu. */
 export function headingOf(text: string): Heading {

@@ -36,6 +36,13 @@ function podOf({ labels, names }: Column, workload: WorkloadName): string | unde
   );
 }
 
+/** An instance may be a node, with many pods. */
+export function namesPod(column: Column, workload: WorkloadName): boolean {
+  return (
+    podOf({ ...column, labels: { ...column.labels, instance: undefined } }, workload) !== undefined
+  );
+}
+
 /** The workload that the name of a column's pod shows, if it shows one. */
 function ownerOf(column: Column, workload: WorkloadName): string | undefined {
   const pod = podOf(column, workload) ?? '';

@@ -5,8 +5,8 @@ import { unique } from '../../../util/lists.ts';
 import { listOf } from '../../../util/words.ts';
 import { readAmounts } from './amounts.ts';
 import { atItsRow, CellError } from './cell-error.ts';
-import { chooseFor, quoted, type Wanted } from './choose.ts';
-import { combined, usualStep } from './combine.ts';
+import { chooseFor, quoted, type Choice, type Wanted } from './choose.ts';
+import { combined, highest, usualStep } from './combine.ts';
 import { tableFromCsv } from './csv.ts';
 import { opensLikeJson, tableFromPrometheus } from './prometheus-answer.ts';
 import type { Column, Table } from './table.ts';
@@ -37,16 +37,17 @@ function seriesOf(table: Table, column: Column, metric: Metric, start: number): 
   return series;
 }
 
-function demandIn(table: Table, byPod: Column[][], metric: Metric, start: number): Series {
+function demandIn(table: Table, byPod: Choice['byPod'], metric: Metric, start: number): Series {
   const read = (column: Column): Series =>
     atItsRow(
       (index) => table.describe(column.rows[index] ?? 0).place,
       () => seriesOf(table, column, metric, start),
     );
-  const pods = byPod.map((columns) => columns.map(read));
-  const parts = pods.flat();
-  const step = parts.length > 1 ? usualStep(parts) : 0;
-  const ofPods = pods.map((containers) => combined(containers, 'sum', step));
+  const pods = byPod.map((parts) => parts.map((copies) => copies.map(read)));
+  const all = pods.flat(2);
+  const step = all.length > 1 ? usualStep(all) : 0;
+  const chosen = (copies: Series[]): Series => highest(copies, step);
+  const ofPods = pods.map((parts) => combined(parts.map(chosen), 'sum', step));
   return combined(ofPods, isMemory(metric) ? 'average' : 'sum', step);
 }
 
