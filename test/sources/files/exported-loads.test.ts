@@ -230,3 +230,21 @@ test("one pod's cpu under two values of an unknown label is refused", () => {
   const text = answer([{ ...APP, region: 'eu' }, 1, 2], [{ ...APP, region: 'us' }, 1, 2]);
   expect(() => read(text)).toThrow('one pod more than once: region is eu or us');
 });
+
+test.each(['requests per second', 'QPS', 'Load (req/s)', 'p99 latency', 'sum(rate(errors[5m]))'])(
+  '%s is not cpu or memory, but may be another metric',
+  (heading) => {
+    const text = `time,${heading}\n0,5\n60,14`;
+    expect(() => read(text)).toThrow('names something other than cpu');
+    expect(() => read(text, [MEMORY])).toThrow('names something other than memory');
+    expect(read(text, [external('hits', 'AverageValue', '5')]).values).toEqual([5000, 14_000]);
+  },
+);
+
+test.each([
+  'time,queue-worker-0,queue-worker-1\n0,1,2\n60,2,2',
+  'time,namespace,value\n0,orders,3\n60,orders,4',
+  answer([{ container: 'error-pages' }, 3, 4]),
+])('a name in %s says whose it is, and not what', (text) =>
+  expect(read(text).values).toEqual([3000, 4000]),
+);

@@ -12,7 +12,8 @@ import { shortened } from '../../text.ts';
 import { isUnit, looksLikeAmount } from './amounts.ts';
 import { areCopies, checkOneCluster, partsOf } from './copies.ts';
 import { namedAfter, wordsOf } from './heading.ts';
-import { columnsByPod, namesPod, otherOwnerOf, type WorkloadName } from './pod-columns.ts';
+import { otherMeasureIn } from './other-measures.ts';
+import { columnsByPod, namesPod, otherOwnerOf, ownerOf, type WorkloadName } from './pod-columns.ts';
 import type { Column } from './table.ts';
 
 export interface Wanted {
@@ -58,7 +59,14 @@ function likelyFor(metric: Metric, columns: Column[], { metrics }: Wanted): Colu
 }
 
 /** Under a name of the user's own, the numbers must at least not be known to be something else. */
-function checkIsDemand(column: Column, metric: Metric, file: string): void {
+function checkIsDemand(column: Column, metric: Metric, { workload }: Wanted, file: string): void {
+  const isUnnamed = isResourceMetric(metric) && !resourceOf(column);
+  if (isUnnamed && otherMeasureIn(column, ownerOf(column, workload) ?? workload.name)) {
+    throw new UserError(
+      `${file}: ${quoted([column])} names something other than ${metric.name}, which the HPA scales on`,
+      `Export the workload's ${metric.name} usage. If that is what it holds, name the column ${metric.name}.`,
+    );
+  }
   if (column.names.some((name) => name.endsWith('_total'))) {
     throw new UserError(
       `${file}: ${quoted([column])} is a counter, which only ever grows`,
@@ -123,7 +131,8 @@ export function chooseFor(
       `Keep one with the whole workload's total, named ${shortName(metric)}, or one for each of its pods.`,
     );
   }
-  if (named.length === 0) for (const column of pods.flat()) checkIsDemand(column, metric, file);
+  if (named.length === 0)
+    for (const column of pods.flat()) checkIsDemand(column, metric, wanted, file);
   // The name of a lone column is that of a metric, though it may look like a pod's.
   const telling = isOne ? pool.map((column) => ({ ...column, names: [] })) : pods.flat();
   const owner = otherOwnerOf(telling, wanted.workload);

@@ -44,7 +44,7 @@ export function namesPod(column: Column, workload: WorkloadName): boolean {
 }
 
 /** The workload that the name of a column's pod shows, if it shows one. */
-function ownerOf(column: Column, workload: WorkloadName): string | undefined {
+export function ownerOf(column: Column, workload: WorkloadName): string | undefined {
   const pod = podOf(column, workload) ?? '';
   if (pod === column.labels.instance) return undefined;
   const [, owner, word] = WORD_AND_SUFFIX.exec(pod) ?? [];
