@@ -94,6 +94,9 @@ test.each([
   ['once while it searches', (day) => (day > 1 && day < 1.1) || day > 5.5, 'MostlyIdle'],
   ['just before the later days', (day) => day > 3.7, 'MostlyIdle'],
   ['for an hour a day', (day) => day % 1 < 1 / 24, 'MostlyIdle'],
+  // Idle for 7/8 and for 1/2 of the time, both short of nine tenths.
+  ['for 30 minutes in 4 hours', (day) => (day * 6) % 1 < 1 / 8, 'MostlyIdle'],
+  ['for 2 hours in 4', (day) => (day * 6) % 1 < 1 / 2, 'MostlyIdle'],
 ])('a load that idles and bursts %s gets nothing bolder', async (_, isBusy, reason) => {
   const item = await tuneOne({}, loadFile({ cpu: (day) => (isBusy(day) ? 20 : 0.3) }));
   expect(item).toMatchObject({ reason, recommended: null });
@@ -116,6 +119,12 @@ test.each([
     });
   },
 );
+
+test('a load that idles each night and rises slowly is evidence', async () => {
+  // Idle is under 2 of its 20 cores, for 53% of the day. From there to 6 takes 47 minutes.
+  const cores = (day) => Math.max(0.3, 20 * Math.sin(2 * Math.PI * day));
+  expect((await tuneOne({}, loadFile({ cpu: cores }))).reason).toBe('Cheaper');
+});
 
 test('the same input gives the same answer, and its own answer is kept', async () => {
   const file = listFile(service());

@@ -44,6 +44,9 @@ export const BUSY_SHARE = 0.1;
 /** Demand under this share of the load's own bursts is idle, even if it is above the minimum. */
 export const IDLE_SHARE = 0.1;
 
+/** A burst leaps from a lull to a multiple of the idle level. From `idleShare` on, a stretch that is busy mostly in bursts is no evidence. */
+export const BURST = { afterIdle: 15 * MINUTE, factor: 3, within: 10 * MINUTE, idleShare: 0.25 };
+
 /** Later days that pass this multiple of the searched peak, for this share of the time, are another load. */
 export const OUTGROWN = { factor: 3, share: 0.001 };
 

@@ -5,6 +5,7 @@ import type { Metric } from '../../kube/metric.ts';
 import { INT32_MAX } from '../../kube/objects/fields.ts';
 import type { Setup } from '../setup.ts';
 import { fallsWithPods, podsAtTarget, quantile } from './demand-profile.ts';
+import { isMostlyIdle } from './idleness.ts';
 import {
   knobOf,
   noBolder,
@@ -14,7 +15,7 @@ import {
   type Choice,
   type Knob,
 } from './knobs.ts';
-import { BUSY_SHARE, FULLEST, IDLE_SHARE, ROOM, ROUGH } from './margins.ts';
+import { FULLEST, IDLE_SHARE, ROOM } from './margins.ts';
 import { roundCountFrom, roundCounts } from './round-numbers.ts';
 import { peakOf, scoreOf, type Scored } from './score.ts';
 import { specOf, withSpec } from './spec.ts';
@@ -56,13 +57,8 @@ export function pinned(today: Hpa, { min, max }: Wishes): Hpa {
 const lowestMinimum = ({ minReplicas }: Hpa): number => Math.min(minReplicas, 2);
 
 /** While demand is far below the minimum or its own bursts, any spec does as well as any other. */
-function isMostlyIdle(hpa: Hpa, pods: Float64Array, bursts: number): boolean {
-  const idle = Math.max(lowestMinimum(hpa), hpa.minReplicas / 3, bursts * IDLE_SHARE);
-  const length = Math.floor(pods.length / ROUGH.stretches);
-  const busy = Array.from({ length: ROUGH.stretches }, (_, index) =>
-    pods.subarray(index * length, (index + 1) * length).filter((count) => count > idle),
-  ).filter((minutes) => minutes.length >= BUSY_SHARE * length);
-  return busy.length <= ROUGH.stretches / 2;
+function idleLevel(hpa: Hpa, bursts: number): number {
+  return Math.max(lowestMinimum(hpa), hpa.minReplicas / 3, bursts * IDLE_SHARE);
 }
 
 function minimumKnob(hpa: Hpa, sorted: Float64Array, wishes: Wishes): Knob {
@@ -92,7 +88,9 @@ export function spaceOf(
   const { settings } = setup;
   const pods = podsAtTarget(hpa.metrics, setup);
   const sorted = pods.toSorted();
-  const ifIdle = isMostlyIdle(hpa, pods, quantile(sorted, 0.99)) ? 'MostlyIdle' : undefined;
+  const ifIdle = isMostlyIdle(pods, idleLevel(hpa, quantile(sorted, 0.99)))
+    ? 'MostlyIdle'
+    : undefined;
   const caution = wasThrottled ? 'Throttled' : ifIdle;
   const usual = Math.max(1, hpa.minReplicas, quantile(sorted, 0.5));
   const scalesUpAt = (spec: Hpa): number => 1 + toleranceOf(spec, 'scaleUp', settings);

@@ -89,7 +89,7 @@ export function summaryOf(job: Job, outcome: Outcome, changes: FieldChange[]): s
     case 'ValueDecides':
       return 'No advice: a metric with a Value target decides the count, and the load does not show how it would answer to more or fewer pods.';
     case 'MostlyIdle':
-      return `Keep today's spec: the load is idle for most of ${searched}, which is too little evidence for a bolder one.`;
+      return `Keep today's spec: the load is idle for most of ${searched} or leaves idle in bursts, which is too little evidence for a bolder one.`;
     case 'Throttled':
       return `Keep today's spec: in ${searched} the cpu limit cut the peaks off the load, so it is no evidence for a bolder one.`;
     case 'NothingFits':
