@@ -57,3 +57,11 @@ test('a review shows a kept spec that is overloaded, and a load factor', async (
     /Making every change .* at 2 times the demand/,
   );
 });
+
+test('demand that the tolerance keeps under the maximum is not called capped', async () => {
+  // 28.5 cores at 50% are 57 pods. 30.5 would be 61, but that is only 7% over the target.
+  const load = loadFile({ cpu: (day) => (day < 5 ? 28.5 : 30.5) });
+  const item = await tuneOne({ max: 60 }, load);
+  expect(item).toMatchObject({ loadIsLowerBound: false, today: { shareAtMax: 0 } });
+  expect(item.caveats.join(' ')).not.toContain('capped');
+});

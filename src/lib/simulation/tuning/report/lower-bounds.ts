@@ -5,7 +5,9 @@ import { countLeading } from '../../../util/lists.ts';
 import { MINUTE } from '../../../util/time.ts';
 import { Cursor } from '../../cursor.ts';
 import { cpuLimitOf } from '../../gauge.ts';
+import { runLoop } from '../../run.ts';
 import { podsAtTarget } from '../demand-profile.ts';
+import { settledOn } from '../score.ts';
 import type { Job } from '../tune.ts';
 import { formatShare } from './figures.ts';
 import type { Recorded } from './recorded.ts';
@@ -26,14 +28,24 @@ function countAt(time: number, { hpa }: Job, { ran }: Recorded): number {
   return ran?.values[countLeading(ran.times, (each) => each <= time) - 1] ?? hpa.maxReplicas;
 }
 
+/** The count that ran, or else the one that today's spec would have had. */
+function countsOf(job: Job, recorded: Recorded): (time: number) => number | undefined {
+  if (recorded.ran) return (time) => countAt(time, job, recorded);
+  const { hpa, setup } = job;
+  const { replicas } = runLoop(hpa, settledOn(hpa, { ...setup, load: recorded.load }));
+  return (time) => replicas[Math.floor(time / setup.settings.syncPeriod)];
+}
+
+/** Demand alone does not show it: the tolerance can keep the count under the maximum. */
 function cappedShare(job: Job, recorded: Recorded): number {
   const { metrics, maxReplicas } = job.hpa;
   const { load } = recorded;
   const needed = podsAtTarget(metrics, { ...job.setup, load });
+  if (needed.every((pods) => pods <= maxReplicas)) return 0;
+  const countOf = countsOf(job, recorded);
   return shareOf(
     load.duration,
-    (time, minute) =>
-      (needed[minute] ?? 0) > maxReplicas && countAt(time, job, recorded) === maxReplicas,
+    (time, minute) => (needed[minute] ?? 0) > maxReplicas && countOf(time) === maxReplicas,
   );
 }
 
