@@ -2,7 +2,8 @@
 import type { Integer } from '../explain/explanation.ts';
 import type { Series } from '../snapshot/load.ts';
 import type { Period } from '../util/period.ts';
-import { HOUR } from '../util/time.ts';
+import { formatDuration, HOUR } from '../util/time.ts';
+import { listOf } from '../util/words.ts';
 import type { Run } from './run.ts';
 import type { Setup } from './setup.ts';
 
@@ -32,31 +33,54 @@ export function podHoursOf({ times, values }: Series, duration: number): number 
   return Number((podTime / HOUR).toFixed(6));
 }
 
-/** A rescale that is only a few syncs early or late is the same rescale. Holes show nothing. */
-function differenceOf({ replicas }: Run, ran: Series, holes: Period[], setup: Setup): number {
+interface Comparison {
+  difference: number;
+  /** The time in holes, which show nothing: while the workload was at zero, and otherwise. */
+  leftOut: { atZero: number; unknown: number };
+}
+
+/** A rescale that is only a few syncs early or late is the same rescale. */
+function compare({ replicas }: Run, ran: Series, holes: Period[], setup: Setup): Comparison {
   const { syncPeriod } = setup.settings;
   const slack = 2 + Math.ceil((2 * setup.metricsLag) / syncPeriod);
   let [apart, total, hole, latest] = [0, 0, 0, 0];
+  const leftOut = { atZero: 0, unknown: 0 };
   replicas.forEach((simulated, step) => {
     const now = step * syncPeriod;
     while ((holes[hole]?.end ?? Infinity) <= now) hole++;
-    if ((holes[hole]?.start ?? Infinity) < now) return;
+    while ((ran.times[latest + 1] ?? Infinity) <= now) latest++;
+    const count = ran.values[latest] ?? 0;
+    if ((holes[hole]?.start ?? Infinity) < now) {
+      leftOut[count === 0 ? 'atZero' : 'unknown'] += syncPeriod;
+      return;
+    }
     const [before, after] = [
       replicas[step - slack] ?? simulated,
       replicas[step + slack] ?? simulated,
     ];
-    while ((ran.times[latest + 1] ?? Infinity) <= now) latest++;
-    const count = ran.values[latest] ?? 0;
     const [low, high] = [Math.min(before, simulated, after), Math.max(before, simulated, after)];
     apart += Math.max(0, low - count, count - high);
     total += count;
   });
-  return apart / Math.max(1, total);
+  return { difference: Number((apart / Math.max(1, total)).toFixed(4)), leftOut };
 }
 
-function summaryOf(actual: Omit<Actual, 'summary'>, simulatedPeak: number): string {
+/** The pod-hours of both include that time, so they can differ though the counts agree. */
+function leftOutText({ leftOut: { atZero, unknown } }: Comparison): string {
+  const times = [
+    ...(atZero > 0 ? [`${formatDuration(atZero)} at zero replicas`] : []),
+    ...(unknown > 0 ? [`${formatDuration(unknown)} without data`] : []),
+  ];
+  return times.length > 0 ? `, leaving out ${listOf(times)}` : '';
+}
+
+function summaryOf(
+  actual: Omit<Actual, 'summary'>,
+  simulatedPeak: number,
+  leftOut: string,
+): string {
   const percent = Math.round(actual.difference * 100);
-  const apart = `the simulated current spec is on average ${percent < 1 ? 'under 1' : percent}% from the count that really ran`;
+  const apart = `the simulated current spec is on average ${percent < 1 ? 'under 1' : percent}% from the count that really ran${leftOut}`;
   if (actual.agrees) return `On the load as it was, ${apart}.`;
   const peaks =
     simulatedPeak === actual.peakReplicas
@@ -68,7 +92,8 @@ function summaryOf(actual: Omit<Actual, 'summary'>, simulatedPeak: number): stri
 /** `run` is the current spec's, under the load as it was. */
 export function actualBeside(run: Run, ran: Series, holes: Period[], setup: Setup): Actual {
   const peakReplicas = ran.values.reduce((most, count) => Math.max(most, count), 0);
-  const difference = Number(differenceOf(run, ran, holes, setup).toFixed(4));
+  const comparison = compare(run, ran, holes, setup);
+  const { difference } = comparison;
   const [low, high] = [
     Math.min(peakReplicas, run.peakReplicas),
     Math.max(peakReplicas, run.peakReplicas),
@@ -81,5 +106,5 @@ export function actualBeside(run: Run, ran: Series, holes: Period[], setup: Setu
     difference,
     agrees: difference <= MOST_APART && !peaksPart,
   };
-  return { ...actual, summary: summaryOf(actual, run.peakReplicas) };
+  return { ...actual, summary: summaryOf(actual, run.peakReplicas, leftOutText(comparison)) };
 }
