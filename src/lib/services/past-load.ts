@@ -7,6 +7,7 @@ import { demandKey, type Load, type Series } from '../snapshot/load.ts';
 import type { Scraped } from '../snapshot/scraped.ts';
 import type { Subject } from '../snapshot/subject.ts';
 import type { Archive } from '../sources/prometheus/archive.ts';
+import { NoPrometheus } from '../sources/prometheus/options.ts';
 import type { PodLives } from '../sources/prometheus/pod-lives.ts';
 import { UserError } from '../util/errors.ts';
 import { periodOf, type Period } from '../util/period.ts';
@@ -98,6 +99,12 @@ async function loadsIn(archive: Archive, some: WantedDemand[]): Promise<(PastLoa
   return hpas.map((hpa) => loadOf(hpa, scraped.get(hpaKey(hpa)), livesOf(hpa), name));
 }
 
+function withOtherWay(error: unknown): never {
+  if (!(error instanceof NoPrometheus)) throw error;
+  const steps = [error.nextStep, 'Or take the load from a file with --load FILE.'];
+  throw new NoPrometheus(error.message, steps.filter(Boolean).join(' '));
+}
+
 /** Finds Prometheus once, and keeps it open while `use` reads `wanted`, at once or a few at a time. */
 export async function withPastLoads<T>(
   inquiry: Inquiry,
@@ -110,5 +117,5 @@ export async function withPastLoads<T>(
   const hpas = wanted.map(({ subject }) => subject.hpa);
   return readPast(inquiry, { hpas, period, options: options.prometheus }, reporter, (archive) =>
     use((some) => loadsIn(archive.unprobed(), some)),
-  );
+  ).catch(withOtherWay);
 }

@@ -1,7 +1,7 @@
 // Advice that would meet the goal and still do harm, or mislead.
 import { expect, test } from 'vitest';
 import { cpu } from '../../support/objects.js';
-import { listFile, unwrapped } from '../../support/run.js';
+import { listFile, plugin, unwrapped } from '../../support/run.js';
 import { loadFile, service, targetIn, tuneAs, tuneOne, wave } from '../../support/tuning.js';
 
 const daily = loadFile({ cpu: wave() });
@@ -64,4 +64,10 @@ test('demand that the tolerance keeps under the maximum is not called capped', a
   const item = await tuneOne({ max: 60 }, load);
   expect(item).toMatchObject({ loadIsLowerBound: false, today: { shareAtMax: 0 } });
   expect(item.caveats.join(' ')).not.toContain('capped');
+});
+
+test('with no load and no Prometheus, both ways to give one are named', async () => {
+  const { code, stderr } = await plugin(['tune', '-f', listFile(service())]);
+  expect(code).toBe(1);
+  expect(unwrapped(stderr)).toMatch(/--prometheus.*--load FILE/);
 });
