@@ -71,3 +71,12 @@ test('with no load and no Prometheus, both ways to give one are named', async ()
   expect(code).toBe(1);
   expect(unwrapped(stderr)).toMatch(/--prometheus.*--load FILE/);
 });
+
+test('a cheaper spec within the budget comes with why it was passed over', async () => {
+  const { recommended, alternatives, caveats } = await tuneOne({}, daily, '--max-overload=20%');
+  // With a tolerance of 0.1, 85% adds pods at 93.5% of the request, and 90% at 99%.
+  expect([recommended, alternatives[0]].map(targetIn)).toEqual([85, 90]);
+  expect(caveats.join(' ')).toContain(
+    'within the budget, but adds pods only once they are over 95%',
+  );
+});

@@ -9,7 +9,7 @@ import { count, listOf } from '../../../util/words.ts';
 import { unitWarnings } from '../../assumptions.ts';
 import { capacityWarnings } from '../../setup-warnings.ts';
 import { leadingMetric, podsAtTarget, stepOf } from '../demand-profile.ts';
-import { COARSE_STEP, NOTABLE_SHARE } from '../margins.ts';
+import { COARSE_STEP, FULLEST, NOTABLE_SHARE } from '../margins.ts';
 import type { Job, Outcome } from '../tune.ts';
 import { overloadShare } from '../wishes.ts';
 import { formatShare } from './figures.ts';
@@ -74,6 +74,21 @@ function aboutToday({ hpa, setup, wishes }: Job, outcome: Outcome): Caveat[] {
   ];
 }
 
+/** A cheaper spec within the budget looks like the better answer. */
+function aboutCheaper({ setup, wishes }: Job, outcome: Outcome): Caveat {
+  const { alternatives, current, searchedFor } = outcome;
+  const cheaper = alternatives.find(({ role }) => role === 'cheaper');
+  const budget = overloadShare(wishes, setup.load.duration);
+  if (!cheaper || budget === undefined) return undefined;
+  if (cheaper.searched.secondsOverloaded * SECOND > budget * searchedFor) return undefined;
+  const passedOver = 'The cheaper spec is within the budget, but';
+  if (cheaper.isTooFull)
+    return `${passedOver} adds pods only once they are over ${formatShare(FULLEST)} full.`;
+  return cheaper.searched.rescales > current.searched.rescales
+    ? `${passedOver} rescales more often than today's.`
+    : `${passedOver} saves too little or leaves too little margin for rougher days.`;
+}
+
 /** `next` is the recommendation, and `findings` are those that did not stop the search. */
 export function caveatsOf(
   job: Job,
@@ -90,6 +105,7 @@ export function caveatsOf(
     missing > NOTABLE_SHARE * recorded.load.duration &&
       `The load has no data for ${formatDuration(missing)}, in which the last demand is held.`,
     ...(next ? aboutRecommendation(job, outcome, next) : []),
+    aboutCheaper(job, outcome),
     ...aboutToday(job, outcome),
     codes.length > 0 &&
       `kubectl hpa conflicts also finds ${listOf(unique(codes.map(({ code }) => code)))}, which the simulation leaves out.`,
