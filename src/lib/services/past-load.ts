@@ -3,6 +3,7 @@ import { hpaKey, type Hpa } from '../kube/hpa.ts';
 import { isResourceMetric, metricLabel, type Metric } from '../kube/metric.ts';
 import { demandHoles, scrapedCounts, scrapedDemand } from '../simulation/scraped-demand.ts';
 import { LONGEST_START } from '../simulation/startup.ts';
+import { strayCounts, type StrayCount } from '../simulation/stray-counts.ts';
 import { demandKey, type Load, type Series } from '../snapshot/load.ts';
 import type { Scraped } from '../snapshot/scraped.ts';
 import type { Subject } from '../snapshot/subject.ts';
@@ -30,6 +31,7 @@ export interface PastLoad extends PodLives {
   /** The count at the start, and from then on. */
   replicas: number;
   ran: Series;
+  strays: StrayCount[];
   /** Stretches without data, in which the last demand stays in force. */
   holes: Period[];
 }
@@ -64,6 +66,7 @@ function loadOf(
     load: { duration: end - start, series: new Map(series) },
     replicas: ran.values[0] ?? hpa.minReplicas,
     ran,
+    strays: strayCounts(scraped),
     holes: demandHoles(scraped).map((hole) => ({
       start: hole.start - start,
       end: hole.end - start,

@@ -10,7 +10,7 @@ import { asIfRunning } from '../simulation/keda-notes.ts';
 import { fallsWithPods } from '../simulation/tuning/demand-profile.ts';
 import { NOTABLE_SHARE } from '../simulation/tuning/margins.ts';
 import { accountOf, type Examined } from '../simulation/tuning/report/account.ts';
-import { blockersAmong, pastCrashes } from '../simulation/tuning/report/blockers.ts';
+import { blockersAmong, pastCrashes, pastFight } from '../simulation/tuning/report/blockers.ts';
 import { throttledShare } from '../simulation/tuning/report/lower-bounds.ts';
 import { hasOddUnits, hasTooManyHoles } from '../simulation/tuning/report/recorded.ts';
 import type { Tuning } from '../simulation/tuning/report/tuning.ts';
@@ -74,7 +74,6 @@ export async function tuneOne(
   checkSearchable(subject, demand, source);
   const recorded = { ...demand, source };
   const { setup, provenance } = setupFor(subject, [hpa], demand, settings, options);
-  const blockers = [...examined.blockers, ...pastCrashes(subject, recorded, kubectlFlags)];
   const job: Job = {
     hpa,
     setup: { ...setup, isStartGiven: Boolean(options.replicas) },
@@ -86,6 +85,11 @@ export async function tuneOne(
       ),
     },
   };
+  const blockers = [
+    ...examined.blockers,
+    ...pastCrashes(subject, recorded, kubectlFlags),
+    ...pastFight(subject, job, recorded, kubectlFlags),
+  ];
   job.wasThrottled = throttledShare(job, recorded, cutOf(demand.load.duration)) >= NOTABLE_SHARE;
   if (blockers.length > 0) job.stoppedBy = 'Finding';
   else if (hasTooManyHoles(recorded)) job.stoppedBy = 'ShortLoad';

@@ -56,5 +56,8 @@ export const UNRESPONSIVE_SHARE = 0.1;
 /** This many restarts in all, and for each pod and day, are a crash loop. */
 export const CRASH_LOOP = { restarts: 20, aPodDay: 2 };
 
+/** This many overwrites in all, and for each day, are a fight. Fewer may be a person's, and get at most a caution. */
+export const FIGHT = { times: 10, aDay: 2, cautionFrom: 6 };
+
 /** The share of the time from which being capped, throttled or overloaded is worth saying. */
 export const NOTABLE_SHARE = 0.01;

@@ -9,10 +9,13 @@ import { waived, waiversOn } from '../../../findings/waivers.ts';
 import { refText } from '../../../kube/hpa.ts';
 import { isMemory } from '../../../kube/metric.ts';
 import type { Case } from '../../../memory/case.ts';
+import { unique } from '../../../util/lists.ts';
 import { DAY, formatDuration } from '../../../util/time.ts';
-import { count } from '../../../util/words.ts';
+import { count, listBy } from '../../../util/words.ts';
 import { podHoursOf } from '../../actual.ts';
 import { CRASH_LOOP } from '../margins.ts';
+import type { Job } from '../tune.ts';
+import { overwritesIn } from './overwrites.ts';
 import type { Recorded } from './recorded.ts';
 
 /** Each from this severity on. */
@@ -57,6 +60,11 @@ export function blockersAmong(
   });
 }
 
+function unlessWaived(draft: Draft, subject: Case, kubectlFlags: string[]): Finding[] {
+  const finding = findingFrom(draft, subject.hpa, kubectlFlags);
+  return waived(finding, waiversOn(subject)) ? [] : [finding];
+}
+
 /** A crash loop in the load, which may be over by now. */
 export function pastCrashes(
   subject: Case,
@@ -78,8 +86,30 @@ export function pastCrashes(
       kubectl(hpa.namespace, 'get', 'pods', ...selected),
     ),
   };
-  const finding = findingFrom(draft, hpa, kubectlFlags);
-  return waived(finding, waiversOn(subject)) ? [] : [finding];
+  return unlessWaived(draft, subject, kubectlFlags);
+}
+
+/** Another writer of the count in the load, which may have stopped by now. */
+export function pastFight(
+  subject: Case,
+  job: Job,
+  recorded: Recorded,
+  kubectlFlags: string[],
+): Finding[] {
+  const { counts, isFight } = overwritesIn(job, recorded);
+  if (!isFight) return [];
+  const values = unique(counts).sort((a, b) => a - b);
+  const draft: Draft = {
+    code: 'ReplicasOverwritten',
+    severity: 'warning',
+    actor: refText(subject.hpa.target),
+    message: `Something other than the HPA set its count at least ${count(counts.length, 'time')} in ${formatDuration(recorded.load.duration)}, and would do so under any spec.`,
+    evidence: [`the count went to ${listBy(values, String, 4, 'or')} and back, against the demand`],
+    fix: fix(
+      'Find the other writer with kubectl hpa conflicts, and stop it. If that is over, leave those days out with --since or --until.',
+    ),
+  };
+  return unlessWaived(draft, subject, kubectlFlags);
 }
 
 /** What the load shows where memory keeps the count up. */

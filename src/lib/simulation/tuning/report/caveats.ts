@@ -9,10 +9,11 @@ import { count, listOf } from '../../../util/words.ts';
 import { unitWarnings } from '../../assumptions.ts';
 import { capacityWarnings } from '../../setup-warnings.ts';
 import { leadingMetric, podsAtTarget, stepOf } from '../demand-profile.ts';
-import { COARSE_STEP, FULLEST, NOTABLE_SHARE } from '../margins.ts';
+import { COARSE_STEP, FIGHT, FULLEST, NOTABLE_SHARE } from '../margins.ts';
 import type { Job, Outcome } from '../tune.ts';
 import { overloadShare } from '../wishes.ts';
 import { formatShare } from './figures.ts';
+import { overwritesIn } from './overwrites.ts';
 import { holeTime, type Recorded } from './recorded.ts';
 
 type Caveat = string | false | undefined;
@@ -98,12 +99,16 @@ export function caveatsOf(
   findings: Finding[],
 ): string[] {
   const missing = holeTime(recorded, 0, Infinity);
+  const overwrites = overwritesIn(job, recorded).counts.length;
   const codes = findings.filter(({ severity }) => isAtLeast(severity, 'warning'));
   return [
     ...unitWarnings(job.hpa, { ...job.setup, load: recorded.load }),
     ...capacityWarnings(job.setup),
     missing > NOTABLE_SHARE * recorded.load.duration &&
       `The load has no data for ${formatDuration(missing)}, in which the last demand is held.`,
+    overwrites >= FIGHT.cautionFrom &&
+      outcome.reason !== 'Finding' &&
+      `The count left the HPA's and came back ${count(overwrites, 'time')}, so something else may set it too. kubectl hpa history shows when.`,
     ...(next ? aboutRecommendation(job, outcome, next) : []),
     aboutCheaper(job, outcome),
     ...aboutToday(job, outcome),

@@ -2,6 +2,7 @@
 import type { Load, Series } from '../../../snapshot/load.ts';
 import type { Period } from '../../../util/period.ts';
 import { unitWarnings } from '../../assumptions.ts';
+import type { StrayCount } from '../../stray-counts.ts';
 import { podsAtTarget } from '../demand-profile.ts';
 import { SHORTEST_LOAD } from '../margins.ts';
 import { cutOf } from '../stretches.ts';
@@ -17,6 +18,7 @@ export interface Recorded {
   ran?: Series;
   holes?: Period[];
   restarts?: number;
+  strays?: StrayCount[];
 }
 
 export function holeTime({ holes = [] }: Recorded, from: number, to: number): number {
