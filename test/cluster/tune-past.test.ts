@@ -69,13 +69,14 @@ test('each HPA gets its verdict from its own series', async () => {
 
 test('a count that another writer kept resetting is to be fixed first', async () => {
   // 4 cores at 50% are 8 pods.
-  const resetEvery = (hours) => ({
-    name: `every-${hours}h`,
+  const resetEvery = (hours, to) => ({
+    name: `to-${to}-every-${hours}h`,
     cores: () => 4,
     replicas: 8,
+    max: 20,
     each(service, elapsed, time) {
       if (elapsed % (hours * HOUR) !== 30 * MINUTE) return;
-      service.replicas = 2;
+      service.replicas = to;
       service.converge(time);
     },
   });
@@ -84,14 +85,20 @@ test('a count that another writer kept resetting is to be fixed first', async ()
     name: 'flapping',
     cores: (elapsed) => (elapsed % (6.25 * MINUTE) < MINUTE ? 4 : 1),
   };
-  const filled = [...[1, 10, 24].map(resetEvery), flapping].map((scenario) =>
-    fill({ namespace: 'fought', ...scenario }, { start, end, interval: MINUTE }),
-  );
+  const filled = [
+    resetEvery(1, 2),
+    resetEvery(10, 2),
+    resetEvery(10, 16),
+    resetEvery(24, 2),
+    flapping,
+  ].map((scenario) => fill({ namespace: 'fought', ...scenario }, { start, end, interval: MINUTE }));
   await store.write(filled.flatMap(({ series }) => series));
   const file = listFile(filled.flatMap(({ manifests }) => manifests));
   const names = filled.map(({ manifests }) => manifests[0].metadata.name);
   const args = ['tune', ...names, '-n=fought', '-f', file, '--prometheus', store.url, '-o=json'];
-  const [hourly, some, ...innocent] = validated(JSON.parse(await succeed(plugin(args)))).items;
+  const [hourly, lowered, raised, ...innocent] = validated(
+    JSON.parse(await succeed(plugin(args))),
+  ).items;
 
   // In 75 hours: 75, 8 and 4 resets.
   expect(hourly).toMatchObject({
@@ -99,8 +106,10 @@ test('a count that another writer kept resetting is to be fixed first', async ()
     findings: [{ code: 'ReplicasOverwritten' }],
   });
   expect(hourly.findings[0].message).toContain('at least 75 times');
-  expect(some.findings).toEqual([]);
-  expect(some.caveats.join(' ')).toContain('came back 8 times');
+  for (const { findings, caveats } of [lowered, raised]) {
+    expect(findings).toEqual([]);
+    expect(caveats.join(' ')).toContain('came back 8 times');
+  }
   for (const { findings, caveats } of innocent) {
     expect(findings).toEqual([]);
     expect(caveats.join(' ')).not.toContain('came back');

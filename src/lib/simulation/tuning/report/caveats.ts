@@ -99,7 +99,7 @@ export function caveatsOf(
   findings: Finding[],
 ): string[] {
   const missing = holeTime(recorded, 0, Infinity);
-  const overwrites = overwritesIn(job, recorded).counts.length;
+  const overwrites = overwritesIn(job, recorded).suspected;
   const codes = findings.filter(({ severity }) => isAtLeast(severity, 'warning'));
   return [
     ...unitWarnings(job.hpa, { ...job.setup, load: recorded.load }),
@@ -108,7 +108,7 @@ export function caveatsOf(
       `The load has no data for ${formatDuration(missing)}, in which the last demand is held.`,
     overwrites >= FIGHT.cautionFrom &&
       outcome.reason !== 'Finding' &&
-      `The count left the HPA's and came back ${count(overwrites, 'time')}, so something else may set it too. kubectl hpa history shows when.`,
+      `The count moved and came back ${count(overwrites, 'time')} with no demand to explain it, so something else may set it too. kubectl hpa history shows when.`,
     ...(next ? aboutRecommendation(job, outcome, next) : []),
     aboutCheaper(job, outcome),
     ...aboutToday(job, outcome),
