@@ -50,6 +50,23 @@ test('the chart shows each decision under the pointer, and zooms, with no networ
   expect(faults).toEqual([]);
 });
 
+test('the chart keeps the zone of the text, wherever it is read', async () => {
+  const [{ rescales }] = JSON.parse(await report(SPIKE, 'json')).items;
+  const html = await succeed(
+    plugin(['history', '-f', SPIKE, '-o', 'html'], { env: { TZ: 'Asia/Kathmandu' } }),
+  );
+  const clock = new Date(Date.parse(rescales[0].time) + 345 * 60_000).toISOString().slice(11, 19);
+  const pictures = [];
+  for (const timezoneId of ['America/New_York', 'Asia/Kathmandu']) {
+    const { page, pointAt, tip } = await chartIn(html, { timezoneId });
+    pictures.push(await page.evaluate('document.querySelector("canvas").toDataURL()'));
+    await pointAt(rescales[0].time);
+    expect(await tip()).toContain(`${clock} UTC+05:45`);
+    expect(await page.locator('table').last().textContent()).toContain(clock);
+  }
+  expect(pictures[0] === pictures[1], 'the axes are the same').toBe(true);
+});
+
 test('the page follows light and dark', async () => {
   const html = await report(SPIKE, 'html');
   const brightnessIn = async (colorScheme) => {

@@ -4,10 +4,11 @@ import { metricLabel, targetUnit } from '../../kube/metric.ts';
 import type { History } from '../../timeline/history/history.ts';
 import { isTrouble } from '../../timeline/history/overview.ts';
 import type { MetricTrend, Trends } from '../../timeline/history/trends.ts';
+import { zoneText } from '../../util/clock.ts';
 import { unique } from '../../util/lists.ts';
 import { printable } from '../../util/safe-text.ts';
-import { SECOND } from '../../util/time.ts';
-import type { ChartData, Line, Panel } from '../html/browser/chart-data.ts';
+import { MINUTE, SECOND } from '../../util/time.ts';
+import type { ChartData, Line, Panel, Zone } from '../html/browser/chart-data.ts';
 import { stepText } from './facts.ts';
 
 /** How a level is shown, by how many of its own units make one that is shown. */
@@ -17,6 +18,9 @@ const UNITS = {
   bytes: { unit: 'Mi', per: 1000 * 2 ** 20 },
   plain: { unit: '', per: 1000 },
 };
+
+/** Clocks are changed on a quarter of an hour. */
+const QUARTER = 15 * MINUTE;
 
 const secondsOf = (time: string): number => Date.parse(time) / SECOND;
 
@@ -58,11 +62,23 @@ function replicasPanel({ replicas, ready, wanted, max }: Trends, peak: number): 
   };
 }
 
+function zonesOf({ start, end }: History): Zone[] {
+  const zones: Zone[] = [];
+  const [first, last] = [Math.floor(Date.parse(start) / QUARTER) * QUARTER, Date.parse(end)];
+  for (let time = first; time <= last; time += QUARTER) {
+    const offset = -60 * new Date(time).getTimezoneOffset();
+    if (offset !== zones.at(-1)?.offset)
+      zones.push({ since: time / SECOND, offset, name: zoneText(time) });
+  }
+  return zones;
+}
+
 export function chartDataOf(history: History, trends: Trends): ChartData {
   const reasons = unique(trends.reasons);
   return {
     start: secondsOf(history.start),
     end: secondsOf(history.end),
+    zones: zonesOf(history),
     times: trends.times.map((time) => time / SECOND),
     panels: [...trends.metrics.map(metricPanel), replicasPanel(trends, history.peakReplicas ?? 0)],
     stateAt: trends.reasons.map((reason) => reasons.indexOf(reason)),

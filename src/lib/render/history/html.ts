@@ -20,7 +20,7 @@ import {
 } from './facts.ts';
 
 const HOW_TO_USE =
-  "Point at the chart for each decision. Drag to zoom, and double-click to zoom out. Its times are in this browser's zone.";
+  'Point at the chart for each decision. Drag to zoom, and double-click to zoom out. Its times are in the zone named above.';
 
 function section(title: string, header: string[], rows: string[][]): Content {
   if (rows.length === 0) return [];

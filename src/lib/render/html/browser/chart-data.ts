@@ -16,10 +16,19 @@ export interface Panel {
   lines: Line[];
 }
 
+/** The zone of the page's text, from a time on. A name would not do: a TZ variable need not have one. */
+export interface Zone {
+  since: number;
+  /** Seconds ahead of UTC. */
+  offset: number;
+  name: string;
+}
+
 /** Times are epoch seconds. */
 export interface ChartData {
   start: number;
   end: number;
+  zones: Zone[];
   times: number[];
   panels: Panel[];
   /** For each time, which of `states` says why the count was what it was. */

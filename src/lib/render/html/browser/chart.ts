@@ -1,6 +1,7 @@
 // Runs in the page. It draws each .chart element from the data inside it, and writes only textContent.
 import uPlot from 'uplot';
 import type { ChartData, Line, Panel } from './chart-data.ts';
+import { timeText, zonedDate } from './clock.ts';
 
 const HEIGHT = 220;
 /** A rescale this many pixels from the pointer is under it. */
@@ -8,7 +9,6 @@ const REACH = 8;
 const MOST_RESCALES_SHOWN = 4;
 const CLOCK = '{HH}:{mm}';
 const DAY = '{MMM} {D}';
-const dateText = uPlot.fmtDate(`${DAY} ${CLOCK}:{ss}`);
 
 const colorOf = (name: string) => () =>
   getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
@@ -71,13 +71,12 @@ function linesAt(plot: uPlot, data: ChartData, left: number): string[] {
     (rescale) => Math.abs(plot.valToPos(rescale.time, 'x') - left) <= REACH,
   );
   const more = near.length - MOST_RESCALES_SHOWN;
-  const timeText = (seconds: number) => dateText(new Date(seconds * 1000));
   const decisions = near
     .slice(0, MOST_RESCALES_SHOWN)
-    .map((rescale) => `${timeText(rescale.time)}  ${rescale.text}`);
+    .map((rescale) => `${timeText(data.zones, rescale.time)}  ${rescale.text}`);
   const state = data.states[data.stateAt[index] ?? -1] ?? 'no data';
   return [
-    ...(near.length > 0 ? decisions : [`${timeText(time)}  ${state}`]),
+    ...(near.length > 0 ? decisions : [`${timeText(data.zones, time)}  ${state}`]),
     ...(more > 0 ? [`and ${more} more; drag to zoom in`] : []),
     ...data.episodes
       .filter(({ start, end }) => start <= time && time <= end)
@@ -114,11 +113,12 @@ function draw(holder: HTMLElement, key: string): uPlot[] {
       height: HEIGHT,
       cursor: { y: false, sync: { key }, dataIdx: indexInForce, bind: { dblclick: () => null } },
       scales: { y: { range: (_, __, most) => [0, (most || 1) * 1.05] } },
+      tzDate: (time) => zonedDate(data.zones, time),
       axes: axesOf(unit),
       series: [
         {
           label: 'time',
-          value: (_, time: number | null) => (time ? dateText(new Date(time * 1000)) : ''),
+          value: (_, time: number | null) => (time ? timeText(data.zones, time) : ''),
         },
         ...lines.map((line) => seriesOf(line, unit)),
       ],
