@@ -1,45 +1,28 @@
 import { groupBy, remembered } from '../../util/lists.ts';
-import { DAY, MINUTE, SECOND } from '../../util/time.ts';
+import { DAY, SECOND } from '../../util/time.ts';
 import type { Period } from '../../util/period.ts';
 import type { Prometheus } from './api.ts';
 import { checkOneCluster, clusterOf, clusterText, foreignLabelOf } from './clusters.ts';
-import { duration, equals, isOneOf, selector } from './promql.ts';
+import { BOTH, inNamespaces, namingsIn, PLAIN, type Layout, type Naming } from './layout.ts';
+import {
+  counted,
+  fullestFirst,
+  intervalIn,
+  labelledOtherwise,
+  oneOfEach,
+  PROBED,
+} from './probe.ts';
+import { equals, isOneOf, selector } from './promql.ts';
 import { intervalOf, labelOf, type Row } from './rows.ts';
 
 export const HPA = 'kube_horizontalpodautoscaler_';
 export const DESIRED = `${HPA}status_desired_replicas`;
 
-/** How far back a family is searched for one series, to see its labels. */
-const PROBED = 10 * MINUTE;
 const USUAL_INTERVAL = 30 * SECOND;
 
 export interface Named {
   namespace: string;
   name: string;
-}
-
-/** How one family of series is labelled and scraped here. */
-export interface Layout {
-  /** The name under which a label of the object is stored. */
-  label: (name: string) => string;
-  /** Undefined if the probe found nothing. */
-  interval?: number;
-}
-
-function layoutOf([row]: Row[], otherwise?: Layout): Layout {
-  if (!row && otherwise) return { label: otherwise.label };
-  const samples = row?.values[0];
-  return {
-    label: (name) => (row?.labels[`exported_${name}`] === undefined ? name : `exported_${name}`),
-    interval: samples ? PROBED / samples : undefined,
-  };
-}
-
-/** Samples of a family in these namespaces, counted, under either name of the namespace's label. */
-function counted(family: string, namespaces: string[], matchers: string[], span: number): string {
-  const under = (label: string, more: string[]) =>
-    `count_over_time(${selector(family, [...isOneOf(label, namespaces), ...more, ...matchers])}[${duration(span)}])`;
-  return `${under('namespace', ['exported_namespace=""'])} or ${under('exported_namespace', ['exported_namespace!=""'])}`;
 }
 
 /** One cluster's series in a Prometheus, over a period. */
@@ -69,19 +52,23 @@ export class Archive {
       'horizontalpodautoscaler',
       hpas.map(({ name }) => name),
     );
+    const probed = (more: string[]) => ({
+      family: DESIRED,
+      namespaces,
+      matchers: [...names, ...more],
+    });
     const probe = (span: number, wait?: number) =>
-      prometheus.instant(
-        counted(DESIRED, namespaces, [...names, ...given], span),
-        period.end,
-        wait,
-      );
+      prometheus.instant(counted(probed(given), BOTH, span).join(' or '), period.end, wait);
     const lately = await probe(PROBED, patience);
     const rows = lately.length > 0 ? lately : await probe(period.end - period.start);
     if (rows.length === 0) return undefined;
-    const best = rows.toSorted((a, b) => (b.values[0] ?? 0) - (a.values[0] ?? 0));
-    const { label, interval } = layoutOf(best);
-    const layout = { label, interval: rows === lately ? interval : undefined };
     const matchers = [...given, ...clusterOf(rows)];
+    const earlier =
+      rows === lately ? await labelledOtherwise(prometheus, probed(matchers), rows, period) : [];
+    const layout = {
+      namings: namingsIn([...fullestFirst(rows), ...earlier]),
+      interval: intervalIn(lately),
+    };
     const cluster = clusterText(rows);
     const name = `${prometheus.endpoint.name}${cluster && ` (${cluster})`}`;
     const archive = new Archive(prometheus, name, period, layout, matchers);
@@ -97,13 +84,13 @@ export class Archive {
       [...groupBy(rows, (row) => namesOf(row).join('/')).values()].find(foreignLabelOf) ?? [];
     if (!suspect) return;
     const [namespace = '', name = ''] = namesOf(suspect);
-    const query = this.select(
+    const copies = await this.readAll(
       DESIRED,
       this.hpaLayout,
       [namespace],
       [equals('horizontalpodautoscaler', name)],
+      (query) => this.prometheus.raw(query, this.period, 2 * this.samplesPerDay),
     );
-    const copies = await this.prometheus.raw(query, this.period, 2 * this.samplesPerDay);
     checkOneCluster(copies, intervalOf(copies) ?? USUAL_INTERVAL);
   }
 
@@ -120,17 +107,33 @@ export class Archive {
   /** Each family is asked, since each may come from a scrape job of its own. */
   layout(family: string, namespaces: string[], at: number): Promise<Layout> {
     return remembered(this.layouts, family, async () => {
-      const query = `topk(1,${counted(family, namespaces, this.matchers, PROBED)})`;
-      const ofSameExporter = family.startsWith('kube_') ? this.hpaLayout : undefined;
-      return layoutOf(await this.prometheus.instant(query, at), ofSameExporter);
+      const { prometheus, period, hpaLayout, matchers } = this;
+      const probed = { family, namespaces, matchers };
+      const rows = await prometheus.instant(oneOfEach(counted(probed, BOTH, PROBED)), at);
+      const isOfSameExporter = family.startsWith('kube_');
+      const others =
+        isOfSameExporter && hpaLayout.namings.length === 1
+          ? []
+          : await labelledOtherwise(prometheus, probed, rows, period, PROBED);
+      const namings = namingsIn([...rows, ...others]);
+      const likely = isOfSameExporter ? hpaLayout.namings : [PLAIN];
+      return { namings: namings.length > 0 ? namings : likely, interval: intervalIn(rows) };
     });
   }
 
-  select(family: string, layout: Layout, namespaces: string[], matchers: string[]): string {
-    return selector(family, [
-      ...isOneOf(layout.label('namespace'), namespaces),
-      ...matchers,
-      ...this.matchers,
-    ]);
+  select(family: string, naming: Naming, namespaces: string[], matchers: string[]): string {
+    return selector(family, [...inNamespaces(naming, namespaces), ...matchers, ...this.matchers]);
+  }
+
+  /** One read for each naming, since raw samples can be asked only of a single selector. */
+  async readAll(
+    family: string,
+    { namings }: Layout,
+    namespaces: string[],
+    matchers: string[],
+    read: (selector: string) => Promise<Row[]>,
+  ): Promise<Row[]> {
+    const reads = namings.map((naming) => read(this.select(family, naming, namespaces, matchers)));
+    return (await Promise.all(reads)).flat();
   }
 }

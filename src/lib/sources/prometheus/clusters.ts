@@ -3,13 +3,14 @@ import { UserError } from '../../util/errors.ts';
 import { unique } from '../../util/lists.ts';
 import { shellWord } from '../../util/safe-text.ts';
 import { listOf } from '../../util/words.ts';
+import { namingsIn } from './layout.ts';
 import { escapeRegex, matchesAny } from './promql.ts';
 import { columnOf, type Row } from './rows.ts';
 
 const CLUSTER_LABEL = /^_id$|^tenant_id$|^(?!.*replica).*cluster/i;
 /** Labels in which two scrapes of one object differ. */
 const COPY_LABEL =
-  /replica|^(instance|job|pod|service|endpoint|node|container|uid|namespace)$|^(kubernetes|pod_template|k8s_pod|k8s_node|server|service_instance|app_kubernetes_io|helm_sh)_/;
+  /replica|^(instance|job|pod|service|endpoint|node|container|uid|namespace)$|^exported_(namespace|pod|container)$|^(kubernetes|pod_template|k8s_pod|k8s_node|server|service_instance|app_kubernetes_io|helm_sh)_/;
 /** Two scrapes of one HPA disagree only around a rescale. */
 const MOST_DISAGREEMENT = 0.5;
 /** In scrapes. A rolling update of the exporter overlaps for fewer. */
@@ -75,8 +76,10 @@ export function checkOneCluster(copies: Row[], interval: number): void {
   for (const other of others) {
     const { shared, different } = overlapOf(first, other, interval);
     if (shared < LEAST_OVERLAP) continue;
-    const isOtherJob =
-      first.labels.job !== other.labels.job && different > MOST_DISAGREEMENT * shared;
+    const disagree = different > MOST_DISAGREEMENT * shared;
+    // A second job without honor_labels brings any labels of the exporter's pod along.
+    if (!disagree && namingsIn([first, other]).length > 1) continue;
+    const isOtherJob = first.labels.job !== other.labels.job && disagree;
     const label = foreignLabelOf([first, other]) ?? (isOtherJob ? 'job' : undefined);
     if (label) throw severalClusters(copies, label);
   }

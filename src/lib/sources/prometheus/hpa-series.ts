@@ -35,8 +35,13 @@ export async function readHpaFamily(
     hpas.map(({ name }) => name),
   );
   const namespaces = hpas.map(({ namespace }) => namespace);
-  const selector = archive.select(family, archive.hpaLayout, namespaces, [...names, ...matchers]);
-  const rows = await read(selector, ['horizontalpodautoscaler', ...IDENTITY], 2 * hpas.length);
+  const rows = await archive.readAll(
+    family,
+    archive.hpaLayout,
+    namespaces,
+    [...names, ...matchers],
+    (selector) => read(selector, ['horizontalpodautoscaler', ...IDENTITY], 2 * hpas.length),
+  );
   return groupBy(rows, (row) =>
     hpaKey({ namespace: labelOf(row, 'namespace'), name: labelOf(row, 'horizontalpodautoscaler') }),
   );

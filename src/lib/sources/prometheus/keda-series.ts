@@ -3,6 +3,7 @@ import { scaledObjectName, type Hpa } from '../../kube/hpa.ts';
 import type { Metric } from '../../kube/metric.ts';
 import { groupBy } from '../../util/lists.ts';
 import type { Archive } from './archive.ts';
+import { reduced } from './layout.ts';
 import { isOneOf } from './promql.ts';
 import { labelOf, type Row } from './rows.ts';
 
@@ -16,13 +17,16 @@ export async function readKedaValues(
 ): Promise<(hpa: Hpa, metric: Metric) => Row[]> {
   if (hpas.length === 0) return () => [];
   const namespaces = hpas.map(({ namespace }) => namespace);
-  const layout = await archive.layout(KEDA_VALUE, namespaces, probeAt);
+  const { namings } = await archive.layout(KEDA_VALUE, namespaces, probeAt);
   const names = isOneOf(
     'scaledObject',
     hpas.flatMap((hpa) => scaledObjectName(hpa) ?? []),
   );
-  const selector = archive.select(KEDA_VALUE, layout, namespaces, names);
-  const rows = await read(`max by(${layout.label('namespace')},scaledObject,metric)(${selector})`);
+  const rows = await read(
+    reduced(namings, 'namespace,scaledObject,metric', (naming) =>
+      archive.select(KEDA_VALUE, naming, namespaces, names),
+    ),
+  );
   const found = groupBy(rows, (row) =>
     ['namespace', 'scaledObject', 'metric'].map((label) => labelOf(row, label)).join('/'),
   );

@@ -2,6 +2,7 @@
 import { refText, type Hpa } from '../../kube/hpa.ts';
 import { indexBy } from '../../util/lists.ts';
 import type { Archive } from './archive.ts';
+import { reduced } from './layout.ts';
 import { duration } from './promql.ts';
 import { labelOf, type Row } from './rows.ts';
 
@@ -36,11 +37,15 @@ export async function readOwners(archive: Archive, hpas: Hpa[]): Promise<ByWorkl
     const mayBeParent = ({ target }: Hpa) =>
       kind === 'ReplicaSet' ? target.kind !== 'StatefulSet' : target.kind === 'DeploymentConfig';
     if (!between || !hpas.some(mayBeParent)) return;
-    const selector = archive.select(between.family, hpaLayout, namespaces, []);
-    const by = `${hpaLayout.label('namespace')},${between.label},owner_kind,owner_name`;
+    const by = `namespace,${between.label},owner_kind,owner_name`;
     // Old ones stay for ten revisions, so a look every few hours sees them all.
     const step = Math.ceil((period.end - period.start) / 8);
-    const query = `max by(${by})(last_over_time(${selector}[${duration(Math.min(step, 600_000))}]))`;
+    const query = reduced(
+      hpaLayout.namings,
+      by,
+      (naming) =>
+        `last_over_time(${archive.select(between.family, naming, namespaces, [])}[${duration(Math.min(step, 600_000))}])`,
+    );
     const looks = { start: period.end - 8 * step, end: period.end };
     for (const row of await prometheus.stepped(query, looks, step, 1))
       parents.set(

@@ -4,7 +4,8 @@ import type { Hpa } from '../../kube/hpa.ts';
 import { knownTargetKind } from '../../kube/target.ts';
 import { HOLE_INTERVALS } from '../../snapshot/scraped.ts';
 import { MINUTE } from '../../util/time.ts';
-import type { Archive, Layout } from './archive.ts';
+import type { Archive } from './archive.ts';
+import { reduced, type Layout, type Naming } from './layout.ts';
 import { duration, equals, escapeRegex, matchesAny } from './promql.ts';
 
 export const OWNER = 'kube_pod_owner';
@@ -45,8 +46,14 @@ export class PodQueries {
       archive.layout(REQUESTS, namespaces, probeAt),
       archive.layout(USAGE.cpu ?? '', namespaces, probeAt),
     ]);
-    const label = (name: string) => (name === 'container' ? ofContainer : ofPod).label(name);
-    return new PodQueries(archive, hpas, { state: { label }, usage }, interval);
+    const namings = ofPod.namings.map(({ isExported, label }) => {
+      const inner = ofContainer.namings.find((naming) => naming.isExported === isExported);
+      return {
+        isExported,
+        label: (name: string) => (name === 'container' && inner ? inner.label(name) : label(name)),
+      };
+    });
+    return new PodQueries(archive, hpas, { state: { namings }, usage }, interval);
   }
 
   get usageInterval(): number | undefined {
@@ -60,11 +67,8 @@ export class PodQueries {
 
   /** A family of kube-state-metrics by these labels. `over` reads a span, such as `max_over_time(%[1h])`. */
   state(family: string, by: string, matchers: string[] = [], over = '%'): string {
-    const { state } = this.layouts;
-    return this.reduced(
-      over.replaceAll('%', () => this.select(family, state, matchers)),
-      by,
-      state,
+    return reduced(this.layouts.state.namings, by, (naming) =>
+      over.replaceAll('%', () => this.select(family, naming, matchers)),
     );
   }
 
@@ -99,27 +103,18 @@ export class PodQueries {
 
   /** Cores or bytes for each container. As metrics-server does, cpu is taken between the last two samples. */
   usage(resource: string, span?: number): string {
-    const { usage } = this.layouts;
-    const container = usage.label('container');
-    // Without a container it is the pod's total, and POD is the pause container.
-    const selector = this.select(USAGE[resource] ?? '', usage, [
-      `${container}!=""`,
-      `${container}!="POD"`,
-    ]);
     const window = duration(this.usageWindow);
-    if (resource !== 'cpu')
-      return this.reduced(
-        `${selector} and count_over_time(${selector}[${window}])`,
-        CONTAINER,
-        usage,
-      );
-    const latest = `irate(${selector}[${window}])`;
     const isCoarse = span !== undefined && span >= this.usageWindow;
-    return this.reduced(
-      isCoarse ? `rate(${selector}[${duration(span)}])` : latest,
-      CONTAINER,
-      usage,
-    );
+    return reduced(this.layouts.usage.namings, CONTAINER, (naming) => {
+      const container = naming.label('container');
+      // Without a container it is the pod's total, and POD is the pause container.
+      const selector = this.select(USAGE[resource] ?? '', naming, [
+        `${container}!=""`,
+        `${container}!="POD"`,
+      ]);
+      if (resource !== 'cpu') return `${selector} and count_over_time(${selector}[${window}])`;
+      return isCoarse ? `rate(${selector}[${duration(span)}])` : `irate(${selector}[${window}])`;
+    });
   }
 
   /** Adds the owner's labels. */
@@ -127,31 +122,20 @@ export class PodQueries {
     return `(${expression})*on(${POD})group_left(owner_kind,owner_name)${owners}`;
   }
 
-  private select(family: string, layout: Layout, matchers: string[]): string {
+  private select(family: string, naming: Naming, matchers: string[]): string {
     const { archive, hpas } = this;
     // The name only spares the server work. Which pods count is decided by their owner.
     const prefixes = hpas.map(
       ({ target }) => `${escapeRegex(target.name.slice(0, KEPT_OF_NAME))}.*`,
     );
     const named = hpas.every(({ target }) => knownTargetKind(target))
-      ? matchesAny(layout.label('pod'), prefixes)
+      ? matchesAny(naming.label('pod'), prefixes)
       : [];
     return archive.select(
       family,
-      layout,
+      naming,
       hpas.map(({ namespace }) => namespace),
       [...named, ...matchers],
     );
-  }
-
-  private reduced(expression: string, by: string, { label }: Layout): string {
-    const renamed = by
-      .split(',')
-      .filter((name) => label(name) !== name)
-      .reduce(
-        (inner, name) => `label_replace(${inner},"${name}","$1","${label(name)}","(.*)")`,
-        expression,
-      );
-    return `max by(${by})(${renamed})`;
   }
 }

@@ -65,10 +65,8 @@ export async function readCount(
       known.label,
       same.map(({ target }) => target.name),
     );
-    const rows = await read(
-      archive.select(known[count], layout, namespaces, names),
-      [known.label],
-      same.length,
+    const rows = await archive.readAll(known[count], layout, namespaces, names, (selector) =>
+      read(selector, [known.label], same.length),
     );
     const keyOf = (row: Row) =>
       hpaKey({ namespace: labelOf(row, 'namespace'), name: labelOf(row, known.label) });
