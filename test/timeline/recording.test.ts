@@ -106,6 +106,18 @@ test('explain --at gives a held moment exactly, and refuses one outside the reco
   });
 });
 
+test('explain --at on a recording suggests no patch, since the spec may have changed', async () => {
+  const spike = ['-f', 'examples/spike.jsonl', '-o', 'json'];
+  const [{ episodes }] = JSON.parse(await succeed(plugin(['history', ...spike]))).items;
+  const { start } = episodes.find(({ kind }) => kind === 'AtMax');
+  const at = new Date(Date.parse(start) + 45_000).toISOString();
+  const [item] = JSON.parse(await succeed(plugin(['explain', ...spike, '--at', at]))).items;
+  expect(item).toMatchObject({
+    reason: 'TooManyReplicas',
+    fix: expect.stringContaining('explain it as it is now'),
+  });
+});
+
 test('a time of day is the last such time, and names a whole minute', () => {
   const morning = Date.parse('2026-03-02T08:00:00Z');
   expect(parseNamedTime('3:12Z')(morning)).toEqual({

@@ -1,5 +1,4 @@
 import type { Settlement, Trace } from '../decision/trace.ts';
-import { fix } from '../findings/fix.ts';
 import { wordFix } from '../findings/fix-text.ts';
 import { findingFrom } from '../findings/finding.ts';
 import { draftsFor, worstFirst } from '../findings/index.ts';
@@ -13,6 +12,7 @@ import { causesAmong, causesWithoutDecision } from './causes.ts';
 import type { Explanation, Step } from './explanation.ts';
 import { certaintyOf, groundsOf } from './grounds.ts';
 import { metricAccount } from './metric-account.ts';
+import { pastFixOf, pastRemedyOf } from './past-fixes.ts';
 import { permissionsFor } from './permissions.ts';
 import { remedyOf } from './remedy.ts';
 import { scaledObjectAccount } from './scaled-object-account.ts';
@@ -49,19 +49,19 @@ function actionOf({ current = 0, desired = 0 }: Trace): Explanation['action'] {
   return desired > current ? 'ScaleUp' : 'ScaleDown';
 }
 
-const OUTDATED = fix('The spec has changed since. For a fix, explain it as it is now.');
-
 export interface ExplainOptions {
   /** Leaves out what a one-line list does not show. */
   brief?: boolean;
   /** The flags that point a suggested command at the cluster that was read. */
   kubectlFlags?: string[];
+  /** It is a moment of the past that was asked for. */
+  isOver?: boolean;
 }
 
 /** The account of one HPA's next sync. */
 export function explain(
   subject: DecidedCase,
-  { brief = false, kubectlFlags = [] }: ExplainOptions = {},
+  { brief = false, kubectlFlags = [], isOver = false }: ExplainOptions = {},
 ): Explanation {
   const { hpa, trace, settings, now } = subject;
   const { current, desired, settlement, reason } = trace;
@@ -72,12 +72,17 @@ export function explain(
   const arrival = brief ? undefined : arrivalOf(subject);
   const drafts = worstFirst(draftsFor(subject, isManifest(hpa.object) ? 'all' : 'relevant'));
   const causes = reason === 'Undetermined' ? causesWithoutDecision(drafts) : causesAmong(drafts);
-  const { contradiction, isOutdated } = subject.rebuilt ?? {};
+  const contradiction = subject.rebuilt?.contradiction;
   const findings = drafts.map((draft) => ({
-    ...findingFrom(isOutdated ? { ...draft, fix: OUTDATED } : draft, hpa, kubectlFlags),
+    ...findingFrom(
+      isOver ? { ...draft, fix: pastFixOf(draft, subject) } : draft,
+      hpa,
+      kubectlFlags,
+    ),
     inSummary: causes.some(({ message }) => message === draft.message) || undefined,
   }));
-  const remedy = isOutdated || contradiction ? undefined : remedyOf(subject, drafts);
+  const remedyThen = contradiction ? undefined : remedyOf(subject, drafts);
+  const remedy = remedyThen && isOver ? pastRemedyOf(remedyThen, subject) : remedyThen;
   const nextChange = contradiction ? null : nextChangeOf(subject, metrics, release, causes);
   const grounds = groundsOf(subject);
   const trouble = contradiction !== undefined || isTrouble(subject, drafts);

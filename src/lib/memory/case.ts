@@ -29,8 +29,9 @@ export interface Rebuilt {
   controller: string;
   /** Set if they show that it did otherwise than the rules say. It stands in for the summary. */
   contradiction?: { lead: string; rest: string };
-  /** The spec has changed since, so a fix for that moment could undo something. */
+  /** The spec or the pods' resources have changed since, so a fix for that moment could undo something. */
   isOutdated: boolean;
+  replicasToday?: number;
   lastChange: {
     time: string;
     from: number | null;

@@ -64,7 +64,7 @@ export async function explainHpas(
   const inFull = isInFull(inquiry, subjects.length);
   const brief = asText && !inFull;
   const items = subjects.map((subject) => ({
-    ...explain(decide(subject), { brief, kubectlFlags }),
+    ...explain(decide(subject), { brief, kubectlFlags, isOver: past !== undefined }),
     rescales: rescales?.get(hpaKey(subject.hpa)),
   }));
   return {

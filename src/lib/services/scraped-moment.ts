@@ -59,7 +59,7 @@ async function rebuildAll(
     moment.subjects.push(subject);
     moment.cases.set(key, {
       ...decided,
-      rebuilt: accountOf(subject.hpa, decided, sync, scraped, pods, archive.name),
+      rebuilt: accountOf(subject, decided, sync, scraped, pods, archive.name),
     });
     if (sync.rescales.length > 0 && !isList) moment.rescales.set(key, rescalesOf(sync));
   }

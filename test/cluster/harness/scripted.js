@@ -81,13 +81,14 @@ export async function scriptedService(store, given, script, traps = []) {
     ]);
   });
   await store.write(traps.reduce((series, trap) => trap(series), [...scraper.series.values()]));
-  const items = [hpaOf(scenario), workloadOf(scenario)];
+  const items = [hpaOf(scenario), workloadOf({ template: { requests: REQUESTS }, ...scenario })];
   const file = listFile(items);
   const ask = async (command, ...flags) => {
     const args = [command, 'web', '-f', file, '--prometheus', store.url, '-o', 'json', ...flags];
     return validated(JSON.parse(await succeed(plugin(args)))).items[0];
   };
   return {
+    run: (...args) => plugin([...args, '-f', file, '--prometheus', store.url]),
     history: () => ask('history', '--since', iso(start), '--until', iso(END)),
     explain: (minutes) => ask('explain', '--at', iso(start + minutes * MINUTE)),
   };

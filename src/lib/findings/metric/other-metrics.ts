@@ -58,7 +58,7 @@ export function changeMetrics(subject: Case, advice: string, metrics: MetricSpec
   const replicas = countWith(subject, metrics);
   const needsNewerApi = isManifest(object) && !/\/v2(beta2)?$/.test(object.apiVersion);
   return [
-    `${advice}${needsNewerApi ? ', which takes apiVersion autoscaling/v2' : ''}.${replicas === undefined ? '' : ` At today's usage that leads to ${count(replicas, 'pod')}.`}`,
+    `${advice}${needsNewerApi ? ', which takes apiVersion autoscaling/v2' : ''}.${replicas === undefined ? '' : ` At ${subject.rebuilt ? 'the usage of that time' : "today's usage"} that leads to ${count(replicas, 'pod')}.`}`,
     ...changeHpa(subject, { metrics }),
   ];
 }

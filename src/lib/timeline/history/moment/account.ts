@@ -2,10 +2,10 @@
 import type { Settings } from '../../../decision/settings.ts';
 import type { LastChange, RescaleInSpan } from '../../../explain/explanation.ts';
 import { specChanges } from '../../../explain/text/spec-change.ts';
-import type { Hpa } from '../../../kube/hpa.ts';
 import { isResourceMetric } from '../../../kube/metric.ts';
 import type { DecidedCase, Rebuilt } from '../../../memory/case.ts';
 import type { Scraped, ScrapedPod } from '../../../snapshot/scraped.ts';
+import type { Subject } from '../../../snapshot/subject.ts';
 import { formatAge, formatDuration, toRfc3339 } from '../../../util/time.ts';
 import { listOf } from '../../../util/words.ts';
 import { UNABLE } from '../episode-text.ts';
@@ -13,7 +13,7 @@ import { notesOnScrapes } from '../from-scrapes.ts';
 import type { Rescale } from '../past.ts';
 import { causeText } from '../rescale-text.ts';
 import type { FoundSync } from './find-sync.ts';
-import { lacksRequests } from './pods.ts';
+import { differFromTemplate, lacksRequests } from './pods.ts';
 
 function lastChangeOf(
   rescale: Rescale | undefined,
@@ -62,7 +62,7 @@ function contradictionOf(
 }
 
 export function accountOf(
-  today: Hpa,
+  today: Subject,
   decided: DecidedCase,
   sync: FoundSync,
   scraped: Scraped,
@@ -84,7 +84,10 @@ export function accountOf(
     ],
     controller: `${outcome}; not checked, since this answer rests on the same scrapes`,
     contradiction: contradictionOf(decided, sync),
-    isOutdated: specChanges(frame.hpa, today).length > 0,
+    isOutdated:
+      specChanges(frame.hpa, today.hpa).length > 0 ||
+      differFromTemplate(pods, today.workload?.spec?.template?.spec),
+    replicasToday: today.scale?.replicas,
     lastChange: lastChangeOf(lastChange, decided.settings, decided.now),
   };
 }

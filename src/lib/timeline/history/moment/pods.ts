@@ -31,6 +31,25 @@ export const lacksRequests = (pods: ScrapedPod[]): boolean =>
     containers.every(({ requests }) => Object.keys(requests).length === 0),
   );
 
+/** A pod can have more than its template, from an injector or a LimitRange, and limits may not be kept. */
+export function differFromTemplate(pods: ScrapedPod[], template: PodSpec | undefined): boolean {
+  const isOther = (then = 0, today = 0) => Math.abs(then - today) > 1e-6 * today;
+  const differs = ({ containers }: ScrapedPod, { name, resources }: Container) => {
+    const then = containers.find((each) => each.name === name);
+    const [requests, limits] = [amountsOf(resources?.requests), amountsOf(resources?.limits)];
+    return ['cpu', 'memory'].some(
+      (resource) =>
+        (resource in requests && isOther(then?.requests[resource], requests[resource])) ||
+        (resource in (then?.limits ?? {}) && isOther(then?.limits[resource], limits[resource])),
+    );
+  };
+  if (!template || lacksRequests(pods)) return false;
+  // A pod that has only just been made has no series of its containers yet.
+  return pods
+    .filter((pod) => takesPart(pod) && pod.containers.length > 0)
+    .some((pod) => template.containers.some((container) => differs(pod, container)));
+}
+
 /** Where Prometheus keeps no requests, today's template has the likeliest. */
 export function withTemplate(pods: ScrapedPod[], template: PodSpec | undefined): ScrapedPod[] {
   if (!template || !lacksRequests(pods)) return pods;

@@ -1,0 +1,40 @@
+// A fix is applied today, so one for a past moment is given only while what it rests on still holds.
+import type { Draft, FindingCode } from '../findings/finding.ts';
+import { fix, type FixStep } from '../findings/fix.ts';
+import type { Case } from '../memory/case.ts';
+
+const OUTDATED = fix('That may have changed since. For a fix, explain it as it is now.');
+
+/** They follow from the spec and the pods' resources. Any other is about pods or a failure of that time. */
+const LASTING: FindingCode[] = [
+  'CumulativeMetric',
+  'DefaultMetric',
+  'FixedCount',
+  'Flapping',
+  'MemoryDoesNotScale',
+  'MissingRequests',
+  'PodsAtLimit',
+  'RemovedApiVersion',
+  'RequestTooSmall',
+  'ScalerCapped',
+  'SidecarDilutes',
+  'StartupCpuCounted',
+  'TargetUnreachable',
+  'ValueMultiplies',
+];
+
+/** A recording's moment has no `rebuilt`, and nothing is known of today. */
+export function pastFixOf({ code, fix: steps }: Draft, subject: Case): FixStep[] {
+  const { rebuilt, hpa, workload } = subject;
+  // Without the workload, today's resources are not known.
+  const isUnchanged = rebuilt?.isOutdated === false && workload !== undefined;
+  // A patch replaces the whole list, and a metric without series is not in this one.
+  const hasAllMetrics = hpa.metrics.length >= (hpa.object.spec.metrics?.length ?? 0);
+  const holds = isUnchanged && hasAllMetrics && LASTING.includes(code);
+  return holds || steps.length === 0 ? steps : OUTDATED;
+}
+
+export function pastRemedyOf(remedy: FixStep[], { rebuilt, trace }: Case): FixStep[] {
+  const mayHaveStarted = trace.current === 0 && rebuilt?.replicasToday !== 0;
+  return rebuilt?.isOutdated === false && !mayHaveStarted ? remedy : OUTDATED;
+}

@@ -1,0 +1,44 @@
+// What explain --at may claim of a moment that is over, and suggest for today.
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { MetricStore } from './harness/prometheus.js';
+import { scriptedService } from './harness/scripted.js';
+
+let store;
+beforeAll(async () => (store = await MetricStore.prometheus()));
+afterAll(() => store.stop());
+
+const OUTDATED = 'That may have changed since. For a fix, explain it as it is now.';
+const explained = async (today, script, minutes, traps) =>
+  (await scriptedService(store, today, script, traps)).explain(minutes);
+
+test('a workload that was at zero is started only if it still is', async () => {
+  const script = [
+    [10, { current: 4, level: 50 }],
+    [20, { current: 0 }],
+  ];
+  expect((await explained({ replicas: 0 }, script, 20)).fix).toContain('scale deployment/web');
+  expect(await explained({ replicas: 8 }, script, 20)).toMatchObject({
+    reason: 'ScalingDisabled',
+    fix: OUTDATED,
+  });
+});
+
+test('a maximum is not raised for pods that have since been resized', async () => {
+  const script = [[20, { current: 6, level: 75, limited: true }]];
+  expect((await explained({ max: 6 }, script, 15)).fix).toContain('patch hpa/web');
+  const resized = { max: 6, template: { requests: { cpu: '2' } } };
+  expect((await explained(resized, script, 15)).fix).toBe(OUTDATED);
+});
+
+test('no command is given for the pods of that time', async () => {
+  const script = [[30, { current: 4, ready: 1, level: 50 }]];
+  const runningUnready = (all) =>
+    all.map((series) => {
+      const { phase } = series.labels;
+      return phase
+        ? { ...series, values: series.values.map(() => Number(phase === 'Running')) }
+        : series;
+    });
+  const { findings } = await explained({}, script, 20, [runningUnready]);
+  expect(findings.find(({ code }) => /NotReady|Unready/.test(code)).fix).toBe(OUTDATED);
+});
