@@ -1,6 +1,9 @@
 // What explain --at may claim of a moment that is over, and suggest for today.
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { MINUTE } from './harness/filled-days.js';
+import { END, iso } from './harness/past-service.js';
 import { MetricStore } from './harness/prometheus.js';
+import { outage } from './harness/scrape-traps.js';
 import { scriptedService } from './harness/scripted.js';
 
 let store;
@@ -41,4 +44,11 @@ test('no command is given for the pods of that time', async () => {
     });
   const { findings } = await explained({}, script, 20, [runningUnready]);
   expect(findings.find(({ code }) => /NotReady|Unready/.test(code)).fix).toBe(OUTDATED);
+});
+
+test('a time within an outage points to history before it doubts the set-up', async () => {
+  const hole = outage(END - 45 * MINUTE, END - 15 * MINUTE);
+  const web = await scriptedService(store, {}, [[60, { current: 4, level: 50 }]], [hole]);
+  const { code, stderr } = await web.run('explain', 'web', '--at', iso(END - 25 * MINUTE));
+  expect([code, stderr]).toEqual([1, expect.stringMatching(/hpa\shistory[^]*kube-state-metrics/)]);
 });

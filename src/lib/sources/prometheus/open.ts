@@ -39,7 +39,7 @@ async function openAt(endpoint: Endpoint, search: Search, patience?: number): Pr
   const warned = [...prometheus.warnings].map((warning) => ` It warns: ${warning}.`).join('');
   throw new UserError(
     `${endpoint.name} has no ${DESIRED} for ${names} from ${toRfc3339(period.start)} to ${toRfc3339(period.end)}`,
-    `Check that it scrapes kube-state-metrics 2 or later and keeps that time${options.matchers.length > 0 ? ', and check --prometheus-selector' : ''}.${warned}`,
+    `kubectl hpa history over a longer time shows which times have data. If none has, check that it scrapes kube-state-metrics 2 or later and keeps that time${options.matchers.length > 0 ? ', and check --prometheus-selector' : ''}.${warned}`,
   );
 }
 
