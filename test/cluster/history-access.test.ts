@@ -44,6 +44,7 @@ test('a cluster without a Prometheus gets what events show, and how to point at 
   const { stdout, stderr } = await history('admin', '-ojson');
   expect(JSON.parse(stdout).items[0].source).toBe('events');
   expect(stderr).toMatch(/no Prometheus was found in the cluster.*--prometheus URL/);
+  expect((await plane.plugin(['explain', 'web', '-n', 'shop', '--at', 'now'])).code).toBe(0);
   const at = await plane.plugin(['explain', 'web', '-n', 'shop', '--at', '03:12']);
   expect([at.code, at.stderr]).toEqual([1, expect.stringContaining('--prometheus URL')]);
 });

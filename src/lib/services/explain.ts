@@ -5,7 +5,7 @@ import { listDocument } from '../render/data.ts';
 import type { ExplanationList } from '../render/documents.ts';
 import type { PrometheusOptions } from '../sources/prometheus/options.ts';
 import { UsageError } from '../util/errors.ts';
-import type { NamedTime } from '../util/named-time.ts';
+import { NOW, type NamedTime } from '../util/named-time.ts';
 import { isInFull, type Inquiry, type Reporter } from './inquiry.ts';
 import { load, type Loaded } from './load.ts';
 
@@ -56,9 +56,11 @@ async function loadMoment(
 /** Named HPAs come in the order given; others, trouble first. */
 export async function explainHpas(
   inquiry: Inquiry,
-  { past, asText }: ExplainOptions,
+  { past: named, asText }: ExplainOptions,
   reporter: Reporter,
 ): Promise<Explained> {
+  // A cluster knows its present better than the last scrape does.
+  const past = named?.at === NOW && !inquiry.files ? undefined : named;
   const { subjects, decide, selection, rescales } = await loadMoment(inquiry, past, reporter);
   const { kubectlFlags } = inquiry;
   const inFull = isInFull(inquiry, subjects.length);

@@ -3,6 +3,8 @@ import { HOUR, MINUTE, SECOND } from './time.ts';
 /** The span that a time names: 03:12 is a whole minute. `latest` dates a time of day. */
 export type NamedTime = (latest: number) => { from: number; length: number };
 
+export const NOW: NamedTime = (latest) => ({ from: latest, length: 1 });
+
 const TIME = /^(?:(\d{4}-\d\d-\d\d)[T ])?(\d\d?):(\d\d)(:\d\d)?(\.\d+)? ?(.*)$/i;
 /** As RFC 3339, `date +%z`, Go and our own output write it. */
 const OFFSET = /^(?:UTC|GMT)?([+-]\d\d)(?::?(\d\d))?(?: UTC)?$/i;
@@ -17,7 +19,7 @@ function parseZone(text: string): string | undefined {
 
 /** `now`, RFC 3339, or a part of it. With no zone it is local; with no date, the last such time. */
 export function parseNamedTime(text: string): NamedTime | undefined {
-  if (text.toLowerCase() === 'now') return (latest) => ({ from: latest, length: 1 });
+  if (text.toLowerCase() === 'now') return NOW;
   const [, date, hour, minute = '', second, fraction = '', rest = ''] = TIME.exec(text) ?? [];
   const zone = parseZone(rest);
   if (hour === undefined || zone === undefined) return undefined;
