@@ -1,9 +1,10 @@
 // What explain --at may claim of a moment that is over, and suggest for today.
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { resource } from '../support/objects.js';
 import { MINUTE } from './harness/filled-days.js';
 import { END, iso } from './harness/past-service.js';
 import { MetricStore } from './harness/prometheus.js';
-import { outage } from './harness/scrape-traps.js';
+import { minimalProfile, outage } from './harness/scrape-traps.js';
 import { scriptedService } from './harness/scripted.js';
 
 let store;
@@ -33,17 +34,15 @@ test('a maximum is not raised for pods that have since been resized', async () =
   expect((await explained(resized, script, 15)).fix).toBe(OUTDATED);
 });
 
-test('no command is given for the pods of that time', async () => {
-  const script = [[30, { current: 4, ready: 1, level: 50 }]];
-  const runningUnready = (all) =>
-    all.map((series) => {
-      const { phase } = series.labels;
-      return phase
-        ? { ...series, values: series.values.map(() => Number(phase === 'Running')) }
-        : series;
-    });
-  const { findings } = await explained({}, script, 20, [runningUnready]);
-  expect(findings.find(({ code }) => /NotReady|Unready/.test(code)).fix).toBe(OUTDATED);
+test('no fix is given for the pods of that time', async () => {
+  const oneBusy = (all) =>
+    all.map((series) =>
+      series.labels.cpu && series.labels.pod === 'web-0'
+        ? { ...series, values: series.values.map((seconds) => 20 * seconds) }
+        : series,
+    );
+  const { findings } = await explained({}, [[30, { current: 4, level: 50 }]], 20, [oneBusy]);
+  expect(findings).toContainEqual(expect.objectContaining({ code: 'UnevenLoad', fix: OUTDATED }));
 });
 
 test('a time within an outage points to history before it doubts the set-up', async () => {
@@ -51,4 +50,24 @@ test('a time within an outage points to history before it doubts the set-up', as
   const web = await scriptedService(store, {}, [[60, { current: 4, level: 50 }]], [hole]);
   const { code, stderr } = await web.run('explain', 'web', '--at', iso(END - 25 * MINUTE));
   expect([code, stderr]).toEqual([1, expect.stringMatching(/hpa\shistory[^]*kube-state-metrics/)]);
+});
+
+const withoutCpu = (all) => all.filter(({ labels }) => !labels.__name__.includes('cpu_usage'));
+
+test.each([
+  ['stays as pods are added', 90, [], true],
+  ['falls as pods are added', 60, [], false],
+  ['falls, by cAdvisor alone', 60, [minimalProfile], false],
+  ['stays, with no sign of the load', 90, [withoutCpu], false],
+])('whether memory that %s is said to rest', async (_, level, traps, rests) => {
+  const script = [
+    [20, { current: 4, level: 60 }],
+    [0.5, { current: 4, level: 90 }],
+    [0.5, { current: 4, desired: 6, level: 90 }],
+    [10, { current: 6, level }],
+  ];
+  const today = { max: 6, metrics: [resource('memory', 60)] };
+  const { reason, findings } = await explained(today, script, 20.1, traps);
+  expect(reason).toBe('AboveTarget');
+  expect(findings.some(({ code }) => code === 'MemoryDoesNotScale')).toBe(rests);
 });

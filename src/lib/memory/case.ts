@@ -32,6 +32,8 @@ export interface Rebuilt {
   /** The spec or the pods' resources have changed since, so a fix for that moment could undo something. */
   isOutdated: boolean;
   replicasToday?: number;
+  /** In the scrapes around it, memory per pod fell when pods were added. */
+  sharesMemory: boolean;
   lastChange: {
     time: string;
     from: number | null;

@@ -49,6 +49,8 @@ function inspect(subject: Case, result: MetricResult): Draft[] {
   if (!isOver && proposal.replicas > (trace.current ?? 0)) return [];
   const load = otherLoad(subject, result);
   if (load && !load.isLight) return [];
+  // Of the past, no guess is made without a sign of the load, or against what came of more pods.
+  if (subject.rebuilt && (!load || subject.rebuilt.sharesMemory)) return [];
 
   const level = formatLevel(metric, proposal.first.level);
   const effect = isOver ? 'more pods will not bring it down' : 'the count does not come down';

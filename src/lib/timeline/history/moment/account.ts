@@ -14,6 +14,7 @@ import type { Rescale } from '../past.ts';
 import { causeText } from '../rescale-text.ts';
 import type { FoundSync } from './find-sync.ts';
 import { differFromTemplate, lacksRequests } from './pods.ts';
+import { showsSharedMemory } from './shared-memory.ts';
 
 function lastChangeOf(
   rescale: Rescale | undefined,
@@ -88,6 +89,7 @@ export function accountOf(
       specChanges(frame.hpa, today.hpa).length > 0 ||
       differFromTemplate(pods, today.workload?.spec?.template?.spec),
     replicasToday: today.scale?.replicas,
+    sharesMemory: showsSharedMemory(scraped),
     lastChange: lastChangeOf(lastChange, decided.settings, decided.now),
   };
 }
