@@ -34,7 +34,7 @@ test('a maximum is not raised for pods that have since been resized', async () =
   expect((await explained(resized, script, 15)).fix).toBe(OUTDATED);
 });
 
-test('no fix is given for the pods of that time', async () => {
+test('advice on the pods of that time is kept', async () => {
   const oneBusy = (all) =>
     all.map((series) =>
       series.labels.cpu && series.labels.pod === 'web-0'
@@ -42,7 +42,7 @@ test('no fix is given for the pods of that time', async () => {
         : series,
     );
   const { findings } = await explained({}, [[30, { current: 4, level: 50 }]], 20, [oneBusy]);
-  expect(findings).toContainEqual(expect.objectContaining({ code: 'UnevenLoad', fix: OUTDATED }));
+  expect(findings.find(({ code }) => code === 'UnevenLoad').fix).toContain('Spread the work');
 });
 
 test('a time within an outage points to history before it doubts the set-up', async () => {

@@ -30,7 +30,8 @@ export function pastFixOf({ code, fix: steps }: Draft, subject: Case): FixStep[]
   const isUnchanged = rebuilt?.isOutdated === false && workload !== undefined;
   // A patch replaces the whole list, and a metric without series is not in this one.
   const hasAllMetrics = hpa.metrics.length >= (hpa.object.spec.metrics?.length ?? 0);
-  const holds = isUnchanged && hasAllMetrics && LASTING.includes(code);
+  const isOnlyAdvice = steps.every(({ type }) => type === 'Advice');
+  const holds = isUnchanged && (isOnlyAdvice || (hasAllMetrics && LASTING.includes(code)));
   return holds || steps.length === 0 ? steps : OUTDATED;
 }
 
