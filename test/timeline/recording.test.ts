@@ -106,7 +106,7 @@ test('explain --at gives a held moment exactly, and refuses one outside the reco
   });
 });
 
-test('explain --at on a recording suggests no patch, since the spec may have changed', async () => {
+test('explain --at on a recording says that its patch is for that time', async () => {
   const spike = ['-f', 'examples/spike.jsonl', '-o', 'json'];
   const [{ episodes }] = JSON.parse(await succeed(plugin(['history', ...spike]))).items;
   const { start } = episodes.find(({ kind }) => kind === 'AtMax');
@@ -114,7 +114,7 @@ test('explain --at on a recording suggests no patch, since the spec may have cha
   const [item] = JSON.parse(await succeed(plugin(['explain', ...spike, '--at', at]))).items;
   expect(item).toMatchObject({
     reason: 'TooManyReplicas',
-    fix: expect.stringContaining('explain it as it is now'),
+    fix: expect.stringMatching(/check that it still holds.*patch hpa/s),
   });
 });
 

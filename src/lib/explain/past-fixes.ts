@@ -23,11 +23,17 @@ const LASTING: FindingCode[] = [
   'ValueMultiplies',
 ];
 
-/** A recording's moment has no `rebuilt`, and nothing is known of today. */
+/** A recording's moment has no `rebuilt`. Like a snapshot, it knows nothing of today. */
+const asRecorded = (steps: FixStep[]): FixStep[] =>
+  steps.some(({ type }) => type !== 'Advice')
+    ? [...fix('This is for the state that was recorded; check that it still holds.'), ...steps]
+    : steps;
+
 export function pastFixOf({ code, fix: steps }: Draft, subject: Case): FixStep[] {
   const { rebuilt, hpa, workload } = subject;
+  if (!rebuilt) return asRecorded(steps);
   // Without the workload, today's resources are not known.
-  const isUnchanged = rebuilt?.isOutdated === false && workload !== undefined;
+  const isUnchanged = !rebuilt.isOutdated && workload !== undefined;
   // A patch replaces the whole list, and a metric without series is not in this one.
   const hasAllMetrics = hpa.metrics.length >= (hpa.object.spec.metrics?.length ?? 0);
   const isOnlyAdvice = steps.every(({ type }) => type === 'Advice');
@@ -36,6 +42,7 @@ export function pastFixOf({ code, fix: steps }: Draft, subject: Case): FixStep[]
 }
 
 export function pastRemedyOf(remedy: FixStep[], { rebuilt, trace }: Case): FixStep[] {
-  const mayHaveStarted = trace.current === 0 && rebuilt?.replicasToday !== 0;
-  return rebuilt?.isOutdated === false && !mayHaveStarted ? remedy : OUTDATED;
+  if (!rebuilt) return asRecorded(remedy);
+  const mayHaveStarted = trace.current === 0 && rebuilt.replicasToday !== 0;
+  return rebuilt.isOutdated || mayHaveStarted ? OUTDATED : remedy;
 }
