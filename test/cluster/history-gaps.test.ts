@@ -33,6 +33,27 @@ test('values and targets that are kept only lately are no failure, and no edit',
   expect(history.missingSeries).toEqual(['kube_horizontalpodautoscaler_status_target_metric']);
 });
 
+test('pods that are all new at the end do not make cAdvisor seem to be scraped seldom', async () => {
+  // 10% on 8 pods is the work of 2.
+  const script = [
+    steady(20, 8),
+    [5, { current: 8, level: 10 }],
+    [0.5, { current: 8, desired: 2, level: 10 }],
+    [20, { current: 2, level: 40 }],
+  ];
+  const renewed = (all) =>
+    all.flatMap((series) => {
+      if (!series.labels.__name__.startsWith('container_')) return series;
+      const fresh = keeping(series, (time) => time >= END - MINUTE);
+      const old = keeping(series, (time) => time < END - 11 * MINUTE);
+      return [old, { ...fresh, labels: { ...fresh.labels, id: 'new' } }].filter(
+        ({ times }) => times.length > 0,
+      );
+    });
+  const { episodes } = await scripted(store, ON_APP, script, [minimalProfile, renewed]);
+  expect(episodes.map(({ kind }) => kind)).toEqual(['HeldByWindow']);
+});
+
 test('a hole in the series of pods is not a time without Ready pods', async () => {
   const hole = thinned(
     /^kube_pod_/,

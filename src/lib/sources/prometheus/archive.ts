@@ -9,6 +9,7 @@ import {
   fullestFirst,
   intervalIn,
   labelledOtherwise,
+  measuredInterval,
   oneOfEach,
   PROBED,
 } from './probe.ts';
@@ -117,7 +118,10 @@ export class Archive {
           : await labelledOtherwise(prometheus, probed, rows, period, PROBED);
       const namings = namingsIn([...rows, ...others]);
       const likely = isOfSameExporter ? hpaLayout.namings : [PLAIN];
-      return { namings: namings.length > 0 ? namings : likely, interval: intervalIn(rows) };
+      const interval = isOfSameExporter
+        ? hpaLayout.interval
+        : await measuredInterval(prometheus, family, rows, at);
+      return { namings: namings.length > 0 ? namings : likely, interval };
     });
   }
 

@@ -3,8 +3,8 @@ import type { Period } from '../../util/period.ts';
 import { MINUTE, SECOND } from '../../util/time.ts';
 import type { Prometheus } from './api.ts';
 import { inNamespaces, namingsNotIn, type Naming } from './layout.ts';
-import { duration, selector } from './promql.ts';
-import type { Row } from './rows.ts';
+import { duration, equals, selector } from './promql.ts';
+import { intervalOf, type Row } from './rows.ts';
 
 /** How far back a family is searched for one series, to see its labels. */
 export const PROBED = 10 * MINUTE;
@@ -38,6 +38,23 @@ export const fullestFirst = (rows: Row[]): Row[] =>
 export function intervalIn(rows: Row[]): number | undefined {
   const samples = fullestFirst(rows)[0]?.values[0];
   return samples ? PROBED / samples : undefined;
+}
+
+/** The same from its samples. A count would take a series that is younger than `PROBED` for a slow one. */
+export async function measuredInterval(
+  prometheus: Prometheus,
+  family: string,
+  rows: Row[],
+  at: number,
+): Promise<number | undefined> {
+  const [fullest] = fullestFirst(rows);
+  if (!fullest) return undefined;
+  const matchers = Object.entries(fullest.labels)
+    .filter(([label]) => label !== '__name__')
+    .map(([label, value = '']) => equals(label, value));
+  return intervalOf(
+    await prometheus.instant(`${selector(family, matchers)}[${duration(PROBED)}]`, at),
+  );
 }
 
 /**
