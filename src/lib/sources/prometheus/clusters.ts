@@ -3,11 +3,11 @@ import { UserError } from '../../util/errors.ts';
 import { unique } from '../../util/lists.ts';
 import { shellWord } from '../../util/safe-text.ts';
 import { listOf } from '../../util/words.ts';
+import { namesCluster } from '../cluster-label.ts';
 import { namingsIn } from './layout.ts';
 import { escapeRegex, matchesAny } from './promql.ts';
 import { columnOf, type Row } from './rows.ts';
 
-const CLUSTER_LABEL = /^_id$|^tenant_id$|^(?!.*replica).*cluster/i;
 /** Labels in which two scrapes of one object differ. */
 const COPY_LABEL =
   /replica|^(instance|job|pod|service|endpoint|node|container|uid|namespace)$|^exported_(namespace|pod|container)$|^(kubernetes|pod_template|k8s_pod|k8s_node|server|service_instance|app_kubernetes_io|helm_sh)_/;
@@ -34,7 +34,7 @@ function severalClusters(rows: Row[], label: string): UserError {
 /** Matchers for the one cluster that these series are of. A series without the label passes them. */
 export function clusterOf(rows: Row[]): string[] {
   return labelsIn(rows)
-    .filter((label) => CLUSTER_LABEL.test(label))
+    .filter(namesCluster)
     .flatMap((label) => {
       const values = valuesOf(rows, label);
       if (values.length > 1) throw severalClusters(rows, label);
@@ -45,7 +45,7 @@ export function clusterOf(rows: Row[]): string[] {
 /** As `cluster=prod`, for people. */
 export function clusterText(rows: Row[]): string {
   return labelsIn(rows)
-    .filter((label) => CLUSTER_LABEL.test(label))
+    .filter(namesCluster)
     .map((label) => `${label}=${valuesOf(rows, label).join()}`)
     .join(', ');
 }

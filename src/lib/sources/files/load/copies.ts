@@ -3,10 +3,10 @@ import { isResourceMetric, type Metric } from '../../../kube/metric.ts';
 import { UserError } from '../../../util/errors.ts';
 import { groupBy, unique } from '../../../util/lists.ts';
 import { listBy } from '../../../util/words.ts';
+import { namesCluster } from '../../cluster-label.ts';
 import { shortened } from '../../text.ts';
 import type { Column } from './table.ts';
 
-const CLUSTER = /^_id$|^tenant_id$|^(?!.*replica).*cluster/i;
 /** Which Prometheus of an HA pair. */
 const REPLICA = /(^|_)replica_*$/;
 /** How a pod was scraped, and where it ran. */
@@ -34,7 +34,7 @@ function checkAlike(columns: Column[], isOfKind: (label: string) => boolean, wha
 }
 
 export function checkOneCluster(columns: Column[], file: string): void {
-  checkAlike(columns, (label) => CLUSTER.test(label), `${file} holds several clusters`);
+  checkAlike(columns, namesCluster, `${file} holds several clusters`);
 }
 
 /** Without a pod's name, another node or id may be another pod. */
