@@ -89,6 +89,18 @@ test('a custom metric without series leaves its rescale unexplained', async () =
   expect(history.missingSeries).toContain('kube_horizontalpodautoscaler_status_target_metric');
 });
 
+test('without values, a dip that the HPA takes back is another writer’s only if it recurs', async () => {
+  const steady = [10, { current: 6, level: 100 }];
+  const dip = [[0.5, { current: 3, desired: 6, level: 200 }], steady];
+  const writersOf = async (...script) => {
+    const scenario = { metrics: [METRICS.queue[0]] };
+    const { rescales } = await scripted(store, scenario, script, [minimalProfile]);
+    return rescales.map(({ to, by }) => `${to} ${by}`);
+  };
+  expect(await writersOf(steady, ...dip)).toEqual(['3 unknown', '6 hpa']);
+  expect(await writersOf(steady, ...dip, ...dip)).toEqual(['3 other', '6 hpa', '3 other', '6 hpa']);
+});
+
 test('a step that the reported value does not lead to is unexplained', async () => {
   const script = riseBy(50).with(1, [0.5, { current: 4, desired: 6, level: 50 }]);
   expect(stepsOf(await scripted(store, {}, script))).toEqual(['4>6 hpa Undetermined']);

@@ -14,6 +14,7 @@ import { isSettled, leanestView, viewsOf, wantedBy } from './views.ts';
 
 export interface Surroundings {
   frames: Frame[];
+  changes: Change[];
   interval: number;
   /** The longer of that and cAdvisor's. */
   usageInterval: number;

@@ -79,6 +79,7 @@ export function walk(
   const recollection = new Recollection(settings, reachOf(today, settings) + 2 * interval);
   const around: Surroundings = {
     frames,
+    changes,
     interval,
     usageInterval,
     settings,

@@ -6,16 +6,33 @@ import type { Cause } from './cause.ts';
 import type { Change } from './changes.ts';
 import { specsAround, type Surroundings } from './trials.ts';
 
-/** With a window longer than the scrapes are apart, the HPA cannot have gone both ways. */
+/** The sync whose status shows the change went the other way. */
+function isReversedBy(change: Change, next: Change | undefined): boolean {
+  if (next?.seen !== 'inStatus' || next.index !== change.index) return false;
+  return (next.to - next.from) * (change.to - change.from) < 0;
+}
+
+/**
+ * With a window longer than the scrapes are apart, the HPA cannot go up and at once down. It can go down
+ * and at once up, if the load jumps, so without values that is a sign only where it happens again.
+ */
 function isTakenBack(
   change: Change,
   next: Change | undefined,
-  { frames, interval, settings }: Surroundings,
+  { doubt }: Cause,
+  { frames, changes, interval, settings }: Surroundings,
 ): boolean {
   const hpa = frames[change.index]?.hpa;
-  if (!hpa || next?.seen !== 'inStatus' || next.index !== change.index) return false;
-  const isReversed = (next.to - next.from) * (change.to - change.from) < 0;
-  return isReversed && windowOf(hpa, 'scaleDown', settings) >= 2 * interval;
+  if (!hpa || !isReversedBy(change, next)) return false;
+  if (windowOf(hpa, 'scaleDown', settings) < 2 * interval) return false;
+  if (change.to > change.from || doubt?.kind !== 'NoValues') return true;
+  return changes.some(
+    (other, place) =>
+      other !== change &&
+      other.to === change.to &&
+      other.to < other.from &&
+      isReversedBy(other, changes[place + 1]),
+  );
 }
 
 function signOf(
@@ -38,7 +55,7 @@ function signOf(
     const isKept = (later - to) * (to - from) >= 0;
     return isKept && !cause.isAgainstMetrics ? undefined : 'NotDesired';
   }
-  return isTakenBack(change, next, around) ? 'TakenBack' : undefined;
+  return isTakenBack(change, next, cause, around) ? 'TakenBack' : undefined;
 }
 
 export function writerOf(
