@@ -118,9 +118,10 @@ export class Archive {
           : await labelledOtherwise(prometheus, probed, rows, period, PROBED);
       const namings = namingsIn([...rows, ...others]);
       const likely = isOfSameExporter ? hpaLayout.namings : [PLAIN];
-      const interval = isOfSameExporter
-        ? hpaLayout.interval
-        : await measuredInterval(prometheus, family, rows, at);
+      // Of these families, only cAdvisor's interval is used, and it costs a query.
+      const interval = family.startsWith('container_')
+        ? await measuredInterval(prometheus, family, rows, at)
+        : undefined;
       return { namings: namings.length > 0 ? namings : likely, interval };
     });
   }

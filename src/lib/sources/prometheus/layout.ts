@@ -14,7 +14,7 @@ export interface Naming {
 export interface Layout {
   /** One, or both if the period has both. */
   namings: Naming[];
-  /** Undefined if the probe found nothing. */
+  /** Of the HPAs' series and cAdvisor's, unless the probe found nothing. */
   interval?: number;
 }
 
